@@ -70,7 +70,7 @@ final class Uplink {
 
     /** Returns whether the call is still going. */
     private boolean await(BooleanSupplier condition) {
-        long deadline = System.nanoTime() + patience.toNanos();
+        long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(patience);
         boolean interrupted = false;
         while (!ended && !condition.getAsBoolean()) {
             try {

@@ -18,6 +18,7 @@ import dev.orrery.proto.tracing.v1.Outlier;
 import dev.orrery.proto.tracing.v1.PeTotals;
 import dev.orrery.proto.tracing.v1.Point;
 import dev.orrery.proto.tracing.v1.Profile;
+import dev.orrery.proto.tracing.v1.RecordTraceRequest;
 import dev.orrery.proto.tracing.v1.Selection;
 import dev.orrery.proto.tracing.v1.Share;
 import dev.orrery.proto.tracing.v1.TimelineRow;
@@ -254,5 +255,51 @@ class AnalysisTest {
                         .end())
                 .toArray(Pe[]::new);
         assertThat(traces.page(false, traces.record(pes)).length).isLessThan(10_000_000);
+    }
+
+    @Test
+    void aRegionCalledIdleIsNotIdleTime() {
+        RecordTraceRequest.Builder names = Pe.names();
+        names.getDefinitionsBuilder().addRegionsBuilder().setId(5).setName("Idle");
+        Pe pe = new Pe(0)
+                .mark(EventKind.EVENT_KIND_BEGIN_REGION, 5)
+                .pass(30)
+                .mark(EventKind.EVENT_KIND_END_REGION, 5)
+                .idle(8)
+                .end();
+        assertThat(values(Traces.timer(traces.profile(traces.record(names, pe)), "Idle")))
+                .containsExactly(1.0, 8.0, 8.0);
+    }
+
+    @Test
+    void theTrafficOfTwinsIsNotPassedOffAsWhole() {
+        RecordTraceRequest.Builder first = Pe.names();
+        first.addTwinsBuilder().setPe(1).addTwinPes(2);
+        String name = traces.record(first, Pe.pingPong(1, 10, 40));
+        assertThat(traces.profile(name).getWarningsList())
+                .singleElement()
+                .asString()
+                .contains("first of each kind");
+        assertThat(part(name, Selection.newBuilder().setPes("2")).getTrafficList())
+                .isEmpty();
+        assertThat(part(name, Selection.newBuilder().setPes("0-1")).getWarningsList())
+                .isEmpty();
+    }
+
+    @Test
+    void aSourceOutsideTheRunJoinsNoGroupOfPes() {
+        RecordTraceRequest.Builder first = Pe.names();
+        first.getOptionsBuilder().setPeCount(1001);
+        Profile profile = traces.profile(traces.record(
+                first,
+                new Pe(0)
+                        .receive(-3, 0, 1)
+                        .receive(1002, 0, 1)
+                        .receive(13, 0, 1)
+                        .end()));
+        assertThat(profile.getTrafficList())
+                .extracting(cell -> cell.getSourcePe())
+                .containsExactly(-3, 8, 1002);
+        assertThat(profile.getWarningsList()).singleElement().asString().contains("2 executions");
     }
 }

@@ -1,14 +1,19 @@
 package dev.orrery.tracing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import dev.orrery.kit.call.Statuses;
+import dev.orrery.kit.transfer.Spool;
+import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Warnings;
 import dev.orrery.proto.tracing.v1.PeTotals;
 import dev.orrery.proto.tracing.v1.Profile;
+import dev.orrery.tracing.format.projections.ProjectionsReader;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,6 +26,7 @@ import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Small runs of our own: the formats' rules, round trips, and damage. */
@@ -186,6 +192,78 @@ class FormatsTest {
                         .as(victim + " " + refusal)
                         .isEqualTo(Problem.Kind.BAD_INPUT);
             }
+        }
+    }
+
+    @Test
+    void aSignatureThatMentionsMpiIsWork() {
+        String profile = """
+4 templated_functions_MULTI_TIME
+"void solve(double *, MPI_Comm) C [{a.c} {1,1}-{9,1}]" 1 3 700 1000 0 GROUP="TAU_USER"
+"MPI_Comm split(int) C" 1 0 50 50 0 GROUP="TAU_USER"
+"MPI_Wait()  " 1 0 200 200 0 GROUP="MPI"
+"int MPI_Send(void *) C" 1 0 50 50 0 GROUP="MPI"
+0 aggregates
+""";
+        assertThat(Traces.micros(traces.profile(traces.put(Traces.texts("profile.0.0.0", profile)))
+                        .getTotal()
+                        .getCommunicationSeconds()))
+                .isEqualTo(250);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "P_WALL_CLOCK_TIME,1000",
+        "GET_TIME_OF_DAY,1000",
+        "LINUX_TIMERS,1000",
+        "PAPI_NATIVE_UNC_M_CLOCKTICKS,0",
+        "PAPI_NATIVE_perf::CPU-CLOCK,0"
+    })
+    void onlyTausClocksAreTime(String metric, long micros) {
+        Profile profile = traces.profile(traces.put(Traces.texts("profile.0.0.0", TAU.replace("TIME", metric))));
+        assertThat(Traces.micros(profile.getSeconds())).isEqualTo(micros);
+    }
+
+    @Test
+    void aSummaryMayLastForDays() {
+        String sum =
+                "ver:7.1 0/2 count:2000 ep:1 interval:1.000000e+02 phases:0\n 50+2000\nEPExeTime: 100000000000\nEPCallTime: 7\nMaxEPTime: 9\nIdlePercent: 25+2000\n";
+        Profile profile =
+                traces.profile(traces.put(Traces.texts("a.sum.sts", SYMBOLS, "a.0.sum", sum, "a.1.sum", sum)));
+        assertThat(profile.getWarningsList()).isEmpty();
+        assertThat(account(profile.getPes(0))).containsExactly(100_000_000_000L, 50_000_000_000L, 50_000_000_000L);
+    }
+
+    @Test
+    void aTinySummaryCannotFillTheHeap() {
+        String detail =
+                "ver:7.1 cpu:0/2 numIntervals:10000000 numEPs:1000000 intervalSize:1e-3\nExeTimePerEPperInterval 1+10000000000000\n";
+        assertThatThrownBy(() -> traces.put(Traces.texts("a.sum.sts", SYMBOLS, "a.0.sumd", detail)))
+                .hasMessageContaining("a.0.sumd: the run's summaries hold over");
+    }
+
+    @Test
+    void aKernelThatStartsBeforeItsLaunchKeepsItsTime() {
+        String json = """
+{"traceEvents": [
+{"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 9, "tid": 9, "ts": 1000, "dur": 2, "args": {"correlation": 1}},
+{"ph": "X", "cat": "kernel", "name": "gemm", "pid": 0, "tid": 7, "ts": 960, "dur": 100, "args": {"correlation": 1, "stream": 7, "device": 0}}]}
+""";
+        assertThat(account(traces.profile(traces.put(Traces.texts("rank0.json", json)))
+                        .getPes(0)))
+                .containsExactly(100L, 0L, 0L);
+    }
+
+    @Test
+    void readingManySmallLogsCanBeCancelled() throws IOException {
+        List<InputFile> files = List.of(InputFile.of("a.sts", SYMBOLS), InputFile.of("a.0.log", LOG));
+        Problem stop = new Problem(Problem.Kind.CANCELLED, "CANCELLED", "stop");
+        try (Spool spool = new Spool()) {
+            assertThatThrownBy(
+                            () -> new ProjectionsReader().read(files, spool, new Warnings(), (stage, done, total) -> {
+                                throw stop;
+                            }))
+                    .isSameAs(stop);
         }
     }
 }

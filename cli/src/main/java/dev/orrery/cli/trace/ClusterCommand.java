@@ -13,8 +13,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -102,19 +100,14 @@ final class ClusterCommand extends AnalysisCommand {
 
     private static void centres(Clustering clustering, PrintWriter out) {
         out.println("\nMean exclusive " + Table.printable(clustering.getMetric().getName()));
-        Table table = new Table(Stream.concat(
-                        IntStream.rangeClosed(1, clustering.getClustersCount()).mapToObj(i -> ">cluster " + i),
-                        Stream.of("timer"))
-                .toArray(String[]::new));
+        TimerColumns timers = new TimerColumns(clustering.getMetric(), "cluster", clustering.getClustersCount());
         for (int i = 0; i < clustering.getDimensionsCount(); i++) {
             int dimension = i;
-            table.row(Stream.concat(
-                            clustering.getClustersList().stream()
-                                    .map(each -> ProfileText.value(clustering.getMetric(), each.getCentre(dimension))),
-                            Stream.of(ProfileText.name(clustering.getDimensions(i))))
-                    .toArray());
+            timers.add(
+                    clustering.getDimensions(i),
+                    clustering.getClustersList().stream().map(each -> each.getCentre(dimension)));
         }
-        table.print(out);
+        timers.table().print(out);
     }
 
     private static void structure(Clustering clustering, PrintWriter out) {

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -52,15 +51,15 @@ final class CompareCommand extends AnalysisCommand {
     private static void describe(Comparison comparison, PrintWriter out) {
         Table runs = new Table(
                 ">", "run", ">PEs", ">time", ">speed-up", ">efficiency", ">balance", "first cause of lost time");
-        List<String> headings = new ArrayList<>();
+        int place = 0;
         for (ComparedRun run : comparison.getRunsList()) {
-            headings.add(">run " + (headings.size() + 1));
+
             String cause = run.getCausesCount() == 0
                     ? ""
                     : run.getCauses(0).getTitle() + ", "
                             + Units.percent(run.getCauses(0).getShareRatio());
             runs.row(
-                    headings.size() + ".",
+                    ++place + ".",
                     run.getTitle(),
                     Units.count(run.getPeCount()),
                     Units.seconds(run.getSeconds()),
@@ -71,15 +70,10 @@ final class CompareCommand extends AnalysisCommand {
         }
         runs.print(out);
         out.println("\nExclusive " + Table.printable(comparison.getMetric().getName()) + ", as means over PEs");
-        headings.add("timer");
-        Table timers = new Table(headings.toArray(String[]::new));
+        TimerColumns timers = new TimerColumns(comparison.getMetric(), "run", comparison.getRunsCount());
         comparison.getTimersList().stream()
                 .limit(TIMERS_SHOWN)
-                .forEach(timer -> timers.row(Stream.concat(
-                                timer.getExclusiveList().stream()
-                                        .map(value -> ProfileText.value(comparison.getMetric(), value)),
-                                Stream.of(ProfileText.name(timer.getName())))
-                        .toArray()));
-        timers.print(out);
+                .forEach(timer -> timers.add(timer.getName(), timer.getExclusiveList().stream()));
+        timers.table().print(out);
     }
 }

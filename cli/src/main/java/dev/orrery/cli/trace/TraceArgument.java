@@ -28,6 +28,8 @@ public record TraceArgument(String text) {
     static final String HELP =
             "A Projections run (its folder or .sts file), TAU profiles, PyTorch traces, a .trace file, or a stored name.";
 
+    private static final String PROOF_OF_RUN = "(?i)(.*\\.sts|profile\\.-?\\d+\\.\\d+\\.\\d+)(\\.gz)?";
+
     /** A path's last name. */
     public static String titleOf(String path) {
         return String.valueOf(Path.of(path).toAbsolutePath().normalize().getFileName());
@@ -82,7 +84,12 @@ public record TraceArgument(String text) {
     private List<Path> files() throws IOException {
         Path path = Path.of(text);
         if (Files.isDirectory(path)) {
-            return inRun(path);
+            // A run's folder often holds the program and its output too.
+            List<Path> all = inRun(path);
+            List<Path> known = all.stream()
+                    .filter(file -> isOfRun(file.getFileName().toString()))
+                    .toList();
+            return known.stream().anyMatch(file -> file.getFileName().toString().matches(PROOF_OF_RUN)) ? known : all;
         }
         String name = titleOf(text);
         Optional<String> base = RunFiles.baseOf(name);
@@ -96,6 +103,10 @@ public record TraceArgument(String text) {
                 .filter(file -> RunFiles.baseOf(file.getFileName().toString()).equals(base))
                 .filter(file -> file.getFileName().toString().matches(wanted))
                 .toList();
+    }
+
+    private static boolean isOfRun(String name) {
+        return name.matches(PROOF_OF_RUN) || RunFiles.baseOf(name).isPresent();
     }
 
     /** The files of a folder, and of the folders that TAU and Charm++ make in it. */

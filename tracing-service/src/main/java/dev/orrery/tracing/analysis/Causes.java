@@ -9,6 +9,7 @@ import dev.orrery.proto.tracing.v1.PeTotals;
 import dev.orrery.proto.tracing.v1.Profile;
 import dev.orrery.proto.tracing.v1.TimerKind;
 import dev.orrery.tracing.log.Timeline;
+import dev.orrery.tracing.module.TimerNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -200,8 +201,8 @@ final class Causes {
         String largest = profile.getTimersList().stream()
                 .filter(timer -> timer.getKind() == TimerKind.TIMER_KIND_FLAT
                         && timer.getMetric().equals(profile.getMetrics(0).getName()))
-                .filter(timer -> entries.contains(timer.getName())
-                        || (!part.fromEvents && timer.getName().contains("MPI_")))
+                .filter(timer ->
+                        entries.contains(timer.getName()) || (!part.fromEvents && TimerNames.isMpi(timer.getName())))
                 .limit(2)
                 .map(timer -> timer.getName() + " ("
                         + Units.seconds(timer.getExclusive().getMean() / 1e6) + ")")

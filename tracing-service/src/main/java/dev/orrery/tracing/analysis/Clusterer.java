@@ -16,10 +16,10 @@ import org.apache.commons.math3.linear.RealMatrix;
 import org.apache.commons.math3.ml.clustering.CentroidCluster;
 import org.apache.commons.math3.ml.clustering.Clusterable;
 import org.apache.commons.math3.ml.clustering.KMeansPlusPlusClusterer;
-import org.apache.commons.math3.ml.distance.EuclideanDistance;
 import org.apache.commons.math3.random.Well19937c;
 import org.apache.commons.math3.stat.correlation.Covariance;
 import org.apache.commons.math3.stat.correlation.PearsonsCorrelation;
+import org.apache.commons.math3.util.MathArrays;
 
 /** PerfExplorer's analyses of unscaled points: k-means, principal components and correlation. Its seed is fixed. */
 final class Clusterer {
@@ -30,6 +30,7 @@ final class Clusterer {
     private final List<String> dimensions;
     private final double[][] points;
     private final Progress progress;
+    private long distances;
 
     /** Each cluster's members, largest cluster first. */
     private record Split(List<int[]> members, double squares) {}
@@ -88,6 +89,7 @@ final class Clusterer {
         for (int a = 0; a < columns.length; a++) {
             Series.Builder row = result.addCorrelationsBuilder().setName(dimensions.get(a));
             for (double[] b : columns) {
+                progress.report("correlating", a, columns.length);
                 row.addValues(correlation(columns[a], b));
             }
         }
@@ -98,15 +100,23 @@ final class Clusterer {
         List<Numbered> numbered = IntStream.range(0, points.length)
                 .mapToObj(i -> new Numbered(i, () -> points[i]))
                 .toList();
-        var clusterer = new KMeansPlusPlusClusterer<Numbered>(k, 100, new EuclideanDistance(), new Well19937c(1));
+        var clusterer = new KMeansPlusPlusClusterer<Numbered>(k, 100, this::distance, new Well19937c(1));
         Split best = split(clusterer.cluster(numbered));
         int starts = k == 1 ? 1 : Math.max(2, Math.min(300, 10_000 / points.length));
         for (int start = 1; start < starts; start++) {
-            progress.report("clustering", start, starts);
+
             Split next = split(clusterer.cluster(numbered));
             best = next.squares() < best.squares() ? next : best;
         }
         return best;
+    }
+
+    /** The library's loops call nothing else of ours, so this is where they learn to stop. */
+    private double distance(double[] a, double[] b) {
+        if (distances++ % 4096 == 0) {
+            progress.report("clustering", distances, 0);
+        }
+        return MathArrays.distance(a, b);
     }
 
     private Split split(List<CentroidCluster<Numbered>> clusters) {
@@ -122,7 +132,7 @@ final class Clusterer {
         for (int[] cluster : members) {
             double[] centre = centre(cluster);
             for (int i : cluster) {
-                squares += Math.pow(new EuclideanDistance().compute(points[i], centre), 2);
+                squares += Math.pow(distance(points[i], centre), 2);
             }
         }
         return new Split(members, squares);

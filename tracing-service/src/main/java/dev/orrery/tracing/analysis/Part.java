@@ -125,6 +125,10 @@ public final class Part {
     /** The selected part of a PE that has no events. */
     PeProfile tablesOf(Timeline timeline) {
         PeProfile tables = timeline.tables();
+        if (hasRange() && !phase.isEmpty()) {
+            throw Problem.badInput(
+                    "NO_EVENTS", "Without events, a phase has no times. Select a range or a phase, not both.");
+        }
         if (hasRange() && tables.hasSummary()) {
             return Summaries.tablesOf(Summaries.between(tables.getSummary(), from, to, run.glossary()), run.glossary());
         }

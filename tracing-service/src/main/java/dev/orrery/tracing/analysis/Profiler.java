@@ -57,6 +57,8 @@ public final class Profiler {
     private final SortedMap<Long, Traffic.Builder> traffic = new TreeMap<>();
     private final int trafficGroup;
     private final Profile.Builder profile = Profile.newBuilder();
+    private long strays;
+    private boolean trafficShared;
 
     private Profiler(Part part, TimerRules rules, double binSeconds) {
         this.part = part;
@@ -96,7 +98,11 @@ public final class Profiler {
             path.walk(progress);
         }
         Batches.run(
-                part.alike(), alike -> pass(alike.timeline(), progress), (alike, pass) -> add(alike, pass, keepPes));
+                "profiling",
+                part.alike(),
+                progress,
+                alike -> pass(alike.timeline(), progress),
+                (alike, pass) -> add(alike, pass, keepPes));
         for (PeProfile tables : perPe) {
             profile.addPes(tables.getTotals());
             if (keepPes) {
@@ -115,20 +121,25 @@ public final class Profiler {
         if (inferPath || (run.findings().hasCriticalPath() && !part.hasRange() && part.phase.isEmpty())) {
             profile.setCriticalPath(inferPath ? path.describe() : run.findings().getCriticalPath());
         }
-        long strays = profile.getTrafficList().stream()
-                .filter(cell -> !run.declares(cell.getSourcePe()))
-                .mapToLong(Traffic::getMessageCount)
-                .sum();
+        addWarnings();
+    }
+
+    private void addWarnings() {
         if (strays > 0) {
             profile.addWarnings("The source of " + Units.count(strays, "execution")
                     + " is no PE of the run, and is left out of pages.");
+        }
+        if (trafficShared) {
+            profile.addWarnings(
+                    "Equal ranks share one timeline, so the messages by source are only those to the first of each kind.");
         }
         if (!part.fromEvents && part.hasRange()) {
             profile.addWarnings("A summary has no events, so the range is widened to whole bins.");
         }
         if (!part.fromEvents
-                && (!rules.included().isEmpty() || !rules.excluded().isEmpty() || rules.throttle())) {
-            profile.addWarnings("Selection and throttling need events, so the timers are as they were recorded.");
+                && (!rules.included().isEmpty() || !rules.excluded().isEmpty() || rules.throttle() || rules.phases())) {
+            profile.addWarnings(
+                    "Selection, throttling and phase lines need events, so the timers are as they were recorded.");
         }
         if (profile.getTotal().getMatchedEarlyCount() > 0) {
             profile.addWarnings(
@@ -177,8 +188,12 @@ public final class Profiler {
             grains.add(pass.grains(), alike.pes().size());
             path.add(pass.meter());
         }
-        for (Traffic cell : tables.getTrafficList()) {
-            int source = cell.getSourcePe() - cell.getSourcePe() % trafficGroup;
+        boolean owned = alike.pes().contains(alike.timeline().pe());
+        trafficShared |= tables.getTrafficCount() > 0 && (alike.pes().size() > 1 || !owned);
+        for (Traffic cell : owned ? tables.getTrafficList() : List.<Traffic>of()) {
+            boolean known = run.declares(cell.getSourcePe());
+            strays += known ? 0 : cell.getMessageCount();
+            int source = cell.getSourcePe() - (known ? cell.getSourcePe() % trafficGroup : 0);
             int target = cell.getPe() - cell.getPe() % trafficGroup;
             Traffic.Builder sum = traffic.computeIfAbsent(
                     ((long) source << 32) + target,

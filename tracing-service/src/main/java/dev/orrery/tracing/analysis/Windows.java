@@ -73,7 +73,12 @@ public final class Windows {
 
     static Window of(Part part, long from, long to, IntStream pes, int bins, int mostSlices, Progress progress) {
         Windows windows = new Windows(part.run, from, to, bins, mostSlices);
-        Batches.run(pes.boxed().toList(), pe -> windows.read(pe, progress), (pe, row) -> windows.add(row));
+        Batches.run(
+                "cutting rows",
+                pes.boxed().toList(),
+                progress,
+                pe -> windows.read(pe, progress),
+                (pe, row) -> windows.add(row));
         Set<String> communicating = part.run.glossary().communicatingNames();
         for (int label = 0; label < windows.window.getLabelsCount(); label++) {
             if (communicating.contains(windows.window.getLabels(label))) {

@@ -51,7 +51,9 @@ final class KinetoFormat implements TraceReader {
     public Run read(List<InputFile> files, Spool spool, Warnings warnings, Progress progress) {
         Map<Integer, RankTrace> traces = KinetoReader.readAll(files, KinetoReader.COMMUNICATION, warnings, progress);
         long origin = traces.values().stream()
-                .mapToLong(trace -> trace.activities().get(0).launched())
+                .flatMap(trace -> trace.activities().stream())
+                // The GPU's clock may be behind the host's.
+                .mapToLong(activity -> Math.min(activity.launched(), activity.start()))
                 .min()
                 .orElseThrow();
         Definitions.Builder names = Definitions.newBuilder();

@@ -1,5 +1,6 @@
 package dev.orrery.tracing.log;
 
+import dev.orrery.model.problem.Progress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -12,12 +13,18 @@ public final class Batches {
 
     private Batches() {}
 
-    public static <T, R> void run(List<T> items, Function<T, R> work, BiConsumer<T, R> take) {
+    public static <T, R> void run(
+            String stage, List<T> items, Progress progress, Function<T, R> work, BiConsumer<T, R> take) {
         for (int first = 0; first < items.size(); first += SIZE) {
+            int done = first;
+            Function<T, R> wanted = item -> {
+                progress.report(stage, done, items.size());
+                return work.apply(item);
+            };
             List<T> batch = items.subList(first, Math.min(items.size(), first + SIZE));
             // Failures wait for the whole batch, so that no worker outlives the files that it reads.
             List<CompletableFuture<R>> results =
-                    batch.parallelStream().map(item -> attempt(work, item)).toList();
+                    batch.parallelStream().map(item -> attempt(wanted, item)).toList();
             for (int i = 0; i < batch.size(); i++) {
                 try {
                     take.accept(batch.get(i), results.get(i).join());

@@ -131,6 +131,11 @@ public final class Run {
         return Objects.requireNonNull(byPe.get(pe));
     }
 
+    /** Whether some PEs share a timeline. */
+    public boolean hasTwins() {
+        return pes.length > timelines.size();
+    }
+
     public boolean hasEvents() {
         return timelines.stream().anyMatch(Timeline::hasEvents);
     }

@@ -128,8 +128,11 @@ public final class Timeline {
     }
 
     /** Every event, exactly as it came. */
-    public void forEach(Consumer<Event> consumer) {
-        blocks.forEach(block -> decode(block.section(Block.Section.EVENTS), consumer));
+    public void forEach(Progress progress, Consumer<Event> consumer) {
+        for (Block block : blocks) {
+            progress.report("reading events", block.index.getFirstOrdinal(), 0);
+            decode(block.section(Block.Section.EVENTS), consumer);
+        }
     }
 
     public void tiles(Scope scope, Tiles tiles) {

@@ -27,7 +27,7 @@ public final class Profiles {
                 elapsed += seconds;
                 idle += name.equals(TimerNames.IDLE) ? seconds : 0;
                 main += name.equals(TimerNames.MAIN) || timer.getGroups().contains("TAU_PHASE") ? seconds : 0;
-                communication += name.contains("MPI_") || timer.getGroups().equals("TAU_MESSAGE") ? seconds : 0;
+                communication += TimerNames.isMpi(name) || timer.getGroups().equals("TAU_MESSAGE") ? seconds : 0;
                 scheduled |= name.equals(TimerNames.IDLE) || (name.contains("::") && name.matches(".*::\\d+"));
                 top = top == null || timer.getInclusive(0) > top.getInclusive(0) ? timer : top;
             }

@@ -15,6 +15,7 @@ import dev.orrery.proto.tracing.v1.Twins;
 import dev.orrery.tracing.event.Accounting;
 import dev.orrery.tracing.event.Event;
 import dev.orrery.tracing.event.Glossary;
+import dev.orrery.tracing.event.Kind;
 import dev.orrery.tracing.log.FullLog;
 import dev.orrery.tracing.log.Run;
 import dev.orrery.tracing.log.Timeline;
@@ -91,6 +92,14 @@ public final class Recording {
                 event.metricCount = 0;
             }
             if (fault == null) {
+                if (event.kind == Kind.END_PHASE
+                        && event.id != pe.clock.phase()
+                        && rules.phases()
+                        && modules.contains("profile")) {
+                    pe.repairs.add(
+                            event.line,
+                            "the profile module names a phase by its place in the run, but this one has another number");
+                }
                 pe.clock.accept(event);
             } else {
                 pe.repairs.add(event.line, fault + ", so the event is skipped");

@@ -68,10 +68,8 @@ public final class TauProfile implements TableModule {
         Line line = entries.get(begin.id);
         if (line == null) {
             String name = glossary.entryName(begin.id);
-            // Under a name of the scheduler's own, an entry would be counted with it.
-            boolean numbered = rules.numbered() || name.equals(TimerNames.MAIN) || name.equals(TimerNames.IDLE);
             line = line(
-                    numbered ? name + "::" + begin.id : name,
+                    ownName(name, begin.id, rules.numbered()),
                     glossary.communicates(begin.id) ? "TAU_MESSAGE" : "TAU_DEFAULT");
             line.off = !rules.admits(name);
             entries.put(begin.id, line);
@@ -97,8 +95,9 @@ public final class TauProfile implements TableModule {
     @Override
     public void beginRegion(Event begin) {
         start(regions.computeIfAbsent(begin.id, id -> {
-            Line line = line(glossary.regionName(id), "TAU_USER");
-            line.off = !rules.admits(line.name);
+            String name = glossary.regionName(id);
+            Line line = line(ownName(name, id, false), "TAU_USER");
+            line.off = !rules.admits(name);
             return line;
         }));
     }
@@ -269,6 +268,11 @@ public final class TauProfile implements TableModule {
                         key.stream().map(each -> each.name).collect(Collectors.joining(TimerNames.ARROW)),
                         "TAU_CALLPATH|" + leaf.groups.replaceFirst("\\|.*", "")));
         return leaf.lastPath;
+    }
+
+    /** Under a name of the scheduler's own, a timer would be counted with it. */
+    private static String ownName(String name, int id, boolean numbered) {
+        return numbered || name.equals(TimerNames.MAIN) || name.equals(TimerNames.IDLE) ? name + "::" + id : name;
     }
 
     private Line phase(int place) {

@@ -13,6 +13,8 @@ public final class TimerNames {
 
     private static final Pattern SAMPLE = Pattern.compile("\\[(CONTEXT|SAMPLE|UNWIND|SUMMARY)]");
 
+    private static final Pattern MPI_CALL = Pattern.compile("(\\w+ )?P?MPI_\\w+\\s*(\\(|\\[|$)|MPI Collective Sync");
+
     private TimerNames() {}
 
     public static TimerKind kindOf(String name) {
@@ -20,6 +22,11 @@ public final class TimerNames {
             return TimerKind.TIMER_KIND_SAMPLE;
         }
         return name.contains(ARROW) ? TimerKind.TIMER_KIND_PATH : TimerKind.TIMER_KIND_FLAT;
+    }
+
+    /** Whether this times a call of MPI. A signature that only mentions {@code MPI_Comm} is the program's own work. */
+    public static boolean isMpi(String name) {
+        return MPI_CALL.matcher(name).lookingAt();
     }
 
     /** The name by which PEs and runs are compared, of which only some may have throttled the timer. */

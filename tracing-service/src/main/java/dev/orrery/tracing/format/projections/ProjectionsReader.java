@@ -73,16 +73,22 @@ public final class ProjectionsReader implements TraceReader {
         pes.addAll(files.summaries().keySet());
         pes.addAll(files.details().keySet());
         List<Timeline> timelines = new ArrayList<>();
-        Batches.run(List.copyOf(pes), pe -> readPe(pe, files, symbols, glossary, spool, progress), (pe, read) -> {
-            warnings.addAll(read.warnings());
-            if (read.timeline().hasEvents() || read.timeline().tables().hasSummary()) {
-                timelines.add(read.timeline());
-            }
-        });
+        SummaryReader.Room room = new SummaryReader.Room();
+        Batches.run(
+                "reading logs",
+                List.copyOf(pes),
+                progress,
+                pe -> readPe(pe, files, symbols, glossary, room, spool, progress),
+                (pe, read) -> {
+                    warnings.addAll(read.warnings());
+                    if (read.timeline().hasEvents() || read.timeline().tables().hasSummary()) {
+                        timelines.add(read.timeline());
+                    }
+                });
         if (timelines.isEmpty() && files.meanSummary().isPresent()) {
             InputFile mean = files.meanSummary().get();
             warnings.add(mean.name() + ": this is the mean of all PEs, and is shown as one.");
-            timelines.add(Timeline.of(0, SummaryReader.read(mean, null, glossary, warnings)));
+            timelines.add(Timeline.of(0, SummaryReader.read(mean, null, glossary, room, warnings)));
         } else {
             Set<Integer> found = timelines.stream().map(Timeline::pe).collect(Collectors.toSet());
             Gaps.among(symbols.peCount(), found::contains)
@@ -104,10 +110,16 @@ public final class ProjectionsReader implements TraceReader {
     }
 
     private static Read readPe(
-            int pe, RunFiles files, Symbols symbols, Glossary glossary, Spool spool, Progress progress) {
+            int pe,
+            RunFiles files,
+            Symbols symbols,
+            Glossary glossary,
+            SummaryReader.Room room,
+            Spool spool,
+            Progress progress) {
         Warnings warnings = new Warnings();
         PeProfile tables =
-                SummaryReader.read(files.summaries().get(pe), files.details().get(pe), glossary, warnings);
+                SummaryReader.read(files.summaries().get(pe), files.details().get(pe), glossary, room, warnings);
         InputFile file = files.logs().get(pe);
         if (file == null) {
             if (!files.logs().isEmpty()) {

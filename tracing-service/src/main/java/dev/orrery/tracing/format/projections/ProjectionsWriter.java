@@ -1,5 +1,6 @@
 package dev.orrery.tracing.format.projections;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.tracing.v1.Definitions;
 import dev.orrery.proto.tracing.v1.EntryMethod;
 import dev.orrery.tracing.event.Event;
@@ -31,11 +32,16 @@ public final class ProjectionsWriter implements TraceWriter {
         if (!run.hasEvents()) {
             return;
         }
-        SymbolTable symbols = new SymbolTable(run);
+        SymbolTable symbols = new SymbolTable(run, job.progress());
         try (Writer out = job.text(job.base() + ".sts")) {
             symbols.write(out, true);
         }
         Definitions names = run.glossary().definitions();
+        if (run.hasTwins()) {
+            job.warnings()
+                    .add(
+                            "Equal ranks share one timeline, so their logs all name the message sources of the first of their kind.");
+        }
         if (symbols.finerThanMicros()) {
             job.warnings().add("Projections holds whole microseconds, so finer times are truncated.");
         }
@@ -46,7 +52,7 @@ public final class ProjectionsWriter implements TraceWriter {
             job.progress().report("writing logs", pe, run.declaredPeCount());
             try (Writer out =
                     Job.utf8(new GZIPOutputStream(job.files().create(job.base() + "." + pe + ".log.gz"), 1 << 16))) {
-                new Log(out, symbols, pe, names).write(run.timeline(pe));
+                new Log(out, symbols, pe, names).write(run.timeline(pe), job.progress());
             }
         }
     }
@@ -71,15 +77,15 @@ public final class ProjectionsWriter implements TraceWriter {
             readings = new long[names.getMetricsCount()];
         }
 
-        void write(Timeline timeline) throws IOException {
-            timeline.forEach(event -> {
+        void write(Timeline timeline, Progress progress) throws IOException {
+            timeline.forEach(progress, event -> {
                 records += event.kind == Kind.SPAN ? 2 : 1;
                 began |= event.kind == Kind.BEGIN_COMPUTATION;
                 ended |= event.kind == Kind.END_COMPUTATION;
             });
             out.write("PROJECTIONS-RECORD " + (records + (began ? 0 : 1) + (ended ? 0 : 1)) + "\n");
             out.write(began ? "" : "6 " + micros(timeline.begin()) + "\n");
-            timeline.forEach(event -> {
+            timeline.forEach(progress, event -> {
                 line.setLength(0);
                 format(event);
                 try {

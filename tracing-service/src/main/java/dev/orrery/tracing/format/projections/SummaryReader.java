@@ -5,6 +5,7 @@ import dev.orrery.model.problem.LineWarnings;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Picos;
+import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.tracing.v1.EntryBins;
 import dev.orrery.proto.tracing.v1.EntryTotal;
 import dev.orrery.proto.tracing.v1.PeProfile;
@@ -12,6 +13,8 @@ import dev.orrery.proto.tracing.v1.PeSummary;
 import dev.orrery.tracing.event.Event;
 import dev.orrery.tracing.event.Glossary;
 import dev.orrery.tracing.module.Summaries;
+import it.unimi.dsi.fastutil.longs.Long2LongMap;
+import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,14 +24,38 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one PE's {@code .sum} (versions 3.0 to 7.1) and {@code .sumd}. */
 final class SummaryReader {
     private static final Pattern SETTING = Pattern.compile("(\\w+):(\\S+)");
+    /** An entry's totals and timer take about as much memory as so many values. */
+    private static final int ENTRY_SIZE = 16;
+
     private static final int MOST_BINS = 10_000_000;
+
+    private static final int MOST_ENTRIES = 1_000_000;
+    private static final Pattern VALUES = Pattern.compile("(-?\\d{1,18})(?:\\+(\\d{1,15}))?");
+
+    /** The memory that one run's summaries may take. A few bytes of run lengths can stand for millions of values. */
+    static final class Room {
+        private final long most = Runtime.getRuntime().maxMemory() / 32;
+        private final AtomicLong taken = new AtomicLong();
+
+        void take(long values, String file) {
+            if (taken.addAndGet(values) > most) {
+                throw new Problem(
+                        Problem.Kind.OVER_LIMIT,
+                        "OVER_LIMIT",
+                        file + ": the run's summaries hold over " + Units.count(most)
+                                + " values. Use fewer PEs or wider bins; the limit grows with the JVM's -Xmx.");
+            }
+        }
+    }
 
     private record Line(long number, String text) {}
 
@@ -37,12 +64,16 @@ final class SummaryReader {
         void take(long first, long count, long value);
     }
 
+    private final String name;
     private final Glossary glossary;
+    private final Room room;
     private final LineWarnings faults;
     private final List<Line> lines = new ArrayList<>();
     private final Map<String, String> settings = new HashMap<>();
 
-    private SummaryReader(InputFile file, Glossary glossary) {
+    private SummaryReader(InputFile file, Glossary glossary, Room room) {
+        name = file.name();
+        this.room = room;
         this.glossary = glossary;
         faults = new LineWarnings(file.name() + ":");
         long number = 0;
@@ -64,15 +95,16 @@ final class SummaryReader {
     }
 
     /** Either file may be absent. The tables are empty if neither can be read. */
-    static PeProfile read(@Nullable InputFile sum, @Nullable InputFile detail, Glossary glossary, Warnings warnings) {
+    static PeProfile read(
+            @Nullable InputFile sum, @Nullable InputFile detail, Glossary glossary, Room room, Warnings warnings) {
         PeSummary.Builder summary = PeSummary.newBuilder();
         if (sum != null) {
-            SummaryReader reader = new SummaryReader(sum, glossary);
+            SummaryReader reader = new SummaryReader(sum, glossary, room);
             reader.readSum(summary);
             warnings.addAll(reader.faults.toList());
         }
         if (detail != null) {
-            SummaryReader reader = new SummaryReader(detail, glossary);
+            SummaryReader reader = new SummaryReader(detail, glossary, room);
             reader.readDetail(summary);
             warnings.addAll(reader.faults.toList());
         }
@@ -83,12 +115,13 @@ final class SummaryReader {
 
     private void readSum(PeSummary.Builder summary) {
         int bins = (int) setting("count", MOST_BINS);
-        int entries = (int) setting("ep", MOST_BINS);
-        long width = Picos.of(setting("interval", 4e6 / Math.max(1, bins) / 100));
-        if (width <= 0 || lines.size() < 2) {
+        int entries = (int) setting("ep", MOST_ENTRIES);
+        long width = binWidth("interval", bins);
+        if (width <= 0 || lines.size() < 2 || setting("count", Double.MAX_VALUE) > bins) {
             faults.add(1, "the file has no header with count, ep and interval, or nothing after it, and is skipped");
             return;
         }
+        room.take(bins, name);
         summary.setBinPicos(width);
         Arrays.stream(values(lines.get(1), bins))
                 .forEach(percent -> summary.addBusyPicos(Math.min(percent, 100) * width / 100));
@@ -101,6 +134,7 @@ final class SummaryReader {
         }
         for (int id = 0; id < entries; id++) {
             if (times[id] > 0 || calls[id] > 0) {
+                room.take(ENTRY_SIZE, name);
                 summary.addEntries(
                         entry(id, calls[id], (double) times[id] / 1e6).setLongestSeconds((double) longest[id] / 1e6));
             }
@@ -125,8 +159,8 @@ final class SummaryReader {
 
     private void readDetail(PeSummary.Builder summary) {
         int bins = (int) setting("numIntervals", MOST_BINS);
-        long cells = bins * (long) setting("numEPs", MOST_BINS);
-        long width = Picos.of(setting("intervalSize", 4e6 / Math.max(1, bins) / 100));
+        long cells = bins * (long) setting("numEPs", MOST_ENTRIES);
+        long width = binWidth("intervalSize", bins);
         Line times = labelled("ExeTimePerEPperInterval");
         Line calls = labelled("EPCallTimePerInterval");
         if (width <= 0 || times == null || (summary.getBinPicos() != 0 && summary.getBinPicos() != width)) {
@@ -135,19 +169,27 @@ final class SummaryReader {
                     "the file has no header or no times, or its bins are not those of the .sum file, and is skipped");
             return;
         }
-        SortedMap<Long, long[]> table = new TreeMap<>();
-        decode(times, cells, into(table, 0));
+        Long2LongMap micros = new Long2LongOpenHashMap();
+        Long2LongMap counts = new Long2LongOpenHashMap();
+        decode(times, cells, into(micros));
         if (calls == null) {
             faults.add(times.number(), "the file stops before the calls");
         } else {
-            decode(calls, cells, into(table, 1));
+            decode(calls, cells, into(counts));
         }
         SortedMap<Integer, EntryBins.Builder> entries = new TreeMap<>();
-        table.forEach((cell, pair) -> entries.computeIfAbsent(
-                        (int) (cell / bins), id -> EntryBins.newBuilder().setEntry(id))
-                .addBins((int) (cell % bins))
-                .addTimePicos(Math.min(pair[0], Picos.MOST / Event.MICROSECOND / bins) * Event.MICROSECOND)
-                .addCallCounts(pair[1]));
+        LongStream.concat(
+                        micros.keySet().longStream(),
+                        counts.keySet().longStream().filter(cell -> !micros.containsKey(cell)))
+                .sorted()
+                .forEach(cell -> entries.computeIfAbsent((int) (cell / bins), id -> {
+                            room.take(ENTRY_SIZE, name);
+                            return EntryBins.newBuilder().setEntry(id);
+                        })
+                        .addBins((int) (cell % bins))
+                        .addTimePicos(
+                                Math.min(micros.get(cell), Picos.MOST / Event.MICROSECOND / bins) * Event.MICROSECOND)
+                        .addCallCounts(counts.get(cell)));
         entries.values().forEach(summary::addEntryBins);
         if (summary.getBinPicos() == 0) {
             fillFromDetail(summary.setBinPicos(width), bins);
@@ -155,6 +197,7 @@ final class SummaryReader {
     }
 
     private void fillFromDetail(PeSummary.Builder summary, int bins) {
+        room.take(bins, name);
         long[] busy = new long[bins];
         for (EntryBins each : summary.getEntryBinsList()) {
             long picos = 0;
@@ -169,18 +212,18 @@ final class SummaryReader {
         Arrays.stream(busy).forEach(picos -> summary.addBusyPicos(Math.min(picos, summary.getBinPicos())));
     }
 
-    private static Runs into(SortedMap<Long, long[]> table, int column) {
+    private Runs into(Long2LongMap table) {
         return (first, count, value) -> {
-            if (value != 0 && table.size() + count > MOST_BINS) {
-                throw new Problem(
-                        Problem.Kind.OVER_LIMIT,
-                        "OVER_LIMIT",
-                        "A .sumd file has over 10,000,000 cells that are not 0. Use wider bins.");
-            }
-            for (long cell = first; value != 0 && cell < first + count; cell++) {
-                table.computeIfAbsent(cell, key -> new long[2])[column] = value;
+            if (value != 0) {
+                room.take(2 * count, name);
+                LongStream.range(first, first + count).forEach(cell -> table.put(cell, value));
             }
         };
+    }
+
+    /** 0 unless all the bins fit the clock, and a hundred of them do. */
+    private long binWidth(String key, int bins) {
+        return Picos.of(setting(key, Picos.toSeconds(Picos.MOST) / Math.max(101, bins)));
     }
 
     private EntryTotal.Builder entry(int id, long calls, double seconds) {
@@ -229,19 +272,19 @@ final class SummaryReader {
     private void decode(Line line, long expected, Runs runs) {
         long place = 0;
         for (String word : line.text().split("\\s+", -1)) {
-            if (!word.matches("-?\\d{1,18}(\\+\\d{1,15})?")) {
+            Matcher parts = VALUES.matcher(word);
+            if (!parts.matches()) {
                 break;
             }
-            int plus = word.indexOf('+');
-            long count = plus < 0 ? 1 : Long.parseLong(word.substring(plus + 1));
-            long value = Long.parseLong(plus < 0 ? word : word.substring(0, plus));
+            long value = Long.parseLong(parts.group(1));
+            long count = parts.group(2) == null ? 1 : Long.parseLong(parts.group(2));
             if (value < 0) {
                 faults.add(line.number(), "a negative value is read as 0");
             }
             if (place < expected) {
                 runs.take(place, Math.min(count, expected - place), Math.max(0, value));
             }
-            place += count;
+            place = Math.min(place + count, Long.MAX_VALUE / 2);
         }
         if (place != expected) {
             faults.add(line.number(), "the line has " + place + " values where the header says " + expected);

@@ -35,7 +35,7 @@ public final class SummaryWriter implements TraceWriter {
             throw Problem.badInput(
                     "NO_EVENTS", "This is a profile, which does not say when things happened. Write it as tau.");
         }
-        SymbolTable symbols = new SymbolTable(run);
+        SymbolTable symbols = new SymbolTable(run, job.progress());
         try (Writer out = job.text(job.base() + ".sum.sts")) {
             symbols.write(out, false);
         }

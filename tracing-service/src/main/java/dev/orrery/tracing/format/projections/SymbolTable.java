@@ -1,6 +1,7 @@
 package dev.orrery.tracing.format.projections;
 
 import dev.orrery.formats.projections.Symbols;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.tracing.v1.Definitions;
 import dev.orrery.proto.tracing.v1.EntryMethod;
 import dev.orrery.proto.tracing.v1.ObjectClass;
@@ -29,7 +30,7 @@ final class SymbolTable {
     private final SortedMap<Integer, String> counters = new TreeMap<>();
     private boolean finerThanMicros;
 
-    SymbolTable(Run run) {
+    SymbolTable(Run run, Progress progress) {
         this.run = run;
         names = run.glossary().definitions();
         names.getEntriesList().forEach(entry -> entryNumbers.put(entry.getId(), 0));
@@ -37,7 +38,7 @@ final class SymbolTable {
         names.getRegionsList().forEach(each -> regions.put(each.getId(), each.getName()));
         names.getCountersList().forEach(each -> counters.put(each.getId(), each.getName()));
         for (Timeline timeline : run.timelines()) {
-            timeline.forEach(this::note);
+            timeline.forEach(progress, this::note);
             timeline.tables().getSummary().getEntriesList().forEach(entry -> entryNumbers.put(entry.getEntry(), 0));
             timeline.tables().getSummary().getEntryBinsList().forEach(entry -> entryNumbers.put(entry.getEntry(), 0));
         }

@@ -36,7 +36,11 @@ import java.util.stream.Collectors;
 /** Reads a folder of TAU profiles, or of {@code MULTI__} folders with a metric each. */
 public final class TauReader implements TraceReader {
     private static final Pattern FILE = Pattern.compile("(?i)profile\\.(\\d{1,9})\\.(\\d{1,9})\\.(\\d{1,9})");
-    private static final Pattern TIME = Pattern.compile("(?i).*(TIME|CLOCK).*");
+    /** TAU's own clocks, in microseconds. A hardware counter with such a name counts cycles or nanoseconds. */
+    private static final Pattern TIME =
+            Pattern.compile("(?i)(?!PAPI_|PERF_|CUDA|LIKWID)(\\w*(TIME|TIMERS|TIME_OF_DAY)|(USER|WALL)_?CLOCK)");
+
+    private static final Pattern UNPLACED = Pattern.compile("(?i)profile\\.-1\\.\\d+\\.\\d+");
 
     private record Place(int node, int context, int thread) {
         @Override
@@ -67,8 +71,12 @@ public final class TauReader implements TraceReader {
                 .thenComparing(name -> !name.equalsIgnoreCase("TIME"))
                 .thenComparing(name -> name.contains("CPU"))
                 .thenComparing(Comparator.naturalOrder()));
-        Batches.run(files, TauReader::parse, (file, parsed) -> {
-            progress.report("reading profiles", threads.size(), files.size());
+        all.stream()
+                .filter(file -> files.size() < all.size()
+                        && UNPLACED.matcher(file.baseName()).matches())
+                .forEach(file ->
+                        warnings.add(file.name() + ": TAU did not know the node of this profile, so it is left out."));
+        Batches.run("reading profiles", files, progress, TauReader::parse, (file, parsed) -> {
             warnings.addAll(parsed.warnings());
             parsed.profile().ifPresent(profile -> {
                 found.add(profile.metric());
