@@ -33,7 +33,7 @@ import picocli.CommandLine.Parameters;
 
 /** A command whose options describe a product and a GPU, and whose work is an operation that may make files. */
 abstract class SetupCommand extends ClientCommand {
-    private static final Pattern FAULT_FILE = Pattern.compile("(?im)^\\s*fault_file\\s*[=:]\\s*(\\S.*?)\\s*$");
+    private static final Pattern FAULT_FILE = Pattern.compile("(?im)^\\h*fault_file\\h*[=:]\\h*['\"]?([^'\"\\p{Cc}]+)");
 
     @Option(
             names = "--a",
@@ -196,7 +196,8 @@ abstract class SetupCommand extends ClientCommand {
             Matcher entry = FAULT_FILE.matcher(
                     ReceivedFiles.single(LocalFiles.small(config)).text());
             if (entry.find()) {
-                found = Stream.of(Path.of(entry.group(1)), config.resolveSibling(entry.group(1)))
+                String name = entry.group(1).strip();
+                found = Stream.of(Path.of(name), config.resolveSibling(name))
                         .filter(Files::exists)
                         .findFirst()
                         .orElse(null);

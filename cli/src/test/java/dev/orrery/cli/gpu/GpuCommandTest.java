@@ -221,4 +221,55 @@ class GpuCommandTest {
         assertThat(Orrery.refusal("gpu", "time", "--gpu", "a100", "--shapes", file("s.csv", "m,n,k\n1,0,1")))
                 .contains("s.csv:2");
     }
+
+    @Test
+    void aFaultListMayHaveATitleAndAHeader() throws IOException {
+        JsonNode result = gpu(
+                "campaign --shape 16x16x16 --policy mock",
+                "--faults",
+                file("f.csv", "My faults\nSite;Group;Position;Mask;Kind\n1;0;0-0;0x8000;bf\n1;0;0-0;512;bf\n"));
+        assertThat(result.get("fault_count").asInt()).isEqualTo(2);
+        assertThat(result.get("warnings"))
+                .extracting(JsonNode::asText)
+                .containsExactly(
+                        folder.resolve("f.csv")
+                                + ":1: this line is skipped as a heading, and the columns are read as site,group,position,mask,kind.",
+                        folder.resolve("f.csv") + ":4: a mask without 0x is read as hex.");
+        assertThat(Orrery.refusal("gpu", "campaign", "--faults", file("f.csv", "l,0,0-0,0x8000,bf\n1,0,0-0,0x1,bf")))
+                .contains("f.csv:1");
+    }
+
+    @Test
+    void aSampleOfAListMeetsItsMargin() throws IOException {
+        Path faults = file("f.csv", "1,0,0-0,0x8000,bf\n1,0,0-0,0x8000,sa0\n".repeat(100));
+        JsonNode result = gpu("campaign --shape 16x16x16 --policy mock --margin 10%", "--faults", faults);
+        // 1.96^2 / (4 x 0.1^2), rounded up.
+        assertThat(result.get("fault_count").asInt()).isEqualTo(97);
+        JsonNode masked = result.at("/policies/0/outcomes/masked");
+        assertThat(masked.get("high").asDouble() - masked.get("low").asDouble()).isLessThanOrEqualTo(0.2);
+    }
+
+    @Test
+    void aSitesIntervalsHoldTheSpreadBetweenSeeds() {
+        // Every fault is run, so only the seeds spread the rate; and one site under one policy is all the runs.
+        JsonNode result = gpu(
+                "campaign --shape 40x20x4 --gpu 1x4x1 --policy greedy --faulty-sm 0:3 --sites 1 --kinds bf --seeds 8");
+        JsonNode site = result.at("/vulnerabilities/0/outcomes");
+        assertThat(site).isEqualTo(result.at("/policies/0/outcomes"));
+        assertThat(site.at("/masked/low").asDouble())
+                .isLessThan(site.at("/masked/high").asDouble());
+    }
+
+    @Test
+    void whatAUserWouldNotExpectIsTold() throws IOException {
+        Path large = file("a.csv", "300\n");
+        assertThat(gpu("gemm --gpu h100", "--a", large, "--b", large)
+                        .get("warnings")
+                        .toString())
+                .contains("--dpu h100", "NaN or infinite in 1 element");
+        assertThat(gpu("time --gpu a100 --shape 8x8x8", "--shapes", file("s.csv", "m,n,k,dtype\n8,8,8,fp32"))
+                        .get("warnings")
+                        .toString())
+                .contains("not dtype");
+    }
 }

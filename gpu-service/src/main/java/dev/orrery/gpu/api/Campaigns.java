@@ -11,7 +11,6 @@ import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.storage.Store;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.OutputFiles;
-import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.RunCampaignRequest;
 import dev.orrery.proto.type.v1.FileChunk;
@@ -36,12 +35,11 @@ final class Campaigns {
         this.workers = workers;
     }
 
-    CampaignResult.Builder run(RunCampaignRequest whole, Experiment experiment, OutputFiles files, Progress progress)
-            throws IOException {
+    CampaignResult.Builder run(RunCampaignRequest whole, Experiment experiment, OutputFiles files) throws IOException {
         RunCampaignRequest request = whole.toBuilder().clearChunk().build();
         boolean resumable = !request.getRequestId().isEmpty();
         ResourceName name = ResourceName.orFresh(COLLECTION, resumable ? digest(request, experiment.files()) : "");
-        Campaign campaign = new Campaign(name.toString(), experiment, request.getOptions(), progress);
+        Campaign campaign = new Campaign(name.toString(), experiment, request.getOptions());
         Journal journal = resumable ? new Journal(context.store(), name.id()) : Journal.NONE;
         if (workers.isRemote()) {
             context.store().put(name, true, out -> {

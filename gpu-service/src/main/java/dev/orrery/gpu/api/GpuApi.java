@@ -11,6 +11,7 @@ import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.kit.transfer.Upload;
+import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.DeleteOutputRequest;
@@ -31,12 +32,13 @@ import dev.orrery.proto.gpu.v1.TimeGemmsResponse;
 import dev.orrery.workers.Workers;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
+import java.util.List;
 
 /** Serves {@code orrery.gpu.v1.GpuService}. */
 public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
     @FunctionalInterface
     private interface Work {
-        Message run(Experiment experiment, Drafts drafts, Progress progress) throws IOException;
+        Message run(Experiment experiment, Drafts drafts) throws IOException;
     }
 
     private final ServiceContext context;
@@ -68,8 +70,8 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
                         "multiply matrices",
                         request.getSetup(),
                         received,
-                        (experiment, drafts, progress) -> new GemmRun(request, experiment)
-                                .run(drafts, progress)
+                        (experiment, drafts) -> new GemmRun(request, experiment)
+                                .run(drafts)
                                 .setOutput(outputs.put(drafts))
                                 .build()));
     }
@@ -84,8 +86,7 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
                         "schedule CTAs",
                         request.getSetup(),
                         received,
-                        (experiment, drafts, progress) -> ScheduleRun.run(
-                                        experiment, request.getWriteFiles(), drafts, progress)
+                        (experiment, drafts) -> ScheduleRun.run(experiment, request.getWriteFiles(), drafts)
                                 .setOutput(outputs.put(drafts))
                                 .build()));
     }
@@ -100,8 +101,8 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
                         "fault campaign",
                         request.getSetup(),
                         received,
-                        (experiment, drafts, progress) -> {
-                            CampaignResult.Builder result = campaigns.run(request, experiment, drafts, progress);
+                        (experiment, drafts) -> {
+                            CampaignResult.Builder result = campaigns.run(request, experiment, drafts);
                             context.count("faults_injected", (double) result.getFaultCount());
                             return result.setOutput(outputs.put(drafts)).build();
                         }));
@@ -145,12 +146,14 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
     /** The uploaded files outlive the call, until the work ends. */
     private Operation start(String requestId, String title, Setup setup, ReceivedFiles received, Work work)
             throws IOException {
-        Experiment experiment = new Experiment(setup, received.files());
+        List<InputFile> files = received.files();
+        // A bad configuration fails the call, and starts no operation.
+        var unused = new Experiment(setup, files, Progress.NONE);
         ReceivedFiles kept = received.retain();
         return context.startOperation(requestId, title, progress -> {
             try (kept;
                     Drafts drafts = new Drafts()) {
-                return work.run(experiment, drafts, progress);
+                return work.run(new Experiment(setup, files, progress), drafts);
             }
         });
     }

@@ -4,6 +4,7 @@ import dev.orrery.gpu.campaign.FaultTasks;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.ReceivedFiles;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import dev.orrery.proto.gpu.v1.DownloadCampaignRequest;
 import dev.orrery.proto.gpu.v1.DownloadCampaignResponse;
@@ -25,7 +26,7 @@ public record RemoteCampaigns(ServiceContext context) implements FaultTasks.Sour
             while (parts.hasNext()) {
                 files.add(parts.next().getPart().getChunk());
             }
-            return reader.apply(new Experiment(request.getSetup(), files.files()), request.getOptions());
+            return reader.apply(new Experiment(request.getSetup(), files.files(), Progress.NONE), request.getOptions());
         }
     }
 }

@@ -76,6 +76,11 @@ public final class Arithmetics {
         return new RoundedDpu(chosen, List.of(RoundedDpu.Design.values()).get(index));
     }
 
+    /** Whether a real GPU of this name has arithmetic of its own. */
+    public static boolean isChip(String name) {
+        return CHIPS.stream().anyMatch(chip -> chip.name().equals(name));
+    }
+
     private static Arithmetic real(Chip chip, String format, String accumulator, Warnings warnings) {
         Generation generation = chip.generation();
         List<FloatFormat> formats =

@@ -49,18 +49,19 @@ public final class Campaign implements Job<FaultTask, FaultTaskResult> {
     private final Map<Gpu, List<HeatMap>> heatMaps = new LinkedHashMap<>();
     private final List<PlaceTally> places = new ArrayList<>();
     private final List<ResultFiles> resultFiles = new ArrayList<>();
-    private final SiteTally sites = new SiteTally();
+    private final SiteTally sites;
     private final Progress progress;
     private final DeviceShares devices = new DeviceShares();
     private int issued;
     private int counted;
 
-    public Campaign(String name, Experiment experiment, CampaignOptions options, Progress progress) {
+    public Campaign(String name, Experiment experiment, CampaignOptions options) {
         this.name = name;
         this.experiment = experiment;
         this.options = options;
-        this.progress = progress;
-        this.plan = new Plan(experiment, options, HalfKernel.best(), progress);
+        this.progress = experiment.progress();
+        this.plan = new Plan(experiment, options, HalfKernel.best());
+        this.sites = new SiteTally(plan.seeds);
         Tiling tiling = plan.operands.tiling();
         for (List<Arm> arms : plan.places) {
             places.add(new PlaceTally(
@@ -147,6 +148,7 @@ public final class Campaign implements Job<FaultTask, FaultTaskResult> {
         int first = 0;
         long elements = 0;
         for (int i = 0; i < injections.size(); i++) {
+            progress.report("planning", i, injections.size());
             long perCta = Math.max(Injector.reach(injections.get(i)), 1)
                     * (long) plan.operands.tiling().blocksPerCta();
             elements += 1 + perCta * plan.meetings(injections.get(i)).size();
@@ -175,8 +177,7 @@ public final class Campaign implements Job<FaultTask, FaultTaskResult> {
             String gpuFolder = heatMaps.size() > 1 ? gpu.name().replaceAll("[^\\w-]", "_") + "/" : "";
             List<Sm> sms = experiment.faultySms(gpu);
             for (Scheduler scheduler : sm.equals(sms.get(0)) ? plan.schedulers : List.<Scheduler>of()) {
-                Timeline timeline =
-                        scheduler.run(gpu, plan.operands.tiling(), experiment.seed(), experiment.isClocked());
+                Timeline timeline = experiment.timeline(scheduler, gpu, 0);
                 ScheduleFile.write(
                         timeline.schedule(), plan.operands.tiling(), gpuFolder + scheduler.fileName(), files);
             }

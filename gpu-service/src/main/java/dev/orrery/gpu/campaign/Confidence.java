@@ -14,7 +14,7 @@ record Confidence(double level, double unsampled) {
     /** The faults to draw so that any rate is within the margin (Leveugle et al., DATE 2009). */
     static int sampleSize(double level, double margin, double population) {
         double endless = Math.pow(normalQuantile(level) / (2 * margin), 2);
-        return (int) Math.ceil(endless / (1 + (endless - 1) / population));
+        return (int) Math.min(population, Math.ceil(endless / (1 + (endless - 1) / population)));
     }
 
     /** A level at which so many intervals all hold together (Bonferroni). */

@@ -12,6 +12,7 @@ import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Quantities;
+import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import java.util.List;
 import java.util.Random;
@@ -34,10 +35,12 @@ record FaultChoice(List<Injection> injections, Confidence confidence) {
                 ? generated(options, experiment, space)
                 : listed(options, experiment, operands);
         boolean combined = options.getTransientFaults() || together > 1;
+        // A user's list is taken to be a sample itself, as PyOpenGPU's is.
+        boolean endless = combined || !options.getFaultsFile().isEmpty();
         int count = options.getSampleCount() > 0 ? options.getSampleCount() : pool.size();
         if (!options.getMargin().isEmpty()) {
             count = Confidence.sampleSize(
-                    level, fraction("margin", options.getMargin()), combined ? Double.POSITIVE_INFINITY : pool.size());
+                    level, fraction("margin", options.getMargin()), endless ? Double.POSITIVE_INFINITY : pool.size());
         }
         // Not the matrices' own sequence.
         Random random = new Random(~experiment.seed());
@@ -50,11 +53,18 @@ record FaultChoice(List<Injection> injections, Confidence confidence) {
             int turns = options.getTransientFaults()
                     ? Tiling.ceilDiv(operands.tiling().ctaCount(), fewestSms)
                     : 0;
-            return new FaultChoice(space.combine(pool, count, together, turns, random), new Confidence(level, 1));
+            return new FaultChoice(
+                    space.combine(pool, count, together, turns, random, experiment.progress()),
+                    new Confidence(level, 1));
+        }
+        if (count > pool.size()) {
+            experiment
+                    .warnings()
+                    .add("The sample needs " + Units.count(count, "fault") + ", but there are only "
+                            + Units.count(pool.size()) + ", so all are run.");
         }
         List<Injection> chosen = count < pool.size() ? FaultSpace.sample(pool, count, random) : pool;
-        // A user's list is taken to be a sample itself, as PyOpenGPU's is.
-        double unsampled = options.getFaultsFile().isEmpty() ? (pool.size() - chosen.size()) / (pool.size() - 1.0) : 1;
+        double unsampled = endless ? 1 : (pool.size() - chosen.size()) / (pool.size() - 1.0);
         return new FaultChoice(chosen, new Confidence(level, unsampled));
     }
 
@@ -62,6 +72,13 @@ record FaultChoice(List<Injection> injections, Confidence confidence) {
         experiment.configuredFaultFile().ifPresent(name -> {
             throw bad("The configuration's fault_file, " + name + ", was not found. Pass the list with --faults.");
         });
+        if (experiment.faultLimit() < Integer.MAX_VALUE) {
+            experiment
+                    .warnings()
+                    .add(
+                            "faults.faults_to_inject cuts only a list of faults, and there is none. To draw so many, use --sample "
+                                    + experiment.faultLimit() + ".");
+        }
         List<Integer> sites = options.getSitesCount() == 0 ? List.of(0, 1, 2) : options.getSitesList();
         return space.all(
                 sites.stream()
@@ -98,7 +115,7 @@ record FaultChoice(List<Injection> injections, Confidence confidence) {
 
     private static double fraction(String what, String text) {
         double value = Quantities.ratio(text);
-        if (value <= 0 || value > 0.999999) {
+        if (value < 1e-6 || value > 0.999999) {
             throw bad("The " + what + " is \"" + text + "\". Give one between 0% and 100%.");
         }
         return value;

@@ -37,10 +37,7 @@ public final class FaultTasks implements TaskKind<FaultTask, FaultTaskResult> {
                 () -> source.read(
                         name,
                         (experiment, options) -> new Plan(
-                                experiment,
-                                options,
-                                device.vector() ? HalfKernel.best() : new ScalarKernel(),
-                                Progress.NONE))));
+                                experiment, options, device.vector() ? HalfKernel.best() : new ScalarKernel()))));
     }
 
     @Override

@@ -8,7 +8,7 @@ import dev.orrery.proto.gpu.v1.Estimate;
 import dev.orrery.proto.gpu.v1.Verdict;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
+import java.util.function.ToDoubleBiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.math3.stat.descriptive.moment.Variance;
@@ -21,7 +21,7 @@ final class PlaceTally {
     private final List<Arm> arms;
     private final List<HeatMap> heatMaps;
     private final int seeds;
-    private final List<List<Tally>> tallies = new ArrayList<>();
+    private final List<Tally> tallies = new ArrayList<>();
     private final List<Pair> pairs = new ArrayList<>();
     private long faults;
 
@@ -31,7 +31,7 @@ final class PlaceTally {
         this.heatMaps = heatMaps;
         this.seeds = arms.get(0).queues().size();
         for (int first = 0; first < arms.size(); first++) {
-            tallies.add(Stream.generate(Tally::new).limit(seeds).toList());
+            tallies.add(new Tally(seeds));
             for (int second = first + 1; second < arms.size(); second++) {
                 pairs.add(new Pair(first, second, new Variance(), new Variance()));
             }
@@ -47,8 +47,8 @@ final class PlaceTally {
         for (Pair pair : pairs) {
             Tally first = byArm.get(pair.first());
             Tally second = byArm.get(pair.second());
-            pair.failures().increment((double) (first.failed() - second.failed()) / seeds);
-            pair.changes().increment((double) (first.damage.changed() - second.damage.changed()) / seeds);
+            pair.failures().increment(first.failureRate() - second.failureRate());
+            pair.changes().increment(first.meanChanged() - second.meanChanged());
         }
         return Tally.sum(byArm);
     }
@@ -56,13 +56,13 @@ final class PlaceTally {
     void describe(CampaignResult.Builder result, Confidence confidence) {
         for (int i = 0; i < arms.size(); i++) {
             Arm arm = arms.get(i);
-            Tally all = Tally.sum(tallies.get(i));
+            Tally all = tallies.get(i);
             result.addPoliciesBuilder()
                     .setGpu(arm.gpu().name())
                     .setFaultySm(arm.sm().toString())
                     .setPolicy(arm.scheduler().label())
-                    .setOutcomes(Tally.outcomes(tallies.get(i), faults, confidence))
-                    .setMeanChangedCount((double) all.damage.changed() / (double) all.runs)
+                    .setOutcomes(all.outcomes(faults, confidence))
+                    .setMeanChangedCount(all.meanChanged())
                     .setErrors(all.damage.summary())
                     .setMeanCtaCount(arm.queues().stream()
                             .mapToInt(queue -> queue.length)
@@ -74,7 +74,7 @@ final class PlaceTally {
     }
 
     private Tally add(Effects effects, int arm) {
-        Tally runs = new Tally();
+        Tally runs = new Tally(seeds);
         for (int seed = 0; seed < seeds; seed++) {
             int[] queue = arms.get(arm).queues().get(seed);
             Damage run = new Damage();
@@ -85,9 +85,9 @@ final class PlaceTally {
                     heatMaps.get(arm).hit(effects.index(element));
                 }
             }
-            tallies.get(arm).get(seed).add(run);
-            runs.add(run);
+            runs.add(seed, run);
         }
+        tallies.get(arm).add(runs);
         if (!heatMaps.isEmpty()) {
             heatMaps.get(arm).countRuns(seeds);
         }
@@ -98,9 +98,9 @@ final class PlaceTally {
         Arm first = arms.get(pair.first());
         Arm second = arms.get(pair.second());
         Estimate failures = confidence.mean(
-                pair.failures().getResult(), faults, differences(pair, tally -> (double) tally.failed()));
+                pair.failures().getResult(), faults, differences(pair, (tally, seed) -> tally.failureRate(seed)));
         Estimate changes = confidence.mean(
-                pair.changes().getResult(), faults, differences(pair, tally -> (double) tally.damage.changed()));
+                pair.changes().getResult(), faults, differences(pair, (tally, seed) -> tally.meanChanged(seed)));
         // One draw says nothing of how far the next would lie from it.
         boolean spreadKnown = (seeds > 1
                         || !(first.scheduler().isSeeded() || second.scheduler().isSeeded()))
@@ -120,12 +120,10 @@ final class PlaceTally {
                 .build();
     }
 
-    private double[] differences(Pair pair, ToDoubleFunction<Tally> count) {
+    private double[] differences(Pair pair, ToDoubleBiFunction<Tally, Integer> mean) {
         return IntStream.range(0, seeds)
-                .mapToDouble(seed -> (count.applyAsDouble(
-                                        tallies.get(pair.first()).get(seed))
-                                - count.applyAsDouble(tallies.get(pair.second()).get(seed)))
-                        / (double) faults)
+                .mapToDouble(seed -> mean.applyAsDouble(tallies.get(pair.first()), seed)
+                        - mean.applyAsDouble(tallies.get(pair.second()), seed))
                 .toArray();
     }
 }

@@ -4,14 +4,12 @@ import dev.orrery.gpu.fault.Fault;
 import dev.orrery.gpu.fault.Injection;
 import dev.orrery.gpu.gemm.HalfKernel;
 import dev.orrery.gpu.gemm.Operands;
-import dev.orrery.gpu.gemm.Product;
 import dev.orrery.gpu.schedule.Gpu;
 import dev.orrery.gpu.schedule.Scheduler;
 import dev.orrery.gpu.schedule.Sm;
 import dev.orrery.gpu.schedule.Timeline;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,7 +37,7 @@ final class Plan {
     private final List<Meeting> anyTurn;
     private final Map<Integer, Set<Meeting>> byTurn = new HashMap<>();
 
-    Plan(Experiment experiment, CampaignOptions options, HalfKernel kernel, Progress progress) {
+    Plan(Experiment experiment, CampaignOptions options, HalfKernel kernel) {
         operands = experiment.operands();
         faults = FaultChoice.of(options, experiment, operands);
         seeds = options.getSeedCount() == 0 ? 1 : options.getSeedCount();
@@ -61,9 +59,10 @@ final class Plan {
                             + " results and comparisons and " + MOST_PLACEMENTS
                             + " placed CTAs. Use fewer seeds, SMs, policies or tiles.");
         }
-        experiment.gpus().forEach(gpu -> addPlaces(experiment, gpu, progress));
+        experiment.gpus().forEach(gpu -> addPlaces(experiment, gpu));
         for (Arm arm : places.stream().flatMap(List::stream).toList()) {
             for (int[] queue : arm.queues()) {
+                experiment.progress().report("planning", 0, 0);
                 for (int turn = 0; turn < queue.length; turn++) {
                     byTurn.computeIfAbsent(turn, key -> new LinkedHashSet<>()).add(new Meeting(queue[turn], turn));
                 }
@@ -76,7 +75,7 @@ final class Plan {
                 .sorted()
                 .map(cta -> new Meeting(cta, Fault.ALWAYS))
                 .toList();
-        golden = Product.of(operands, kernel, progress);
+        golden = experiment.golden(operands, kernel);
     }
 
     /** What must be computed for an injection, to serve every arm and seed. */
@@ -91,7 +90,7 @@ final class Plan {
                 .toList();
     }
 
-    private void addPlaces(Experiment experiment, Gpu gpu, Progress progress) {
+    private void addPlaces(Experiment experiment, Gpu gpu) {
         List<Sm> sms = experiment.faultySms(gpu);
         List<List<Arm>> arms =
                 sms.stream().<List<Arm>>map(sm -> new ArrayList<>()).toList();
@@ -100,12 +99,12 @@ final class Plan {
                     sms.stream().<List<int[]>>map(sm -> new ArrayList<>()).toList();
             double seconds = 0;
             for (int seed = 0; seed < seeds; seed++) {
-                progress.report("scheduling " + scheduler.label(), seed, seeds);
-                Timeline timeline =
-                        scheduler.run(gpu, operands.tiling(), experiment.seed() + seed, experiment.isClocked());
+                experiment.progress().report("scheduling " + scheduler.label(), seed, seeds);
+                Timeline timeline = experiment.timeline(scheduler, gpu, seed);
+                List<int[]> drawn = timeline.schedule().ctasOn(sms);
                 seconds += timeline.seconds() / seeds;
                 for (int i = 0; i < sms.size(); i++) {
-                    queues.get(i).add(timeline.schedule().ctasOn(sms.get(i)));
+                    queues.get(i).add(drawn.get(i));
                 }
             }
             for (int i = 0; i < sms.size(); i++) {

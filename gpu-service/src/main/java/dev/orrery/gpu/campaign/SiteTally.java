@@ -4,7 +4,6 @@ import dev.orrery.gpu.fault.Fault;
 import dev.orrery.gpu.fault.Injection;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.Vulnerability;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -12,12 +11,18 @@ import java.util.TreeMap;
 final class SiteTally {
     private static final int WHOLE_SITE = -1;
 
-    private static final class Entry {
-        final Tally runs = new Tally();
+    private final class Entry {
+        final Tally runs = new Tally(seeds);
         long faults;
     }
 
     private final Map<String, Map<Integer, Entry>> sites = new TreeMap<>();
+
+    private final int seeds;
+
+    SiteTally(int seeds) {
+        this.seeds = seeds;
+    }
 
     void add(Injection injection, Tally runs) {
         Fault fault = injection.faults().get(0);
@@ -35,7 +40,7 @@ final class SiteTally {
             Vulnerability.Builder row = result.addVulnerabilitiesBuilder()
                     .setSite(site)
                     .setFaultCount(entry.faults)
-                    .setOutcomes(Tally.outcomes(List.of(entry.runs), entry.faults, confidence))
+                    .setOutcomes(entry.runs.outcomes(entry.faults, confidence))
                     .setErrors(entry.runs.damage.summary());
             if (bit != WHOLE_SITE) {
                 row.setBit(bit);
@@ -43,7 +48,7 @@ final class SiteTally {
         }));
     }
 
-    private static void add(Map<Integer, Entry> bits, int bit, Tally runs) {
+    private void add(Map<Integer, Entry> bits, int bit, Tally runs) {
         Entry entry = bits.computeIfAbsent(bit, key -> new Entry());
         entry.faults++;
         entry.runs.add(runs);

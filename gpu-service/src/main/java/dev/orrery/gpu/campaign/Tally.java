@@ -5,52 +5,86 @@ import dev.orrery.proto.gpu.v1.Estimate;
 import dev.orrery.proto.gpu.v1.Outcomes;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
+import java.util.function.IntToLongFunction;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
-/** Some runs, counted by outcome, and their errors. */
+/** Some runs under each seed, counted by outcome, and their errors. */
 final class Tally {
     final Damage damage = new Damage();
-    long runs;
-    long corrupted;
-    long nonFinite;
+    private final long[] corrupted;
+    private final long[] nonFinite;
+    private final long[] changed;
+    private long runs;
 
-    void add(Damage run) {
+    Tally(int seeds) {
+        corrupted = new long[seeds];
+        nonFinite = new long[seeds];
+        changed = new long[seeds];
+    }
+
+    /** Every seed must get as many runs as the others. */
+    void add(int seed, Damage run) {
         runs++;
-        corrupted += run.changed() > 0 && run.nonFinite() == 0 ? 1 : 0;
-        nonFinite += run.nonFinite() > 0 ? 1 : 0;
+        corrupted[seed] += run.changed() > 0 && run.nonFinite() == 0 ? 1 : 0;
+        nonFinite[seed] += run.nonFinite() > 0 ? 1 : 0;
+        changed[seed] += run.changed();
         damage.add(run);
     }
 
     void add(Tally other) {
         runs += other.runs;
-        corrupted += other.corrupted;
-        nonFinite += other.nonFinite;
+        for (int seed = 0; seed < changed.length; seed++) {
+            corrupted[seed] += other.corrupted[seed];
+            nonFinite[seed] += other.nonFinite[seed];
+            changed[seed] += other.changed[seed];
+        }
         damage.add(other.damage);
     }
 
-    long failed() {
-        return corrupted + nonFinite;
+    /** The share of a seed's runs that are not masked. */
+    double failureRate(int seed) {
+        return mean(corrupted[seed] + nonFinite[seed]);
+    }
+
+    /** The elements that change in one of a seed's runs. */
+    double meanChanged(int seed) {
+        return mean(changed[seed]);
+    }
+
+    double failureRate() {
+        return (double) (LongStream.of(corrupted).sum()
+                        + LongStream.of(nonFinite).sum())
+                / (double) runs;
+    }
+
+    double meanChanged() {
+        return (double) damage.changed() / (double) runs;
     }
 
     static Tally sum(List<Tally> parts) {
-        Tally all = new Tally();
+        Tally all = new Tally(parts.get(0).changed.length);
         parts.forEach(all::add);
         return all;
     }
 
-    static Outcomes outcomes(List<Tally> bySeed, long faults, Confidence confidence) {
-        Function<ToDoubleFunction<Tally>, Estimate> rate = count -> {
-            double[] rates = bySeed.stream()
-                    .mapToDouble(seed -> count.applyAsDouble(seed) / (double) seed.runs)
+    Outcomes outcomes(long faults, Confidence confidence) {
+        Function<IntToLongFunction, Estimate> rate = count -> {
+            double[] rates = IntStream.range(0, changed.length)
+                    .mapToDouble(seed -> mean(count.applyAsLong(seed)))
                     .toArray();
             return confidence.rate(
                     DoubleStream.of(rates).average().orElseThrow(), faults, confidence.seedMargin(rates));
         };
         return Outcomes.newBuilder()
-                .setMasked(rate.apply(tally -> (double) (tally.runs - tally.failed())))
-                .setCorrupted(rate.apply(tally -> (double) tally.corrupted))
-                .setNonFinite(rate.apply(tally -> (double) tally.nonFinite))
+                .setMasked(rate.apply(seed -> runs / changed.length - corrupted[seed] - nonFinite[seed]))
+                .setCorrupted(rate.apply(seed -> corrupted[seed]))
+                .setNonFinite(rate.apply(seed -> nonFinite[seed]))
                 .build();
+    }
+
+    private double mean(long count) {
+        return (double) count / ((double) runs / changed.length);
     }
 }

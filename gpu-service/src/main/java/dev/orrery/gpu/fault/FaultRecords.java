@@ -2,6 +2,8 @@ package dev.orrery.gpu.fault;
 
 import dev.orrery.gpu.gemm.Operands;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.LineWarnings;
+import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
@@ -11,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,6 +25,10 @@ import java.util.stream.Stream;
 public final class FaultRecords {
     private static final Pattern WHEN = Pattern.compile("(\\d{1,9}):(\\d{1,9})(?:-(\\d{1,9}))?");
     private static final Pattern MASK = Pattern.compile("(?i)(?:0x)?([0-9a-f]{1,12})");
+
+    private static final Pattern BARE_MASK = Pattern.compile("(?i),\\h*0*[1-9]\\d+\\h*,\\h*(bf|sa[01])");
+    private static final Pattern PART_OF_RECORD = Pattern.compile("(?i)^\\d+,|\\b(bf|sa[01]|0x\\p{XDigit}+)\\b");
+    private static final List<String> FIELDS = List.of("site", "group", "position", "mask", "kind");
 
     private final Operands operands;
     private final Map<String, Position> positions = new HashMap<>();
@@ -35,17 +42,34 @@ public final class FaultRecords {
                 id, record, Stream.of(record.split("\\+", -1)).map(this::fault).toList());
     }
 
-    /** A record a line, whose id is its line's number from 0. Ids from {@code limit} on are left out. */
+    /** A mask such as 512 is read as hex, as PyOpenGPU reads it, but may have been meant as decimal. */
+    public static Optional<String> doubtAbout(String record) {
+        return BARE_MASK.matcher(record).find() ? Optional.of("a mask without 0x is read as hex") : Optional.empty();
+    }
+
+    /** A record a line, below any title or header, whose id is its line's number from 0. Ids from {@code limit} on are left out. */
     public List<Injection> read(InputFile file, long limit, boolean skipBad, Warnings warnings) {
         List<Injection> injections = new ArrayList<>();
+        LineWarnings doubts = new LineWarnings(file.name() + ":");
         TableReader.readBare(file, row -> {
+            String record = String.join(",", row.cells());
+            if (injections.isEmpty() && !PART_OF_RECORD.matcher(record).find()) {
+                if (!row.cells().stream().map(Names::normalise).toList().equals(FIELDS)) {
+                    doubts.add(
+                            row.line(),
+                            "this line is skipped as a heading, and the columns are read as "
+                                    + String.join(",", FIELDS));
+                }
+                return;
+            }
             if (row.line() > limit) {
                 warnings.add(
                         file.name() + ": ids from " + limit + " on are left out, as faults.faults_to_inject says.");
                 return;
             }
             try {
-                injections.add(parse(row.line() - 1, String.join(",", row.cells())));
+                injections.add(parse(row.line() - 1, record));
+                doubtAbout(record).ifPresent(doubt -> doubts.add(row.line(), doubt));
             } catch (Problem problem) {
                 if (!skipBad) {
                     throw bad(problem.message() + " Correct the record, or pass --skip-bad-records.")
@@ -59,6 +83,7 @@ public final class FaultRecords {
             throw bad("there are no fault records, such as 0,1,A-10-2,0x200,sa0.")
                     .at(file.name());
         }
+        warnings.addAll(doubts.toList());
         return injections;
     }
 

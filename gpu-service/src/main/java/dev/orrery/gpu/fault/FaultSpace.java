@@ -2,6 +2,7 @@ package dev.orrery.gpu.fault;
 
 import dev.orrery.gpu.gemm.Operands;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -57,7 +58,8 @@ public final class FaultSpace {
      * So many new injections, each of {@code together} from the pool. If {@code turns} is above 0, each becomes
      * transient, at one step of one of that many turns.
      */
-    public List<Injection> combine(List<Injection> pool, int count, int together, int turns, Random random) {
+    public List<Injection> combine(
+            List<Injection> pool, int count, int together, int turns, Random random, Progress progress) {
         if (together > pool.size() || (turns > 0 && !pool.stream().allMatch(Injection::isPermanent))) {
             throw Problem.badInput(
                     "BAD_FAULT",
@@ -65,6 +67,7 @@ public final class FaultSpace {
         }
         List<Injection> drawn = new ArrayList<>();
         for (int id = 0; id < count; id++) {
+            progress.report("drawing faults", id, count);
             StringJoiner record = new StringJoiner("+");
             List<Fault> faults = new ArrayList<>();
             for (int index :

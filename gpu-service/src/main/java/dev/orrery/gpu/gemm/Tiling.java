@@ -13,6 +13,9 @@ public record Tiling(int m, int n, int k, int tileRows, int tileColumns, int til
                 throw Problem.badInput("BAD_TILE", "A tile's side is " + side + ". Use 1 to 4096.");
             }
         }
+        if (k > 1 << 30) {
+            throw Problem.badInput("BAD_SHAPE", "K is " + k + ". Use 2^30 at most.");
+        }
         if ((long) ceilDiv(m, tileRows) * ceilDiv(n, tileColumns) > 1 << 22) {
             throw new Problem(
                     Problem.Kind.OVER_LIMIT,

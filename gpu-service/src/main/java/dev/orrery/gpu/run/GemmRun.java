@@ -12,13 +12,11 @@ import dev.orrery.gpu.matrix.Matrix;
 import dev.orrery.gpu.matrix.Npy;
 import dev.orrery.gpu.number.NumberFormat;
 import dev.orrery.gpu.schedule.Gpu;
-import dev.orrery.gpu.schedule.Schedule;
 import dev.orrery.gpu.schedule.Scheduler;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.gpu.v1.GemmResult;
 import dev.orrery.proto.gpu.v1.RunGemmRequest;
 import java.io.BufferedWriter;
@@ -54,7 +52,7 @@ public final class GemmRun {
         this.format = operands.arithmetic().output();
     }
 
-    public GemmResult.Builder run(OutputFiles files, Progress progress) throws IOException {
+    public GemmResult.Builder run(OutputFiles files) throws IOException {
         String record = String.join("+", request.getFaultsList());
         Injection injection;
         try {
@@ -64,9 +62,11 @@ public final class GemmRun {
         } catch (Problem problem) {
             throw problem.at("the fault \"" + record + "\"");
         }
+        FaultRecords.doubtAbout(record)
+                .ifPresent(doubt -> experiment.warnings().add("The fault \"" + record + "\": " + doubt + "."));
         List<int[]> queues = queues();
         HalfKernel kernel = HalfKernel.best();
-        int[] golden = Product.of(operands, kernel, progress);
+        int[] golden = experiment.golden(operands, kernel);
         if (!request.getGoldenFile().isEmpty()) {
             check(golden, Matrix.read(experiment.file(request.getGoldenFile()), experiment.warnings()));
         }
@@ -75,7 +75,7 @@ public final class GemmRun {
         Injector injector = new Injector(operands);
         for (int[] queue : queues) {
             for (int turn = 0; turn < queue.length; turn++) {
-                progress.report("injecting", turn, queue.length);
+                experiment.progress().report("injecting", turn, queue.length);
                 if (injection.actsIn(turn)) {
                     injector.run(injection, queue[turn], turn, (index, pattern) -> d[index] = pattern);
                     met++;
@@ -111,11 +111,7 @@ public final class GemmRun {
                     "BAD_SCHEDULE", "One product has one policy or schedule. To compare several, run a campaign.");
         }
         Gpu gpu = experiment.onlyGpu();
-        Schedule schedule = schedulers
-                .get(0)
-                .run(gpu, tiling, experiment.seed(), experiment.isClocked())
-                .schedule();
-        return experiment.faultySms(gpu).stream().map(schedule::ctasOn).toList();
+        return experiment.timeline(schedulers.get(0), gpu, 0).schedule().ctasOn(experiment.faultySms(gpu));
     }
 
     private int[] listed(String text) {
@@ -125,6 +121,7 @@ public final class GemmRun {
         }
         return Stream.of(text.split(",", -1))
                 .flatMapToInt(item -> {
+                    experiment.progress().report("listing CTAs", 0, 0);
                     Matcher range =
                             Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?").matcher(item.strip());
                     if (range.matches()) {

@@ -8,7 +8,6 @@ import dev.orrery.gpu.schedule.Sm;
 import dev.orrery.gpu.schedule.Timeline;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.file.OutputFiles;
-import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.gpu.v1.Placement;
 import dev.orrery.proto.gpu.v1.PolicySchedule;
@@ -25,8 +24,8 @@ public final class ScheduleRun {
 
     private ScheduleRun() {}
 
-    public static ScheduleResult.Builder run(
-            Experiment experiment, boolean writeFiles, OutputFiles files, Progress progress) throws IOException {
+    public static ScheduleResult.Builder run(Experiment experiment, boolean writeFiles, OutputFiles files)
+            throws IOException {
         Gpu gpu = experiment.onlyGpu();
         Tiling tiling = experiment.tiling();
         List<Scheduler> schedulers = experiment.schedulers(true);
@@ -45,8 +44,8 @@ public final class ScheduleRun {
                         + " each)")
                 .setCtaCount(tiling.ctaCount());
         for (Scheduler scheduler : schedulers) {
-            progress.report("scheduling", result.getSchedulesCount(), schedulers.size());
-            Timeline timeline = scheduler.run(gpu, tiling, experiment.seed(), experiment.isClocked());
+            experiment.progress().report("scheduling", result.getSchedulesCount(), schedulers.size());
+            Timeline timeline = experiment.timeline(scheduler, gpu, 0);
             List<Sm> sms = timeline.schedule().sms();
             Map<Sm, Integer> loads = new HashMap<>();
             sms.forEach(sm -> loads.merge(sm, 1, Integer::sum));

@@ -1,6 +1,7 @@
 package dev.orrery.gpu.schedule;
 
 import dev.orrery.gpu.gemm.Tiling;
+import dev.orrery.model.problem.Progress;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -27,14 +28,17 @@ final class Clock {
     }
 
     private final Gpu gpu;
+    private final Progress progress;
     private final double computeSeconds;
     private final double[] waits;
     private final Sm[] placed;
     private final Timeline.Span[] spans;
     private final Map<Sm, Unit> units = new HashMap<>();
     private final PriorityQueue<Integer> running;
+    private int moves;
 
-    Clock(Gpu gpu, Tiling tiling, long seed) {
+    Clock(Gpu gpu, Tiling tiling, long seed, Progress progress) {
+        this.progress = progress;
         this.gpu = gpu;
         computeSeconds = 2.0
                 * tiling.blocksPerCta()
@@ -65,6 +69,7 @@ final class Clock {
         Map<Object, Deque<Integer>> pools = new HashMap<>();
         Map<Object, Integer> sizes = new HashMap<>();
         for (int cta = 0; cta < waits.length; cta++) {
+            moved();
             Sm sm = drawn.sms().get(cta);
             Deque<Integer> pool = pools.computeIfAbsent(poolOf.apply(sm), key -> new ArrayDeque<>());
             if (sizes.merge(poolOf.apply(sm), 1, Integer::sum) <= smsPerPool * gpu.ctasPerSm()) {
@@ -76,6 +81,7 @@ final class Clock {
         double now = 0;
         double resident = 0;
         while (!running.isEmpty()) {
+            moved();
             int cta = running.remove();
             now = spans[cta].endSeconds();
             resident += now - spans[cta].startSeconds();
@@ -99,6 +105,13 @@ final class Clock {
         placed[cta] = sm;
         spans[cta] = new Timeline.Span(now, unit.coreFreeAt);
         running.add(cta);
+    }
+
+    /** Each CTA moves twice: into a slot or a pool, and out of its slot. */
+    private void moved() {
+        if (++moves % 4096 == 0) {
+            progress.report("timing CTAs", moves, 2L * waits.length);
+        }
     }
 
     private Unit unit(Sm sm) {

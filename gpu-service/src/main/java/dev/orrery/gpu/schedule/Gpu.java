@@ -54,7 +54,7 @@ public record Gpu(String name, int clusters, int smsPerCluster, int ctasPerSm, d
     /** The SM rate of the preset of that name, or the standard one. */
     public static double rateOf(String name) {
         return PRESETS.stream()
-                .filter(gpu -> gpu.name().equals(name))
+                .filter(gpu -> Names.normalise(gpu.name()).equals(Names.normalise(name)))
                 .findFirst()
                 .orElse(STANDARD)
                 .smFlopsPerSecond();

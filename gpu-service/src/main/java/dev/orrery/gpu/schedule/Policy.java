@@ -2,6 +2,7 @@ package dev.orrery.gpu.schedule;
 
 import dev.orrery.gpu.gemm.Tiling;
 import dev.orrery.model.problem.Names;
+import dev.orrery.model.problem.Progress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -57,9 +58,9 @@ public enum Policy implements Scheduler {
     }
 
     @Override
-    public Timeline run(Gpu gpu, Tiling tiling, long seed, boolean clocked) {
-        Schedule drawn = draw(gpu, tiling.ctaCount(), seed);
-        Clock clock = new Clock(gpu, tiling, seed);
+    public Timeline run(Gpu gpu, Tiling tiling, long seed, boolean clocked, Progress progress) {
+        Schedule drawn = draw(gpu, tiling.ctaCount(), seed, progress);
+        Clock clock = new Clock(gpu, tiling, seed, progress);
         if (!clocked || this == MOCK) {
             return clock.replay(drawn);
         }
@@ -68,13 +69,13 @@ public enum Policy implements Scheduler {
                 : clock.run(drawn, sm -> gpu, gpu.smCount(), 1);
     }
 
-    public Schedule draw(Gpu gpu, int ctaCount, long seed) {
+    public Schedule draw(Gpu gpu, int ctaCount, long seed, Progress progress) {
         if (this == MOCK) {
             return new Schedule(IntStream.range(0, ctaCount)
                     .mapToObj(cta -> new Sm(cta, cta))
                     .toList());
         }
-        Shuffler shuffler = new Shuffler(seed);
+        Shuffler shuffler = new Shuffler(seed, progress);
         int[] clusterOf = clusters(gpu, ctaCount, shuffler);
         int[] counts = new int[gpu.clusters()];
         IntStream.of(clusterOf).forEach(cluster -> counts[cluster]++);

@@ -1,6 +1,8 @@
 package dev.orrery.gpu.schedule;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The SM of each CTA, by the CTA's id. An SM starts its CTAs in the order of their ids. */
@@ -11,8 +13,19 @@ public record Schedule(List<Sm> sms) {
 
     /** The CTAs of one SM, in the order that it runs them. */
     public int[] ctasOn(Sm sm) {
-        return IntStream.range(0, sms.size())
-                .filter(cta -> sms.get(cta).equals(sm))
-                .toArray();
+        return ctasOn(List.of(sm)).get(0);
+    }
+
+    /** The same for several distinct SMs, in one pass. */
+    public List<int[]> ctasOn(List<Sm> wanted) {
+        Map<Sm, IntStream.Builder> queues = new LinkedHashMap<>();
+        wanted.forEach(sm -> queues.put(sm, IntStream.builder()));
+        for (int cta = 0; cta < sms.size(); cta++) {
+            IntStream.Builder queue = queues.get(sms.get(cta));
+            if (queue != null) {
+                queue.add(cta);
+            }
+        }
+        return queues.values().stream().map(queue -> queue.build().toArray()).toList();
     }
 }

@@ -9,6 +9,7 @@ import dev.orrery.gpu.gemm.Tiling;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.table.TableReader;
 import dev.orrery.model.table.TableWriter;
 import java.io.IOException;
@@ -85,7 +86,7 @@ public final class ScheduleFile implements Scheduler {
 
     /** Checks that the schedule covers each tile once, on SMs that exist. */
     @Override
-    public Timeline run(Gpu gpu, Tiling tiling, long seed, boolean clocked) {
+    public Timeline run(Gpu gpu, Tiling tiling, long seed, boolean clocked, Progress progress) {
         Sm[] sms = new Sm[tiling.ctaCount()];
         for (Entry entry : entries) {
             try {
@@ -105,7 +106,7 @@ public final class ScheduleFile implements Scheduler {
                             + ". D is " + tiling.m() + " x " + tiling.n() + ", and needs " + sms.length + " CTAs.")
                     .at(file.name());
         }
-        return new Clock(gpu, tiling, seed).replay(new Schedule(List.of(sms)));
+        return new Clock(gpu, tiling, seed, progress).replay(new Schedule(List.of(sms)));
     }
 
     private static int tileOf(Entry entry, Tiling tiling) {
@@ -126,7 +127,9 @@ public final class ScheduleFile implements Scheduler {
     }
 
     private void readJson() {
-        try (JsonParser parser = new ObjectMapper().createParser(file.reader())) {
+        try (JsonParser parser = new ObjectMapper()
+                .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+                .createParser(file.reader())) {
             if (parser.nextToken() != JsonToken.START_ARRAY) {
                 throw bad("a JSON schedule is a list of CTAs.").at(file.name());
             }
@@ -149,8 +152,12 @@ public final class ScheduleFile implements Scheduler {
                                 })
                                 .toArray());
             }
+            if (parser.nextToken() != null) {
+                throw bad("there is more after the list of CTAs. Keep one schedule in a file.")
+                        .at(file.name() + ":" + parser.currentTokenLocation().getLineNr());
+            }
         } catch (JsonProcessingException e) {
-            throw bad("this is not valid JSON. Correct it.")
+            throw bad("this is not valid JSON, or it gives a key twice. Correct it.")
                     .causedBy(e)
                     .at(file.name()
                             + (e.getLocation() == null

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 
 /** PyOpenGPU's YAML files, PyOpenTCU's INI file and {@code key=value} settings, merged. */
 final class Configuration {
-    private static final Pattern INI_SECTION = Pattern.compile("(?im)^\\s*\\[default]\\s*$");
+    private static final Pattern INI_SECTION = Pattern.compile("(?im)^\\h*\\[default]\\h*$");
     private static final Pattern INI_ENTRY = Pattern.compile("([\\w-]+)\\s*[=:]\\s*(.*)");
 
     private Configuration() {}

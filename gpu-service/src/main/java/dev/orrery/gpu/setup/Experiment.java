@@ -2,26 +2,32 @@ package dev.orrery.gpu.setup;
 
 import dev.orrery.gpu.arithmetic.Arithmetic;
 import dev.orrery.gpu.arithmetic.Arithmetics;
+import dev.orrery.gpu.gemm.HalfKernel;
 import dev.orrery.gpu.gemm.Operands;
+import dev.orrery.gpu.gemm.Product;
 import dev.orrery.gpu.gemm.Tiling;
 import dev.orrery.gpu.matrix.Distribution;
 import dev.orrery.gpu.matrix.Matrix;
+import dev.orrery.gpu.number.NumberFormat;
 import dev.orrery.gpu.schedule.Gpu;
 import dev.orrery.gpu.schedule.Policy;
 import dev.orrery.gpu.schedule.ScheduleFile;
 import dev.orrery.gpu.schedule.Scheduler;
 import dev.orrery.gpu.schedule.Sm;
+import dev.orrery.gpu.schedule.Timeline;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.gpu.v1.Setup;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,13 +40,15 @@ public final class Experiment {
 
     private final Setup setup;
     private final List<InputFile> files;
+    private final Progress progress;
     private final Warnings warnings = new Warnings();
     private final Config config;
     private final Config settings;
     private @Nullable Inputs inputs;
 
-    public Experiment(Setup setup, List<InputFile> files) {
+    public Experiment(Setup setup, List<InputFile> files, Progress progress) {
         this.setup = setup;
+        this.progress = progress;
         this.files = files;
         this.config = Configuration.read(
                 setup.getConfigFilesList().stream().map(this::file).toList(), setup.getSettingsList(), warnings);
@@ -74,8 +82,13 @@ public final class Experiment {
         return setup.getSeed();
     }
 
-    public boolean isClocked() {
-        return setup.getClocked();
+    public Progress progress() {
+        return progress;
+    }
+
+    /** A scheduler's run under the seed that comes so many after the experiment's own. */
+    public Timeline timeline(Scheduler scheduler, Gpu gpu, int laterSeeds) {
+        return scheduler.run(gpu, tiling(), seed() + laterSeeds, setup.getClocked(), progress);
     }
 
     public InputFile file(String name) {
@@ -120,7 +133,27 @@ public final class Experiment {
                 .or(() -> text(config, "config", "format"))
                 .orElse("");
         Arithmetic arithmetic = Arithmetics.named(dpu, format, setup.getAccumulator(), warnings);
+        for (Gpu gpu : dpu.isEmpty() ? gpus() : List.<Gpu>of()) {
+            if (Arithmetics.isChip(gpu.name())) {
+                warnings.add("The GPU " + gpu.name() + " sets only the layout of SMs, and the arithmetic is "
+                        + arithmetic.label() + ". For that GPU's own, add --dpu " + gpu.name() + ".");
+            }
+        }
         return new Operands(arithmetic, tiling(), inputs().a(), inputs().b(), inputs().c(), warnings);
+    }
+
+    /** D without faults. */
+    public int[] golden(Operands operands, HalfKernel kernel) {
+        int[] golden = Product.of(operands, kernel, progress);
+        NumberFormat format = operands.arithmetic().output();
+        long lost = IntStream.of(golden)
+                .filter(pattern -> !Double.isFinite(format.decode(pattern)))
+                .count();
+        if (lost > 0) {
+            warnings.add("Without any fault, D is NaN or infinite in " + Units.count(lost, "element")
+                    + ". Scale the matrices down, or use a wider accumulator.");
+        }
+        return golden;
     }
 
     /** The named GPUs, changed by any settings; without names, the one that the configuration describes. */
@@ -128,10 +161,14 @@ public final class Experiment {
         if (setup.getGpusCount() == 0) {
             return List.of(changed(Gpu.STANDARD, config.section("gpu")));
         }
-        return setup.getGpusList().stream()
+        List<Gpu> gpus = setup.getGpusList().stream()
                 .map(name -> changed(Gpu.named(name), settings.section("gpu")))
                 .distinct()
                 .toList();
+        if (gpus.stream().map(Gpu::name).distinct().count() < gpus.size()) {
+            throw Problem.badInput("BAD_GPU", "gpu.name gives several GPUs one name. Leave it out.");
+        }
+        return gpus;
     }
 
     public Gpu onlyGpu() {
@@ -164,11 +201,7 @@ public final class Experiment {
 
     public List<Sm> faultySms(Gpu gpu) {
         if (setup.getFaultySmsCount() == 0) {
-            IntFunction<Integer> part = i -> config.section("faults")
-                    .find(i == 0 ? "faulty_cluster" : "faulty_sm")
-                    .map(value -> (int) value.whole(0, Integer.MAX_VALUE))
-                    .orElse(0);
-            return List.of(gpu.checked(new Sm(part.apply(0), part.apply(1))));
+            return List.of(gpu.checked(new Sm(faultyPart("faulty_cluster"), faultyPart("faulty_sm"))));
         }
         return setup.getFaultySmsList().stream()
                 .flatMap(text ->
@@ -208,9 +241,21 @@ public final class Experiment {
         Random random = new Random(seed());
         Tiling shape = tiling();
         return new Inputs(
-                distribution.draw("A", shape.m(), shape.k(), random),
-                distribution.draw("B", shape.k(), shape.n(), random),
-                distribution.draw("C", shape.m(), shape.n(), random));
+                draw(distribution, "A", shape.m(), shape.k(), random),
+                draw(distribution, "B", shape.k(), shape.n(), random),
+                draw(distribution, "C", shape.m(), shape.n(), random));
+    }
+
+    private Matrix draw(Distribution distribution, String name, int rows, int columns, Random random) {
+        progress.report("drawing " + name, 0, 0);
+        return distribution.draw(name, rows, columns, random);
+    }
+
+    private int faultyPart(String key) {
+        return config.section("faults")
+                .find(key)
+                .map(value -> (int) value.whole(0, Integer.MAX_VALUE))
+                .orElse(0);
     }
 
     private Matrix read(String name) {

@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 /** Answers a request for the times of many kernels. */
 public final class GemmTimes {
     private static final int MOST_SHAPES = 20_000;
+    private static final int LARGEST_ANSWER = 4 << 20;
     private static final List<String> COLUMNS = List.of("m", "n", "k", "batch", "number_type", "trans_a", "trans_b");
 
     private final TimeModel model;
@@ -45,7 +46,15 @@ public final class GemmTimes {
                 throw Problem.badInput("BAD_TABLE", file.name() + ": there are no shapes below the header.");
             }
         }
-        return times.response.addAllWarnings(times.warnings.toList()).build();
+        TimeGemmsResponse response =
+                times.response.addAllWarnings(times.warnings.toList()).build();
+        if (response.getSerializedSize() > LARGEST_ANSWER) {
+            throw new Problem(
+                    Problem.Kind.OVER_LIMIT,
+                    "OVER_LIMIT",
+                    "The times of these shapes, with their warnings, pass 4 MiB. Split the request.");
+        }
+        return response;
     }
 
     private void add(GemmShape shape, String place) {
@@ -82,7 +91,7 @@ public final class GemmTimes {
     }
 
     private GemmShape shapeIn(Row row, InputFile file) {
-        if (response.getResultsCount() == 0 && !COLUMNS.containsAll(row.columns())) {
+        if (!COLUMNS.containsAll(row.columns())) {
             warnings.add(file.name() + ": only the columns " + String.join(", ", COLUMNS) + " are read, not "
                     + row.columns().stream()
                             .filter(name -> !COLUMNS.contains(name))

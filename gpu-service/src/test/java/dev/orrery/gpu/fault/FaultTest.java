@@ -73,7 +73,7 @@ class FaultTest {
                     .tiling()
                     .ctaCount();
             int[] queue = Policy.named(row.text("policy"))
-                    .draw(gpu, ctas, (long) row.number("seed"))
+                    .draw(gpu, ctas, (long) row.number("seed"), Progress.NONE)
                     .ctasOn(Sm.parse(row.text("faulty_cluster") + ":" + row.text("faulty_sm")));
             assertThat(queue).isEqualTo(Cases.numbers(row.text("faulty_ctas"), 10));
             check(row, queue);

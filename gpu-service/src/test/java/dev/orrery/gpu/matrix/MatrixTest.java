@@ -56,4 +56,14 @@ class MatrixTest {
                 .containsExactly(1.5, Double.NEGATIVE_INFINITY, 3.0, 4.0);
         assertThatThrownBy(() -> values(InputFile.of("a.csv", "1,2\n3\n"))).hasMessageContaining("a.csv:2");
     }
+
+    @Test
+    void theRowLabelsOfPandasAndRAreNotValues() {
+        for (String table :
+                List.of(",0,1\n0,5,6\n1,7,8\n", ",x,y\n0,5,6\n1,7,8\n", "\"\",\"V1\",\"V2\"\n\"1\",5,6\n\"2\",7,8\n")) {
+            assertThat(values(InputFile.of("a.csv", table))).containsExactly(5.0, 6.0, 7.0, 8.0);
+        }
+        assertThatThrownBy(() -> values(InputFile.of("a.csv", ",5,6\n1,7,8\n")))
+                .hasMessageContaining("a.csv:1: a cell is empty");
+    }
 }
