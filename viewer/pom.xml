@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.orrery</groupId>
-      <artifactId>orrery-protos</artifactId>
+      <artifactId>orrery-model</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
