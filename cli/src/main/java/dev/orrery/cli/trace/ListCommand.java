@@ -1,6 +1,6 @@
 package dev.orrery.cli.trace;
 
-import dev.orrery.cli.shell.ClientCommand;
+import dev.orrery.cli.shell.StoreCommand;
 import dev.orrery.cli.shell.Table;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.tracing.v1.ListTracesRequest;
@@ -11,7 +11,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 
 @Command(name = "list", description = "List the stored traces.", footer = "%nExample:%n  orrery trace list")
-final class ListCommand extends ClientCommand {
+final class ListCommand extends StoreCommand {
     static Table table(List<Trace> traces) {
         Table table = new Table("name", "format", ">PEs", ">events");
         traces.forEach(each -> table.row(
@@ -20,21 +20,14 @@ final class ListCommand extends ClientCommand {
     }
 
     @Override
-    protected boolean usesStoredData() {
-        return true;
-    }
-
-    @Override
     protected void run() throws IOException {
-        ListTracesResponse.Builder all = ListTracesResponse.newBuilder();
-        String token = "";
-        do {
-            ListTracesResponse page = TraceCommand.service(this)
-                    .listTraces(
-                            ListTracesRequest.newBuilder().setPageToken(token).build());
-            all.addAllTraces(page.getTracesList());
-            token = page.getNextPageToken();
-        } while (!token.isEmpty());
-        print(all.build(), table(all.getTracesList())::print);
+        List<Trace> all = allPages(
+                token -> TraceCommand.service(this)
+                        .listTraces(ListTracesRequest.newBuilder()
+                                .setPageToken(token)
+                                .build()),
+                ListTracesResponse::getTracesList,
+                ListTracesResponse::getNextPageToken);
+        print(ListTracesResponse.newBuilder().addAllTraces(all).build(), table(all)::print);
     }
 }
