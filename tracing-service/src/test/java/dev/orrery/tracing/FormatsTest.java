@@ -266,4 +266,16 @@ class FormatsTest {
                     .isSameAs(stop);
         }
     }
+
+    @Test
+    void whatEveryLogSuffersDoesNotHideAMissingOne() {
+        Map<String, ByteString> files = Traces.texts("a.sts", SYMBOLS.replace("PROCESSORS 2", "PROCESSORS 301"));
+        for (int pe = 0; pe < 300; pe++) {
+            files.put("a." + pe + ".log", ByteString.copyFromUtf8(LOG.replace("14 160", "77 1 2\n14 160")));
+        }
+        assertThat(traces.profile(traces.put(files)).getWarningsList())
+                .hasSize(5)
+                .contains("In 297 more places, record type 77 is unknown, and is skipped.")
+                .anyMatch(each -> each.endsWith("for PE 300."));
+    }
 }

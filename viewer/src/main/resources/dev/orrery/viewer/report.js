@@ -4,6 +4,7 @@ function answerCards({profile, findings}) {
   const shares = findings.breakdown.length
     ? findings.breakdown.map((share, i, all) => ({...share, colour: i === 0 ? COLOURS.work : i === all.length - 1 ? COLOURS.idle : WARM[(i - 1) % WARM.length]}))
     : ACCOUNT.map(([name, colour, value]) => ({name, colour, seconds: value(profile.total) / profile.peCount}));
+  if (!findings.breakdown.length) shares.push({name: 'Not yet started, or ended', colour: COLOURS.line, seconds: profile.seconds - profile.total.elapsedSeconds / profile.peCount});
   const shown = shares.filter(share => share.seconds >= 5e-4 * profile.seconds);
   const first = profile.causes[0];
   const figure = (value, name) => el('div', {}, el('b', {}, value), note(name));
@@ -111,7 +112,7 @@ function listCards({outliers, phases, userEvents}) {
   }
   if (userEvents.length) {
     card('events', 'User events and counters', 'Over all PEs.').append(table([{title: 'Name', value: each => each.name},
-      ...['Count', 'Mean', 'Least', 'Most'].map(title => ({title, value: each => each[title.toLowerCase()], format: number}))], userEvents));
+      ...['Count', 'Mean', 'Least', 'Most'].map(title => ({title, value: each => each[title.toLowerCase()], format: title === 'Count' ? count : number}))], userEvents));
   }
 }
 

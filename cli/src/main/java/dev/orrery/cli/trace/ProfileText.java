@@ -101,7 +101,8 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
                 .mapToDouble(Cause::getShareRatio)
                 .sum();
         out.println("Lost time: " + Units.percent(lost) + " of " + Units.seconds(profile.getSeconds()) + " on "
-                + Units.count(profile.getPeCount(), "PE"));
+                + Units.count(profile.getPeCount(), "PE")
+                + (profile.getBeginSeconds() > 0 ? ", from " + Units.seconds(profile.getBeginSeconds()) : ""));
         Table table = new Table(">", "", ">", ">", "");
         int place = 0;
         for (Cause cause : profile.getCausesList()) {

@@ -177,4 +177,13 @@ class TraceCommandsTest {
         assertThat(Orrery.refusal("trace", "convert", trace, folder.resolve("out"), "--format", "chrom"))
                 .contains("chrome");
     }
+
+    @Test
+    void aRunsFolderMayHoldOtherFiles() throws IOException {
+        Files.writeString(
+                folder.resolve("profile.0.0.0"), "1 templated_functions\n\"main\" 1 0 500 500 0\n0 aggregates\n");
+        Files.createSymbolicLink(folder.resolve("checkpoint"), folder.resolve("purged"));
+        assertThat(Orrery.json("trace", "profile", folder).get("seconds").asDouble())
+                .isEqualTo(5e-4);
+    }
 }

@@ -204,8 +204,7 @@ final class Causes {
                 .filter(timer ->
                         entries.contains(timer.getName()) || (!part.fromEvents && TimerNames.isMpi(timer.getName())))
                 .limit(2)
-                .map(timer -> timer.getName() + " ("
-                        + Units.seconds(timer.getExclusive().getMean() / 1e6) + ")")
+                .map(timer -> timer.getName())
                 .collect(Collectors.joining(" and "));
         return largest.isEmpty() ? "" : ", above all in " + largest;
     }

@@ -16,6 +16,7 @@ import dev.orrery.tracing.event.Accounting;
 import dev.orrery.tracing.event.Event;
 import dev.orrery.tracing.event.Glossary;
 import dev.orrery.tracing.event.Kind;
+import dev.orrery.tracing.event.Repairs;
 import dev.orrery.tracing.log.FullLog;
 import dev.orrery.tracing.log.Run;
 import dev.orrery.tracing.log.Timeline;
@@ -119,15 +120,17 @@ public final class Recording {
 
     public Run finish() {
         List<Timeline> timelines = new ArrayList<>();
+        Repairs repairs = new Repairs(warnings);
         pes.forEach((number, pe) -> {
             pe.clock.finish();
-            warnings.addAll(pe.repairs.toList());
+            repairs.add(pe.repairs.toList());
             PeProfile.Builder tables = PeProfile.newBuilder();
             pe.tabulating.forEach(module -> module.fill(tables));
             timelines.add(pe.log
                     .map(log -> log.timeline(tables.build()))
                     .orElseGet(() -> Timeline.of(number, tables.build())));
         });
+        repairs.finish();
         return new Run(head.setDefinitions(glossary.definitions()).build(), timelines);
     }
 

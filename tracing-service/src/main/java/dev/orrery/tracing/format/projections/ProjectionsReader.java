@@ -17,6 +17,7 @@ import dev.orrery.tracing.event.Accounting;
 import dev.orrery.tracing.event.Event;
 import dev.orrery.tracing.event.Glossary;
 import dev.orrery.tracing.event.Kind;
+import dev.orrery.tracing.event.Repairs;
 import dev.orrery.tracing.format.Gaps;
 import dev.orrery.tracing.format.TraceReader;
 import dev.orrery.tracing.log.Batches;
@@ -73,6 +74,7 @@ public final class ProjectionsReader implements TraceReader {
         pes.addAll(files.summaries().keySet());
         pes.addAll(files.details().keySet());
         List<Timeline> timelines = new ArrayList<>();
+        Repairs repairs = new Repairs(warnings);
         SummaryReader.Room room = new SummaryReader.Room();
         Batches.run(
                 "reading logs",
@@ -80,11 +82,12 @@ public final class ProjectionsReader implements TraceReader {
                 progress,
                 pe -> readPe(pe, files, symbols, glossary, room, spool, progress),
                 (pe, read) -> {
-                    warnings.addAll(read.warnings());
+                    repairs.add(read.warnings());
                     if (read.timeline().hasEvents() || read.timeline().tables().hasSummary()) {
                         timelines.add(read.timeline());
                     }
                 });
+        repairs.finish();
         if (timelines.isEmpty() && files.meanSummary().isPresent()) {
             InputFile mean = files.meanSummary().get();
             warnings.add(mean.name() + ": this is the mean of all PEs, and is shown as one.");
@@ -123,8 +126,8 @@ public final class ProjectionsReader implements TraceReader {
         InputFile file = files.logs().get(pe);
         if (file == null) {
             if (!files.logs().isEmpty()) {
-                warnings.add(
-                        "PE " + pe + " has a summary but no log, and is left out unless the summaries are asked for.");
+                warnings.add("PE " + pe
+                        + ": there is a summary but no log, so the PE is left out unless the summaries are asked for.");
             }
             return new Read(Timeline.of(pe, tables), warnings.toList());
         }

@@ -11,6 +11,7 @@ import dev.orrery.proto.tracing.v1.PeProfile;
 import dev.orrery.proto.tracing.v1.PeTotals;
 import dev.orrery.proto.tracing.v1.StoredTrace;
 import dev.orrery.proto.tracing.v1.Timer;
+import dev.orrery.tracing.event.Repairs;
 import dev.orrery.tracing.format.Gaps;
 import dev.orrery.tracing.format.TraceReader;
 import dev.orrery.tracing.log.Batches;
@@ -76,8 +77,9 @@ public final class TauReader implements TraceReader {
                         && UNPLACED.matcher(file.baseName()).matches())
                 .forEach(file ->
                         warnings.add(file.name() + ": TAU did not know the node of this profile, so it is left out."));
+        Repairs repairs = new Repairs(warnings);
         Batches.run("reading profiles", files, progress, TauReader::parse, (file, parsed) -> {
-            warnings.addAll(parsed.warnings());
+            repairs.add(parsed.warnings());
             parsed.profile().ifPresent(profile -> {
                 found.add(profile.metric());
                 if (threads.computeIfAbsent(placeOf(file), place -> new HashMap<>())
@@ -89,6 +91,7 @@ public final class TauReader implements TraceReader {
                 }
             });
         });
+        repairs.finish();
         if (threads.isEmpty()) {
             throw Problem.badInput("BAD_PROFILE", warnings.toList().get(0) + " Copy or export it again.");
         }
@@ -98,6 +101,10 @@ public final class TauReader implements TraceReader {
                 .ifPresent(missing -> warnings.add(
                         files.get(0).name() + ": there is no profile beside this for node " + missing + "."));
         boolean onlyRanks = nodes.size() == threads.size();
+        if (!onlyRanks) {
+            warnings.add(
+                    "Each thread is a PE, numbered in order from 0. Its waiting outside MPI, as at an OpenMP barrier, counts as work.");
+        }
         List<Timeline> timelines = new ArrayList<>();
         threads.forEach((place, byMetric) -> timelines.add(
                 Timeline.of(onlyRanks ? place.node() : timelines.size(), merge(place, byMetric, metrics, warnings))));
