@@ -2,20 +2,17 @@ package dev.orrery.cli.gpu;
 
 import dev.orrery.cli.shell.Downloads;
 import dev.orrery.cli.shell.Table;
-import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import dev.orrery.proto.gpu.v1.CampaignResult;
-import dev.orrery.proto.gpu.v1.Comparison;
-import dev.orrery.proto.gpu.v1.Estimate;
-import dev.orrery.proto.gpu.v1.PolicyResult;
 import dev.orrery.proto.gpu.v1.RunCampaignRequest;
+import dev.orrery.viewer.CampaignTable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -156,81 +153,19 @@ class CampaignCommand extends SetupCommand {
     }
 
     private void show(CampaignResult result, PrintWriter text) {
-        text.println(result.getTitle() + ": " + Units.count(result.getFaultCount(), "fault") + ", "
-                + Units.count(result.getSeedCount(), "seed") + ", " + Units.count(result.getRowCount(), "row")
-                + ". Intervals are at " + Units.percent(result.getConfidence()) + ".\n");
-        Table policies = new Table(
-                "GPU",
-                "SM",
-                "policy",
-                ">masked %",
-                ">corrupted %",
-                ">NaN or inf %",
-                ">elements",
-                ">abs. error",
-                ">rel. error",
-                ">run time");
-        for (PolicyResult row : result.getPoliciesList()) {
-            policies.row(
-                    row.getGpu(),
-                    row.getFaultySm(),
-                    row.getPolicy(),
-                    rate(row.getOutcomes().getMasked()),
-                    rate(row.getOutcomes().getCorrupted()),
-                    rate(row.getOutcomes().getNonFinite()),
-                    Units.number(row.getMeanChangedCount()),
-                    Units.number(row.getErrors().getMeanAbsoluteError()),
-                    Units.number(row.getErrors().getMeanRelativeError()),
-                    Units.seconds(row.getSeconds()));
+        text.println(CampaignTable.caption(result));
+        for (CampaignTable part : List.of(
+                CampaignTable.policies(result), CampaignTable.comparisons(result), CampaignTable.sites(result))) {
+            if (!part.rows().isEmpty()) {
+                Table table = new Table(IntStream.range(0, part.headings().size())
+                        .mapToObj(i -> (i < part.textColumns() ? "" : ">")
+                                + part.headings().get(i))
+                        .toArray(String[]::new));
+                part.rows().forEach(row -> table.row(row.toArray()));
+                text.println();
+                table.print(text);
+            }
         }
-        policies.print(text);
-        if (result.getComparisonsCount() > 0) {
-            text.println();
-            comparisons(result).print(text);
-        }
-        text.println();
-        Table table = new Table("site", ">faults", ">masked %", ">corrupted %", ">NaN or inf %", ">rel. error");
-        result.getVulnerabilitiesList().stream()
-                .filter(row -> !row.hasBit())
-                .forEach(row -> table.row(
-                        row.getSite(),
-                        Units.count(row.getFaultCount()),
-                        rate(row.getOutcomes().getMasked()),
-                        rate(row.getOutcomes().getCorrupted()),
-                        rate(row.getOutcomes().getNonFinite()),
-                        Units.number(row.getErrors().getMeanRelativeError())));
-        table.print(text);
         Stream.of(out, report).filter(Objects::nonNull).forEach(path -> text.println("Wrote " + path + "."));
-    }
-
-    private static Table comparisons(CampaignResult result) {
-        Table table = new Table("GPU", "SM", "first minus second", ">failures, points", ">elements", "verdict");
-        for (Comparison row : result.getComparisonsList()) {
-            table.row(
-                    row.getGpu(),
-                    row.getFaultySm(),
-                    row.getFirst() + " - " + row.getSecond(),
-                    range(row.getFailureRate(), 100, "%+.2f"),
-                    range(row.getChangedCount(), 1, "%+.2f"),
-                    switch (row.getVerdict()) {
-                        case VERDICT_IDENTICAL -> "identical";
-                        case VERDICT_DIFFERENT -> "different";
-                        default -> "cannot be told apart";
-                    });
-        }
-        return table;
-    }
-
-    private static String rate(Estimate estimate) {
-        return range(estimate, 100, "%.1f");
-    }
-
-    private static String range(Estimate estimate, double scale, String format) {
-        return String.format(
-                Locale.ROOT,
-                format + " [" + format + ", " + format + "]",
-                scale * estimate.getValue(),
-                scale * estimate.getLow(),
-                scale * estimate.getHigh());
     }
 }

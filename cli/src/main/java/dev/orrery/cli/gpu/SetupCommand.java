@@ -196,7 +196,7 @@ abstract class SetupCommand extends ClientCommand {
             Matcher entry = FAULT_FILE.matcher(
                     ReceivedFiles.single(LocalFiles.small(config)).text());
             if (entry.find()) {
-                String name = entry.group(1).strip();
+                String name = entry.group(1).replaceFirst("\\h[#;].*", "").strip();
                 found = Stream.of(Path.of(name), config.resolveSibling(name))
                         .filter(Files::exists)
                         .findFirst()

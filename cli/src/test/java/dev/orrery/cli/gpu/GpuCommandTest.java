@@ -272,4 +272,35 @@ class GpuCommandTest {
                         .toString())
                 .contains("not dtype");
     }
+
+    @Test
+    void aBitThatOnlyMakesInfinitiesIsNotShownAsHarmless() throws IOException {
+        // Bit 14 turns the float16 1.0, 0x3c00, into an infinity.
+        Path one = file("a.csv", "1\n");
+        gpu(
+                "campaign --policy mock",
+                "--a",
+                one,
+                "--b",
+                one,
+                "--faults",
+                file("f.csv", "0,0,A-0-0,0x4000,bf"),
+                "--report",
+                folder.resolve("r.html"));
+        assertThat(folder.resolve("r.html")).content().contains("<b>100</b><br>inf");
+    }
+
+    @Test
+    void anIniFileMayHaveQuotesAndCommentsAndItsErrorsNameTheLine() throws IOException {
+        file("f.csv", "1,0,0-0,0x8000,bf");
+        Path ini =
+                file("core.ini", "[DEFAULT]\ntype = Posit16 ; checked\ndpu = \"fma_late\"\nfault_file = f.csv # one");
+        JsonNode result = gpu("campaign --shape 4x4x4", "--config", ini);
+        assertThat(result.get("title").asText()).endsWith("posit16, fma_late");
+        assertThat(result.get("fault_count").asInt()).isEqualTo(1);
+        for (String wrong : List.of("type = posit8", "dpu = fma")) {
+            assertThat(Orrery.refusal("gpu", "gemm", "--config", file("core.ini", "[DEFAULT]\n" + wrong)))
+                    .contains("core.ini:2");
+        }
+    }
 }

@@ -49,15 +49,22 @@ public final class Arithmetics {
             new Chip("h200-mmasync", HOPPER, Fp8.WIDENED),
             new Chip("b200-mmasync", HOPPER, Fp8.WIDENED));
 
+    private static final List<String> DPUS = Stream.concat(
+                    Stream.of(RoundedDpu.Design.values()).map(RoundedDpu.Design::label),
+                    CHIPS.stream().map(Chip::name))
+            .toList();
+
     private Arithmetics() {}
+
+    /** The DPU of this name, as it is spelt here. */
+    public static String dpu(String name) {
+        return Names.choose("DPU", name, DPUS, each -> each);
+    }
 
     /** An empty name takes its default: tree_adders, float16, and fp32 on a real GPU. */
     public static Arithmetic named(String dpu, String format, String accumulator, Warnings warnings) {
-        List<String> dpus = Stream.concat(
-                        Stream.of(RoundedDpu.Design.values()).map(RoundedDpu.Design::label),
-                        CHIPS.stream().map(Chip::name))
-                .toList();
-        int index = dpu.isEmpty() ? 0 : dpus.indexOf(Names.choose("DPU", dpu, dpus, name -> name));
+
+        int index = dpu.isEmpty() ? 0 : DPUS.indexOf(dpu(dpu));
         int designs = RoundedDpu.Design.values().length;
         if (index >= designs) {
             return real(CHIPS.get(index - designs), spelt(format, "float16"), spelt(accumulator, "fp32"), warnings);
@@ -71,7 +78,7 @@ public final class Arithmetics {
         if (!spelt(accumulator, name).equals(name)) {
             throw Problem.badInput(
                     "BAD_FORMAT",
-                    dpus.get(index) + " accumulates in " + name + ". For fp32, name a GPU as the DPU, such as v100.");
+                    DPUS.get(index) + " accumulates in " + name + ". For fp32, name a GPU as the DPU, such as v100.");
         }
         return new RoundedDpu(chosen, List.of(RoundedDpu.Design.values()).get(index));
     }

@@ -4,8 +4,8 @@ import dev.orrery.gpu.fault.Injection;
 import dev.orrery.gpu.fault.Injector;
 import dev.orrery.gpu.gemm.HalfKernel;
 import dev.orrery.gpu.gemm.Tiling;
+import dev.orrery.gpu.report.CampaignPage;
 import dev.orrery.gpu.report.HeatMap;
-import dev.orrery.gpu.report.ReportPage;
 import dev.orrery.gpu.schedule.Gpu;
 import dev.orrery.gpu.schedule.ScheduleFile;
 import dev.orrery.gpu.schedule.Scheduler;
@@ -95,7 +95,7 @@ public final class Campaign implements Job<FaultTask, FaultTaskResult> {
         CampaignResult.Builder result = describe();
         if (options.getWriteReport()) {
             try (Writer out = new OutputStreamWriter(files.create("report.html"), StandardCharsets.UTF_8)) {
-                out.write(ReportPage.of(
+                out.write(CampaignPage.of(
                         result.build(),
                         heatMaps.values().stream().flatMap(List::stream).toList()));
             }

@@ -124,7 +124,7 @@ public final class CampaignPage {
         }
         section(
                 "Vulnerability by bit",
-                "The percentage of runs that are not masked, and below it the mean relative error, which sets the shade.");
+                "The percentage of runs that are not masked, and below it the mean relative error, which sets the shade: inf if most of them give a NaN or an infinity.");
         Map<String, List<String>> lines = new LinkedHashMap<>();
         for (Vulnerability row : rows) {
             List<String> line =
@@ -133,16 +133,20 @@ public final class CampaignPage {
             // A shade for each power of ten, from 1e-5 up.
             int shade =
                     error == 0 ? 0 : (int) Math.max(1, Math.min(SHADES.size() - 1, Math.ceil(Math.log10(error)) + 5));
+            // The mean leaves out the worst errors of all, which are not finite.
+            boolean fatal = row.getOutcomes().getNonFinite().getValue()
+                    > row.getOutcomes().getCorrupted().getValue();
+            shade = fatal ? SHADES.size() - 1 : shade;
             line.set(0, text(row.getSite()));
             line.set(
                     top + 1 - row.getBit(),
                     String.format(
                             Locale.ROOT,
-                            "<div style='background:%s;color:%s'><b>%.0f</b><br>%.0e</div>",
+                            "<div style='background:%s;color:%s'><b>%.0f</b><br>%s</div>",
                             SHADES.get(shade),
                             shade > 5 ? "#fff" : "#000",
                             100 * (1 - row.getOutcomes().getMasked().getValue()),
-                            error));
+                            fatal ? "inf" : String.format(Locale.ROOT, "%.0e", error)));
         }
         table(
                 "bits",

@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 /** PyOpenGPU's YAML files, PyOpenTCU's INI file and {@code key=value} settings, merged. */
 final class Configuration {
     private static final Pattern INI_SECTION = Pattern.compile("(?im)^\\h*\\[default]\\h*$");
-    private static final Pattern INI_ENTRY = Pattern.compile("([\\w-]+)\\s*[=:]\\s*(.*)");
+    private static final Pattern INI_ENTRY = Pattern.compile("([\\w-]+)\\h*[=:]\\h*(.*)");
+    private static final Pattern INI_COMMENT = Pattern.compile("\\h[#;].*");
 
     private Configuration() {}
 
@@ -55,6 +56,11 @@ final class Configuration {
         });
     }
 
+    /** Without a comment after it, or quotes around it. */
+    private static String iniValue(String text) {
+        return INI_COMMENT.matcher(text).replaceFirst("").strip().replaceFirst("^(['\"])(.*)\\1$", "$2");
+    }
+
     /** Line for line, so that errors name the right one. */
     private static InputFile asYaml(InputFile file) {
         List<String> lines = new ArrayList<>();
@@ -65,7 +71,8 @@ final class Configuration {
             } else if (line.isEmpty() || line.startsWith("#") || line.startsWith(";")) {
                 lines.add("");
             } else if (entry.matches()) {
-                lines.add("  " + entry.group(1) + ": '" + entry.group(2).replace("'", "''") + "'");
+                lines.add(
+                        "  " + entry.group(1) + ": '" + iniValue(entry.group(2)).replace("'", "''") + "'");
             } else {
                 throw Problem.badInput("BAD_VALUE", "expected key = value, in the one section [DEFAULT].")
                         .at(file.name() + ":" + (lines.size() + 1));

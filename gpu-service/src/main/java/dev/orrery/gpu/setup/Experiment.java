@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -124,15 +125,19 @@ public final class Experiment {
     }
 
     public Operands operands() {
-        String dpu =
-                setup.getDpu().isEmpty() ? text(config, "tensor_core", "dpu").orElse("") : setup.getDpu();
-        String format = Optional.of(setup.getFormat())
-                .filter(name -> !name.isEmpty())
-                .or(() -> text(settings, "config", "format"))
-                .or(() -> text(config, "tensor_core", "type"))
-                .or(() -> text(config, "config", "format"))
-                .orElse("");
-        Arithmetic arithmetic = Arithmetics.named(dpu, format, setup.getAccumulator(), warnings);
+        Config core = config.section("tensor_core");
+        String dpu = setup.getDpu().isEmpty()
+                ? core.find("dpu").map(value -> value.as(Arithmetics::dpu)).orElse("")
+                : Arithmetics.dpu(setup.getDpu());
+        Function<String, Arithmetic> inFormat =
+                format -> Arithmetics.named(dpu, format, setup.getAccumulator(), warnings);
+        Arithmetic arithmetic = settings.section("config")
+                .find("format")
+                .or(() -> core.find("type"))
+                .or(() -> config.section("config").find("format"))
+                .filter(value -> setup.getFormat().isEmpty())
+                .map(value -> value.as(inFormat))
+                .orElseGet(() -> inFormat.apply(setup.getFormat()));
         for (Gpu gpu : dpu.isEmpty() ? gpus() : List.<Gpu>of()) {
             if (Arithmetics.isChip(gpu.name())) {
                 warnings.add("The GPU " + gpu.name() + " sets only the layout of SMs, and the arithmetic is "
@@ -222,7 +227,7 @@ public final class Experiment {
 
     /** The fault list that the configuration names, which is a path on the client's side. */
     public Optional<String> configuredFaultFile() {
-        return text(config, "tensor_core", "fault_file");
+        return config.section("tensor_core").find("fault_file").map(Config::text);
     }
 
     /** The most tasks in flight. */
@@ -281,9 +286,5 @@ public final class Experiment {
 
     private static int count(Config section, String key, int standard) {
         return section.find(key).map(Config::count).orElse(standard);
-    }
-
-    private static Optional<String> text(Config config, String section, String key) {
-        return config.section(section).find(key).map(Config::text);
     }
 }
