@@ -21,9 +21,12 @@ import dev.orrery.simulator.study.StudyFile;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
@@ -40,7 +43,9 @@ public final class StudyBenchmark {
     private static final List<String> LLAMA =
             List.of("--best-layout", "llama3-70b", "--machine", "dgx-h100", "--nodes", "128");
     private static final int SEEDS = 100;
-    private static final int WARM_UP_ROUNDS = 6;
+    private static final int MOST_WARM_UP_ROUNDS = 20;
+    private static final double QUIET_COMPILER_CORES = 0.1;
+    private static final int PAIRS = 5;
 
     private final Path data = Files.createTempDirectory("orrery-studies");
 
@@ -146,18 +151,49 @@ public final class StudyBenchmark {
         }
     }
 
-    /** In one warm process, as the compiler's threads would otherwise take the second core. */
+    /** The JVM's compiler takes most of a core for the first minute or two, so that is shown apart. */
     private void workers() throws IOException {
-        double[] rates = new double[3];
-        for (int round = 0; round < WARM_UP_ROUNDS + 6; round++) {
-            int threads = round < WARM_UP_ROUNDS ? 2 : 1 + round % 2;
-            JsonNode study = run(LLAMA, "--strategy", "grid", "--evaluations", "64", "--workers", "" + threads);
-            double rate = study.get("evaluation_count").asDouble()
-                    / study.get("elapsed_seconds").asDouble();
-            System.out.printf("%d thread(s): %.1f evaluations/s%n", threads, rate);
-            rates[threads] = round < WARM_UP_ROUNDS ? 0 : Math.max(rates[threads], rate);
+        for (int i = 0; i < MOST_WARM_UP_ROUNDS && round(2).compilingCores() > QUIET_COMPILER_CORES; i++) {
+            System.out.println("  (warming up)");
         }
-        System.out.printf("two against one, each the best of three: %.2f times%n", rates[2] / rates[1]);
+        double[] ratios = new double[PAIRS];
+        for (int i = 0; i < PAIRS; i++) {
+            double one = round(1).rate();
+            ratios[i] = round(2).rate() / one;
+        }
+        Arrays.sort(ratios);
+        System.out.printf(
+                "two against one, in %d pairs: median %.2f times, from %.2f to %.2f%n",
+                PAIRS, ratios[PAIRS / 2], ratios[0], ratios[PAIRS - 1]);
+    }
+
+    private record Round(double rate, double compilingCores) {}
+
+    private Round round(int threads) throws IOException {
+        long[] before = spentMillis();
+        JsonNode study = run(LLAMA, "--strategy", "grid", "--evaluations", "200", "--workers", "" + threads);
+        long[] after = spentMillis();
+        double[] cores = IntStream.range(0, after.length)
+                .mapToDouble(i -> (double) (after[i] - before[i]) / (double) (after[0] - before[0]))
+                .toArray();
+        double rate = study.get("evaluation_count").asDouble()
+                / study.get("elapsed_seconds").asDouble();
+        System.out.printf(
+                "%d thread(s): %.1f evaluations/s; %.2f cores busy, %.2f compiling, %.2f collecting garbage%n",
+                threads, rate, cores[1], cores[2], cores[3]);
+        return new Round(rate, cores[2]);
+    }
+
+    /** By the clock, by the process, by its compiler and by its collector. */
+    private static long[] spentMillis() {
+        return new long[] {
+            System.nanoTime() / 1_000_000,
+            ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis(),
+            ManagementFactory.getCompilationMXBean().getTotalCompilationTime(),
+            ManagementFactory.getGarbageCollectorMXBeans().stream()
+                    .mapToLong(GarbageCollectorMXBean::getCollectionTime)
+                    .sum()
+        };
     }
 
     private static double best(JsonNode study) {

@@ -78,10 +78,7 @@ public final class LocalWorkers implements Workers {
                         throw Calls.cancelled();
                     }
                 };
-                return executor.submit(() -> {
-                    wanted.report("", 0, 0);
-                    return pool.run(kind, task, wanted);
-                });
+                return executor.submit(() -> runWhenThereIsRoom(pool, kind, task, wanted));
             }
 
             @Override
@@ -97,6 +94,22 @@ public final class LocalWorkers implements Workers {
         threads.values().stream()
                 .flatMap(executor -> executor.shutdownNow().stream())
                 .forEach(waiting -> ((Future<?>) waiting).cancel(false));
+    }
+
+    /** Other tasks may hold the memory that this one needs, or fill a service that it calls. */
+    private static <T extends Message> Outcome runWhenThereIsRoom(
+            DevicePool pool, TaskKind<T, ?> kind, T task, Progress wanted) throws IOException {
+        while (true) {
+            wanted.report("", 0, 0);
+            try {
+                return pool.run(kind, task, wanted);
+            } catch (Problem problem) {
+                if (!problem.reason().equals("BUSY")) {
+                    throw problem;
+                }
+            }
+            Calls.pause();
+        }
     }
 
     private DevicePool poolOf(String evaluator) {

@@ -5,7 +5,8 @@ import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
-import dev.orrery.model.training.TrainingInput;
+import dev.orrery.model.problem.Problem;
+import dev.orrery.model.workload.ImportKeys;
 import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.simulator.v1.Comparison;
 import dev.orrery.proto.simulator.v1.MachineChoice;
@@ -37,10 +38,6 @@ import picocli.CommandLine.Parameters;
         footer =
                 "%nExamples:%n  orrery predict llama3-70b --machine dgx-h100 --nodes 8%n  orrery predict examples/transformer.hlo --machine dgx-h100")
 public final class PredictCommand extends ClientCommand {
-    /** Settings with any other first key are the machine's. */
-    private static final String WORKLOAD_SETTING =
-            "(?is)\\s*(trips|cost|ranks|trace|chakra|mpi|charm|script)\\s*[.=].*";
-
     @Parameters(paramLabel = "WORKLOAD", description = WorkloadArgument.HELP)
     private String workload = "";
 
@@ -112,12 +109,20 @@ public final class PredictCommand extends ClientCommand {
 
     @Override
     protected void run() throws IOException {
-        Map<Boolean, List<String>> settings = models.settings.stream()
-                .collect(Collectors.partitioningBy(
-                        setting -> setting.matches(WORKLOAD_SETTING) || TrainingInput.isSetting(setting)));
+        Map<Boolean, List<String>> settings =
+                models.settings.stream().collect(Collectors.partitioningBy(ImportKeys::isSetting));
         List<MachineChoice> choices = new ArrayList<>();
         for (String machine : machines) {
             choices.add(MachineArgument.choice(machine, models.nodes, settings.getOrDefault(false, List.of())));
+        }
+        if (choices.isEmpty()
+                && replay
+                && (system != null
+                        || models.nodes != null
+                        || !settings.getOrDefault(false, List.of()).isEmpty())) {
+            throw Problem.badInput(
+                    "BAD_OPTIONS",
+                    "A replay has no machine, so --nodes, --system and a machine's keys in --set would do nothing. Drop them, or give --machine in place of --replay.");
         }
         if (system != null) {
             FileChunk file = LocalFiles.small(system);

@@ -2,7 +2,7 @@ package dev.orrery.cli.study;
 
 import dev.orrery.cli.shell.Services;
 import dev.orrery.cli.shell.Table;
-import dev.orrery.kit.call.MemoryWatch;
+import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.hosting.Address;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.HostOptions;
@@ -79,7 +79,7 @@ public final class WorkerCommand implements Callable<Integer> {
                     kinds.addAll(source.taskKinds(host.contextOf(service.name())));
                 }
             }
-            MemoryWatch.enable();
+            Heap.guard();
             TemporalPeer peer = new TemporalPeer(
                     temporal, devices, kinds, line -> System.err.println("warning: " + Table.printable(line)));
             Runtime.getRuntime().addShutdownHook(new Thread(peer::close));

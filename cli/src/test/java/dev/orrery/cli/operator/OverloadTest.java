@@ -52,7 +52,7 @@ class OverloadTest {
                             "dgx-h100",
                             "--nodes",
                             256)))
-                    .contains("does not fit in");
+                    .contains("does not fit in", "that one may hold");
             double seconds = json(at(first, SMALL)).at("/results/0/seconds").asDouble();
 
             String running = json(at(first, ENDLESS)).get("name").asText();

@@ -53,6 +53,15 @@ class StudyCommandsTest {
     }
 
     @Test
+    void aFormatsOwnKeysVaryToo() throws IOException {
+        write("script.yaml", "nodes: 2\nlet: {cells: 1}\nscript:\n  - compute: 3 ms * cells\n");
+        Path file = write("study.yaml", "workload: script.yaml\nmachine: dgx-h100\nparameters: {script.cells: [5, 2]}");
+        assertThat(json(study("run", file)).get("ranking").findValues("metrics"))
+                .extracting(metrics -> metrics.get("seconds").asDouble())
+                .containsExactly(0.006, 0.015);
+    }
+
+    @Test
     void aStudyPrunesPricesAndKeepsItsFindings() throws IOException {
         Path model = write("model.yaml", MODEL);
         Path file = write("study.yaml", """

@@ -1,9 +1,13 @@
 package dev.orrery.kit.access;
 
 import dev.orrery.kit.call.Gate;
+import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.call.Statuses;
+import dev.orrery.kit.operation.Operations;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
+import io.grpc.Context;
+import io.grpc.Contexts;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -26,7 +30,7 @@ public final class Admission implements ServerInterceptor {
         int running = gateway ? LIGHT_CALLS : bounded(Limit.RUNNING);
         transfers = new Gate("transfer", gateway ? LIGHT_CALLS : bounded(Limit.TRANSFERS), bounded(Limit.QUEUED));
         computations = new Gate("computation", running, bounded(Limit.QUEUED));
-        operations = new Gate("operation", running, bounded(Limit.QUEUED));
+        operations = new Gate(Operations.KIND, running, bounded(Limit.QUEUED));
     }
 
     public Gate operations() {
@@ -44,16 +48,17 @@ public final class Admission implements ServerInterceptor {
         if (Verbs.isHealthCheck(method)) {
             return next.startCall(call, headers);
         }
+        Gate gate = Verbs.isLight(method) ? light : Verbs.isTransfer(method) ? transfers : computations;
         Gate.Place place;
         try {
-            place = (Verbs.isLight(method) ? light : Verbs.isTransfer(method) ? transfers : computations).queue();
+            place = gate.queue();
             place.awaitTurn();
         } catch (Problem refused) {
             return Refusals.refuse(call, refused);
         }
         ServerCall.Listener<Q> listener;
         try {
-            listener = next.startCall(call, headers);
+            listener = Contexts.interceptCall(Context.current().withValue(Heap.KIND, gate.kind()), call, headers, next);
         } catch (RuntimeException failure) {
             place.close();
             return Refusals.refuse(call, Statuses.problemOf(failure));

@@ -18,9 +18,9 @@ public final class Verbs {
         return nameOf(method).matches(LOOKS_UP + "|" + READS);
     }
 
-    /** Whether it answers at once, or only waits. */
+    /** Whether it answers at once, or only waits. Finding the layouts of a model takes seconds. */
     static boolean isLight(MethodDescriptor<?, ?> method) {
-        return nameOf(method).matches(LOOKS_UP + "|(Cancel|Delete|Start)[A-Z].*");
+        return nameOf(method).matches("(?!ListLayouts|StartStudy)(" + LOOKS_UP + "|(Cancel|Delete|Start)[A-Z].*)");
     }
 
     /** Whether its pace is mostly the client's. */

@@ -82,6 +82,11 @@ public final class Calls {
         }
     }
 
+    /** Waits as briefly for nothing, between two tries. */
+    public static void pause() {
+        pause(new Semaphore(0));
+    }
+
     public static Problem cancelled() {
         return new Problem(Problem.Kind.CANCELLED, "CANCELLED", "The work was cancelled, or its deadline passed.");
     }

@@ -2,6 +2,8 @@ package dev.orrery.kit.hosting;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.orrery.kit.call.Gate;
+import dev.orrery.kit.call.Heap;
+import io.grpc.Context;
 import io.grpc.ServerInterceptor;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -16,6 +18,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Prometheus metrics of calls, the JVM and the services' own work, at {@code /metrics}. */
 final class Metrics implements AutoCloseable {
@@ -47,6 +50,13 @@ final class Metrics implements AutoCloseable {
             Gauge.builder("orrery_work_waiting", gate::waiting)
                     .description("Work that waits its turn")
                     .tag("kind", gate.kind())
+                    .register(registry);
+        }
+        for (String kind : Stream.concat(gates.stream().map(Gate::kind), Stream.of(Heap.KIND.get(Context.ROOT)))
+                .toList()) {
+            Gauge.builder("orrery_work_claimed_bytes", () -> Heap.claimedBy(kind))
+                    .description("Memory that work has claimed")
+                    .tag("kind", kind)
                     .register(registry);
         }
         server = HttpServer.create(address.socket(), 0);

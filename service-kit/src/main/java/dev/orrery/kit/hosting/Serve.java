@@ -1,7 +1,7 @@
 package dev.orrery.kit.hosting;
 
 import dev.orrery.kit.access.Tokens;
-import dev.orrery.kit.call.MemoryWatch;
+import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
@@ -97,7 +97,7 @@ public final class Serve implements Callable<Integer> {
                         .distinct()
                         .toList();
         NetworkServer.Door door = door();
-        MemoryWatch.enable();
+        Heap.guard();
         NetworkServer server = gateway
                 ? NetworkServer.gateway(chosen, options.peers(), door)
                 : new NetworkServer(new Host(chosen, options.storage(), options.peers()), door);

@@ -20,7 +20,6 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -28,6 +27,9 @@ import java.util.concurrent.TimeUnit;
  * every replica finds it, and then keeps only what is still running.
  */
 public final class Operations implements AutoCloseable {
+    /** Their kind of work, for admission. */
+    public static final String KIND = "operation";
+
     private static final int KEPT_IN_MEMORY = 1000;
     private static final long BEAT_MILLIS = 400;
     private static final long POLL_MILLIS = 100;
@@ -112,7 +114,7 @@ public final class Operations implements AutoCloseable {
                 left = TimeUnit.NANOSECONDS.toMillis(end - System.nanoTime())) {
             Running running = here.get(name);
             if (running == null) {
-                Calls.pause(new Semaphore(0));
+                Calls.pause();
             } else {
                 running.await(Math.min(left, POLL_MILLIS));
             }

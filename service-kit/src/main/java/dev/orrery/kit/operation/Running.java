@@ -4,6 +4,7 @@ import com.google.longrunning.Operation;
 import com.google.protobuf.Any;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Gate;
+import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.call.RequestId;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.model.problem.Progress;
@@ -20,7 +21,8 @@ final class Running implements Progress {
     private final String title;
     private final CountDownLatch finished = new CountDownLatch(1);
     // Cancelling a context also cancels the calls that the work has made to other services.
-    private final Context.CancellableContext context = RequestId.detached().withCancellation();
+    private final Context.CancellableContext context =
+            RequestId.detached().withValue(Heap.KIND, Operations.KIND).withCancellation();
     private volatile Progress wanted = Progress.NONE;
     private volatile Position position = new Position("starting", 0, 0);
     private volatile Operation outcome = Operation.getDefaultInstance();

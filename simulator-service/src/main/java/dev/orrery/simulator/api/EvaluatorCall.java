@@ -23,7 +23,6 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -54,7 +53,7 @@ final class EvaluatorCall {
     }
 
     Evaluation.Builder run(Progress progress) {
-        for (long start = System.nanoTime(); ; Calls.pause(new Semaphore(0))) {
+        for (long start = System.nanoTime(); ; Calls.pause()) {
             try {
                 return judge(call(progress));
             } catch (ExecutionException e) {

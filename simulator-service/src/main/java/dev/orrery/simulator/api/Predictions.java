@@ -1,5 +1,6 @@
 package dev.orrery.simulator.api;
 
+import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.RemoteWorkloads;
 import dev.orrery.model.problem.Problem;
@@ -38,6 +39,13 @@ final class Predictions {
 
     /** A given workload stands in for the one that the request would name. */
     SimulateResponse simulate(SimulateRequest request, @Nullable Workload given, Progress progress) throws IOException {
+        try (Claim claim = new Claim(progress)) {
+            return predict(request, given, claim);
+        }
+    }
+
+    private SimulateResponse predict(SimulateRequest request, @Nullable Workload given, Progress progress)
+            throws IOException {
         Warnings warnings = new Warnings();
         boolean replay = request.getOptions().getReplay();
         Machine machine = replay ? null : Machines.read(request.getMachine(), warnings);

@@ -2,6 +2,7 @@ package dev.orrery.simulator.api;
 
 import com.google.longrunning.Operation;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
@@ -105,8 +106,10 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
         TimeCollectiveResponse.Builder response = TimeCollectiveResponse.newBuilder();
         for (long size : request.getSizesBytesList()) {
             int done = response.getResultsCount();
-            response.addResults(timer.time(
-                    kind, size, (stage, part, whole) -> progress.report(stage, done, request.getSizesBytesCount())));
+            try (Claim claim =
+                    new Claim((stage, part, whole) -> progress.report(stage, done, request.getSizesBytesCount()))) {
+                response.addResults(timer.time(kind, size, claim));
+            }
         }
         context.count("collective_timings", response.getResultsCount());
         return response.setRankCount(cluster.rankCount())

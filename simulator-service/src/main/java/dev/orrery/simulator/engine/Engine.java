@@ -5,6 +5,7 @@ import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.simulator.network.Network;
 import dev.orrery.simulator.plan.Code;
+import dev.orrery.simulator.plan.Footprint;
 import dev.orrery.simulator.plan.Plan;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine {
     private static final int REPORT_EVERY = 1 << 15;
+    private static final int CLAIM_EVERY = 1 << 16;
     private static final int PROGRESS_UNITS = 1000;
 
     /**
@@ -45,6 +47,7 @@ public final class Engine {
     private final Progress progress;
     private double expectedSteps;
     private long nextReport;
+    private long unclaimed;
 
     @SuppressWarnings("NullAway") // The parts keep this, and read only the fields that are set before them.
     public Engine(
@@ -95,6 +98,15 @@ public final class Engine {
         }
     }
 
+    /** Counts memory that is about to be held until the run ends. */
+    void hold(long bytes) {
+        unclaimed += bytes;
+        if (unclaimed > CLAIM_EVERY) {
+            progress.claim(unclaimed);
+            unclaimed = 0;
+        }
+    }
+
     void walk(Walk walk) {
         interpreter.walk(walk);
         actors.forEach(actor -> actor.walk(walk, code, clock));
@@ -105,11 +117,15 @@ public final class Engine {
 
     private void start(Actor actor) {
         actors.add(actor);
+        if (actor.number % 64 == 0) {
+            progress.report("simulating", 0, PROGRESS_UNITS);
+        }
         int program = plan.programOf(actor.rank);
         if (program >= 0) {
             Code.Block entry =
                     code.blockOf(plan.workload.programs().get(program).entry());
             expectedSteps += entry.steps;
+            hold((long) Math.min(entry.steps, Trail.LONGEST) * Footprint.TRAIL_STEP);
             matcher.prepare(actor, entry);
             interpreter.start(actor, entry);
         }

@@ -3,6 +3,7 @@ package dev.orrery.simulator.engine;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.simulator.plan.Channel;
 import dev.orrery.simulator.plan.Code;
+import dev.orrery.simulator.plan.Footprint;
 import dev.orrery.simulator.plan.Plan;
 import dev.orrery.simulator.plan.Tables;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -61,6 +62,7 @@ final class Matcher {
             }
         }
         actor.ordinals = ordinals;
+        engine.hold(ordinals.size() * Footprint.ORDINAL);
     }
 
     /** Whether a rank runs an instruction's subroutines: not if it has groups and the rank owns none. */
@@ -134,6 +136,7 @@ final class Matcher {
         long key = tag == 0 ? job.frame.actor.ordinals.get(2L * job.instruction + end) : tag;
         Port port = known.get(key);
         if (port == null) {
+            engine.hold(Footprint.PORT + channel.seats() * Footprint.PORT_SEAT);
             port = new Port(channel);
             known.put(key, port);
             ports.add(port);

@@ -2,6 +2,7 @@ package dev.orrery.simulator.engine;
 
 import dev.orrery.simulator.network.Flow;
 import dev.orrery.simulator.plan.Channel;
+import dev.orrery.simulator.plan.Footprint;
 import dev.orrery.simulator.plan.Script;
 import java.util.List;
 
@@ -16,6 +17,7 @@ abstract class Task extends Clock.Alarm {
         this.run = run;
         this.clock = run.engine.clock;
         this.ended = ended;
+        run.engine.hold(Footprint.TASK);
     }
 
     static Task of(Script.Node node, Run run, Runnable ended) {
@@ -176,6 +178,7 @@ abstract class Task extends Clock.Alarm {
             inNetwork = clock.network.includesLatency() ? Math.min(latency, volley.latencyPicos()) : 0;
             least = phase.leastPicos();
             List<Channel.Stream> streams = volley.streams();
+            run.engine.hold(streams.size() * Footprint.FLOW);
             flows = new Flow[streams.size()];
             loads = new double[flows.length];
             Runnable partEnded = this::partEnded;

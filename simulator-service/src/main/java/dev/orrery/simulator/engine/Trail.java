@@ -16,6 +16,7 @@ public final class Trail {
 
     private static final int KEPT = 1000;
     private static final int SUMMED_AT_ONCE = 3000;
+    static final int LONGEST = KEPT + SUMMED_AT_ONCE;
 
     public final int instruction;
     public final int rank;
@@ -33,7 +34,7 @@ public final class Trail {
         instruction = -1;
         rank = -1;
         picos = 0;
-        room = KEPT + SUMMED_AT_ONCE;
+        room = LONGEST;
     }
 
     private Trail(Trail before, int instruction, int rank, long picos) {

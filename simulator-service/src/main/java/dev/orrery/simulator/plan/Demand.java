@@ -3,6 +3,7 @@ package dev.orrery.simulator.plan;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Subroutine;
+import java.util.Map;
 
 /**
  * What a collective instruction asks of its group.
@@ -10,9 +11,11 @@ import dev.orrery.model.workload.Subroutine;
  * @param seconds in a replay, the recorded time of the collective; otherwise that of reducing the whole buffer once
  */
 public record Demand(Opcode opcode, double bytes, double seconds) {
-    static Demand of(Instruction instruction, boolean replay) {
+    /** The map keeps the seconds of the subroutines that have been summed, as many callers may share one. */
+    static Demand of(Instruction instruction, boolean replay, Map<Subroutine, Double> known) {
         double bytes = instruction.opcode() == Opcode.BARRIER ? 0 : instruction.bytesOut();
-        return new Demand(instruction.opcode(), bytes, replay ? instruction.seconds() : secondsInside(instruction));
+        return new Demand(
+                instruction.opcode(), bytes, replay ? instruction.seconds() : secondsInside(instruction, known));
     }
 
     /** The larger demand, for ranks that disagree. */
@@ -20,14 +23,19 @@ public record Demand(Opcode opcode, double bytes, double seconds) {
         return other.bytes > bytes || (other.bytes == bytes && other.seconds > seconds) ? other : this;
     }
 
-    /** A reduction is a few instructions that nothing else shares, and at most 256 deep. */
-    private static double secondsInside(Instruction instruction) {
+    /** Recurses no deeper than the limit on nesting. */
+    private static double secondsInside(Instruction instruction, Map<Subroutine, Double> known) {
         double seconds = 0;
         for (Subroutine subroutine : instruction.subroutines()) {
-            double weight = subroutine.probability() * (double) subroutine.count();
-            for (Instruction inner : subroutine.instructions()) {
-                seconds += weight * (inner.subroutines().isEmpty() ? inner.seconds() : secondsInside(inner));
+            Double once = known.get(subroutine);
+            if (once == null) {
+                once = 0.0;
+                for (Instruction inner : subroutine.instructions()) {
+                    once += inner.subroutines().isEmpty() ? inner.seconds() : secondsInside(inner, known);
+                }
+                known.put(subroutine, once);
             }
+            seconds += subroutine.probability() * (double) subroutine.count() * once;
         }
         return seconds;
     }

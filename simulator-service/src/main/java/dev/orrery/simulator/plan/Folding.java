@@ -42,6 +42,8 @@ record Folding(Classes ranks, Classes communicators, Classes flows, Classes reso
         int firstCommunicator = communicators.programOfRank.length;
         int firstFlow = firstCommunicator + communicators.count();
         int firstResource = firstFlow + traffic.flowCount();
+        progress.claim(((long) firstResource + traffic.capacities.size()) * Footprint.VERTEX
+                + ((long) communicators.useOf.length + traffic.flowCount() + traffic.hops.size()) * Footprint.EDGE);
         long[] colours = new long[firstResource + traffic.capacities.size()];
         for (int rank = 0; rank < firstCommunicator; rank++) {
             colours[rank] =

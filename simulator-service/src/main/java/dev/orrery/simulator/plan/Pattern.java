@@ -1,6 +1,7 @@
 package dev.orrery.simulator.plan;
 
 import dev.orrery.model.problem.Limit;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.schedule.Step;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -48,10 +49,15 @@ final class Pattern {
         private static final Set<Step.Pattern> STAY_APART =
                 EnumSet.of(Step.Pattern.FROM_FIRST, Step.Pattern.TO_FIRST, Step.Pattern.ALL);
 
+        private static final int CLAIMED_AT_ONCE = 1024;
+
         private final Pattern pattern;
         private final Long2IntOpenHashMap flows = new Long2IntOpenHashMap();
 
-        Builder(boolean keepsOrder) {
+        private final Progress progress;
+
+        Builder(boolean keepsOrder, Progress progress) {
+            this.progress = progress;
             pattern = new Pattern(keepsOrder);
         }
 
@@ -93,6 +99,10 @@ final class Pattern {
         }
 
         private void append(int from, int to, double share) {
+            if (pattern.size() % CLAIMED_AT_ONCE == CLAIMED_AT_ONCE - 1) {
+                progress.report("routing", 0, 0);
+                progress.claim(CLAIMED_AT_ONCE * Footprint.PATTERN_FLOW);
+            }
             pattern.from.add(from);
             pattern.to.add(to);
             pattern.shares.add(share);

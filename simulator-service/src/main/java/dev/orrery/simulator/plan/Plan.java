@@ -30,6 +30,8 @@ public final class Plan {
      */
     public record Options(@Nullable Cluster cluster, NetworkModel network, boolean fold, boolean ownBranches) {}
 
+    private static final int REPORT_EVERY = 8192;
+
     public final Workload workload;
     public final Options options;
     public final Code code;
@@ -49,23 +51,27 @@ public final class Plan {
         Cluster cluster = options.cluster();
         code = new Code(workload);
         tables = new Tables(workload, code, cluster == null);
+        progress.claim(code.instructions.length * Footprint.INSTRUCTION);
         communicators = new Communicators(workload, tables);
+        progress.claim(
+                communicators.useOf.length * Footprint.ATTACHMENT + communicators.count() * Footprint.COMMUNICATOR);
         progress.report("routing", 0, 0);
         if (cluster == null) {
             repertoires = Repertoires.recorded(communicators);
             traffic = new Traffic(repertoires.length);
         } else {
-            repertoires = Repertoires.scheduled(communicators, cluster, scheduler);
+            repertoires = Repertoires.scheduled(communicators, cluster, scheduler, progress);
             traffic = Traffic.routed(communicators, repertoires, cluster, options.network(), progress);
         }
         folding = options.fold()
                 ? Folding.find(communicators, repertoires, traffic, natures(), progress)
                 : Folding.none(communicators, traffic);
         ranks = folding.ranks();
+        progress.claim(runningBytes());
         BitSet listed = new BitSet();
         double[] scratch = new double[folding.resources().count()];
         for (int c = 0; c < folding.communicators().count(); c++) {
-            channels.add(channel(c, listed, scratch));
+            channels.add(channel(c, listed, scratch, progress));
         }
         for (int c = 0; c < ranks.count(); c++) {
             seats.add(seat(ranks.first(c)));
@@ -183,6 +189,18 @@ public final class Plan {
         }
     }
 
+    private long runningBytes() {
+        long seatCount = IntStream.range(0, ranks.count())
+                .map(ranks::first)
+                .mapToLong(rank -> communicators.firstAttachment[rank + 1] - communicators.firstAttachment[rank])
+                .sum();
+        long hopsEach = traffic.hops.size() / Math.max(1, traffic.flowCount());
+        return ranks.count() * Footprint.ACTOR
+                + seatCount * Footprint.SEAT
+                + folding.communicators().count() * Footprint.CHANNEL
+                + folding.flows().count() * (Footprint.STREAM + hopsEach * Footprint.STREAM_HOP);
+    }
+
     private int deviceOf(int rank) {
         return options.cluster() == null ? rank : options.cluster().deviceOf(rank);
     }
@@ -201,7 +219,7 @@ public final class Plan {
         return rank -> programOf(rank) >= 0 && branching.get(programOf(rank)) ? ~rank : deviceKindOf(rank);
     }
 
-    private Channel channel(int number, BitSet listedFlows, double[] scratch) {
+    private Channel channel(int number, BitSet listedFlows, double[] scratch, Progress progress) {
         int first = folding.communicators().first(number);
         Channel channel = new Channel(
                 number, communicators.isPair(first), folding.communicators().size(number), repertoires[first]);
@@ -211,6 +229,9 @@ public final class Plan {
             Pattern pattern = channel.repertoire.patterns.get(p);
             List<Channel.Stream> streams = new ArrayList<>();
             for (int i = 0; i < pattern.size(); i++, flow++) {
+                if (flow % REPORT_EVERY == 0) {
+                    progress.report("routing", flow, traffic.flowCount());
+                }
                 if (!listedFlows.get(folding.flows().of(flow))) {
                     listedFlows.set(folding.flows().of(flow));
                     streams.add(new Channel.Stream(

@@ -1,5 +1,6 @@
 package dev.orrery.simulator.plan;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.schedule.Schedule;
 import dev.orrery.model.schedule.Step;
@@ -31,7 +32,7 @@ public final class Repertoire {
     /** That of a pair of ranks: one flow, from the first to the second. */
     static Repertoire ofPair(int number, Schedule message) {
         Repertoire pair = new Repertoire(number);
-        pair.message = pair.compile(new Demand(Opcode.SEND, 0, 0), message, true);
+        pair.message = pair.compile(new Demand(Opcode.SEND, 0, 0), message, true, Progress.NONE);
         return pair;
     }
 
@@ -48,20 +49,20 @@ public final class Repertoire {
         scripts.put(demand, script);
     }
 
-    void add(Demand demand, Schedule schedule) {
-        add(demand, compile(demand, schedule, schedule.keepsOrder()));
+    void add(Demand demand, Schedule schedule, Progress progress) {
+        add(demand, compile(demand, schedule, schedule.keepsOrder(), progress));
     }
 
-    private Script compile(Demand demand, Schedule schedule, boolean keepsOrder) {
-        Compiler compiler = new Compiler(demand, keepsOrder);
+    private Script compile(Demand demand, Schedule schedule, boolean keepsOrder, Progress progress) {
+        Compiler compiler = new Compiler(demand, keepsOrder, progress);
         Script.Node root = compiler.compile(schedule.step(), 1);
         return new Script(
                 schedule.algorithm(), root, schedule.innerEfficiency(), schedule.outerEfficiency(), compiler.messages);
     }
 
-    private int patternOf(Source source) {
+    private int patternOf(Source source, Progress progress) {
         return sources.computeIfAbsent(source, unseen -> {
-            Pattern.Builder builder = new Pattern.Builder(source.keepsOrder());
+            Pattern.Builder builder = new Pattern.Builder(source.keepsOrder(), progress);
             source.transfers().forEach(each -> builder.add(each.transfer(), each.times()));
             Pattern pattern = builder.build();
             if (!patterns.contains(pattern)) {
@@ -74,9 +75,11 @@ public final class Repertoire {
     private final class Compiler {
         private final Demand demand;
         private final boolean keepsOrder;
+        private final Progress progress;
         private long messages;
 
-        Compiler(Demand demand, boolean keepsOrder) {
+        Compiler(Demand demand, boolean keepsOrder, Progress progress) {
+            this.progress = progress;
             this.demand = demand;
             this.keepsOrder = keepsOrder;
         }
@@ -99,7 +102,7 @@ public final class Repertoire {
                 return new Script.Pause(Picos.of(busy));
             }
             transfers.forEach(each -> messages += times * each.times() * Pattern.Builder.messagesOf(each.transfer()));
-            int pattern = patternOf(new Source(transfers, keepsOrder));
+            int pattern = patternOf(new Source(transfers, keepsOrder), progress);
             return step instanceof Step.Pipeline pipeline
                     ? new Script.Phase(pattern, Picos.of(pipeline.fillSeconds()), Picos.of(busy))
                     : new Script.Phase(pattern, Script.Phase.WIRE, 0);

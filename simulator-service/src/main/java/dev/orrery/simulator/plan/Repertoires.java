@@ -1,5 +1,6 @@
 package dev.orrery.simulator.plan;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.schedule.Collective;
 import dev.orrery.model.schedule.Layout;
 import dev.orrery.model.schedule.Schedule;
@@ -25,16 +26,17 @@ final class Repertoires {
 
     private Repertoires() {}
 
-    static Repertoire[] scheduled(Communicators communicators, Cluster cluster, Scheduler scheduler) {
+    static Repertoire[] scheduled(
+            Communicators communicators, Cluster cluster, Scheduler scheduler, Progress progress) {
         Repertoire[] all = new Repertoire[communicators.count()];
 
         Layouts layouts = new Layouts(cluster.fabric());
         Map<Key, Repertoire> distinct = new LinkedHashMap<>();
         for (int c = 0; c < all.length; c++) {
             if (communicators.isPair(c)) {
-
                 continue;
             }
+            progress.report("routing", 0, 0);
             int[] devices = devicesOf(communicators.membersOf(c), cluster);
             int root = devices[0];
             Arrays.sort(devices);
@@ -47,8 +49,8 @@ final class Repertoires {
                 .forEach(key -> key.demands().forEach(d -> wanted.putIfAbsent(key.collective(d), wanted.size())));
         List<Schedule> schedules = scheduler.schedule(new ArrayList<>(wanted.keySet()));
         distinct.forEach((key, repertoire) -> key.demands()
-                .forEach(demand ->
-                        repertoire.add(demand, schedules.get(wanted.getOrDefault(key.collective(demand), -1)))));
+                .forEach(demand -> repertoire.add(
+                        demand, schedules.get(wanted.getOrDefault(key.collective(demand), -1)), progress)));
         Repertoire pair = Repertoire.ofPair(0, schedules.get(0));
         Arrays.setAll(all, c -> communicators.isPair(c) ? pair : all[c]);
         return all;

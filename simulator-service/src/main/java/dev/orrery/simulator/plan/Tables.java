@@ -64,6 +64,7 @@ public final class Tables {
         inward = new int[count];
         demands = new Demand[count];
         Map<Demand, Demand> distinct = new HashMap<>();
+        Map<Subroutine, Double> reductions = new HashMap<>();
         for (int i = 0; i < count; i++) {
             Instruction instruction = code.instructions[i];
             Opcode.Family family = instruction.opcode().family();
@@ -75,7 +76,7 @@ public final class Tables {
             outward[i] = posts && family != Opcode.Family.RECV ? use(instruction.groups(), role, source) : -1;
             inward[i] = posts && receives ? use(instruction.groups(), Role.RECEIVER, 0) : -1;
             if (family == Opcode.Family.COLLECTIVE && code.kinds[i] == Code.Kind.BLOCKING) {
-                demands[i] = distinct.computeIfAbsent(Demand.of(instruction, replay), demand -> demand);
+                demands[i] = distinct.computeIfAbsent(Demand.of(instruction, replay, reductions), demand -> demand);
                 uses.get(outward[i]).demands.add(demands[i]);
             }
         }

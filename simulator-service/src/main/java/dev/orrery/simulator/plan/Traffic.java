@@ -17,6 +17,8 @@ import java.util.BitSet;
  * by pattern. A resource is a link that the network model shares, or a limit on one flow alone.
  */
 final class Traffic {
+    private static final int USUAL_HOPS = 4;
+
     /** Where each communicator's flows start, and after the last, where they end. */
     final int[] firstFlow;
     /** Where each communicator's patterns start in {@link #latencies}. */
@@ -55,10 +57,11 @@ final class Traffic {
             }
         }
         Limit.FLOWS.check(flows, "A workload with " + flows + " flows between its ranks");
+        progress.claim(USUAL_HOPS * flows * Footprint.HOP + cluster.fabric().linkCount() * Footprint.LINK);
         Traffic traffic = new Traffic(repertoires.length);
         traffic.firstHop.ensureCapacity((int) flows + 1);
-        traffic.hops.ensureCapacity((int) Math.min(1 << 28, 4 * flows));
-        traffic.shares.ensureCapacity((int) Math.min(1 << 28, 4 * flows));
+        traffic.hops.ensureCapacity((int) Math.min(1 << 28, USUAL_HOPS * flows));
+        traffic.shares.ensureCapacity((int) Math.min(1 << 28, USUAL_HOPS * flows));
         Router router = traffic.new Router(cluster.fabric(), model, progress, flows);
         for (int c = 0; c < repertoires.length; c++) {
             int[] devices = Repertoires.devicesOf(communicators.membersOf(c), cluster);
@@ -95,7 +98,10 @@ final class Traffic {
         /** Each link's rate, once the analytic model has asked for it. */
         private final double[] rates;
 
+        private long claimedHops;
+
         Router(Fabric fabric, NetworkModel model, Progress progress, long total) {
+            claimedHops = USUAL_HOPS * total;
             this.fabric = fabric;
             this.model = model;
             this.progress = progress;
@@ -144,6 +150,8 @@ final class Traffic {
             firstHop.add(hops.size());
             if (flowCount() % 8192 == 0) {
                 progress.report("routing", flowCount(), total);
+                progress.claim(Math.max(0, hops.size() - claimedHops) * Footprint.HOP);
+                claimedHops = Math.max(claimedHops, hops.size());
             }
         }
 

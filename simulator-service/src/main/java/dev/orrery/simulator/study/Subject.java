@@ -5,6 +5,7 @@ import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.training.TrainingInput;
+import dev.orrery.model.workload.ImportKeys;
 import dev.orrery.proto.graph.v1.PutWorkloadRequest;
 import dev.orrery.proto.graph.v1.RenderWorkloadRequest;
 import dev.orrery.proto.graph.v1.TrainingSpec;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 
 /** What a study simulates: it turns a point into a request, and a prediction into metrics. */
 public final class Subject {
-    private static final String IMPORT_KEY = "(trips|cost|ranks)(\\..*)?";
+
     private static final String TRANSLATION = "translation.";
 
     private final StudyFile study;
@@ -211,7 +212,7 @@ public final class Subject {
     }
 
     private static boolean isWorkloadKey(String key) {
-        return key.matches(IMPORT_KEY) || TrainingInput.isSetting(key + "=");
+        return ImportKeys.isSetting(key + "=");
     }
 
     private static FileChunk file(String name, String text) {

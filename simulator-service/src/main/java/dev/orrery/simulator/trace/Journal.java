@@ -1,6 +1,8 @@
 package dev.orrery.simulator.trace;
 
+import com.google.common.collect.Iterators;
 import dev.orrery.model.problem.Limit;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.simulator.engine.Observer;
 import dev.orrery.simulator.plan.Plan;
@@ -9,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,14 +22,19 @@ final class Journal implements Observer {
     /** What both ends know of a message. */
     private record Message(int channel, long sent, long bytes) {}
 
+    private static final long STINT_BYTES = 80;
+    private static final int CLAIMED_AT_ONCE = 4096;
+
     private final Plan plan;
+    private final Progress progress;
     private final IdentityHashMap<Instruction, Integer> numbers = new IdentityHashMap<>();
     private final Map<Integer, List<Stint>> byClass = new HashMap<>();
     private final Map<Message, Integer> messages = new HashMap<>();
     private final long most = Limit.TRACED_OPERATIONS.value();
     private long count;
 
-    Journal(Plan plan, Set<Integer> classes) {
+    Journal(Plan plan, Set<Integer> classes, Progress progress) {
+        this.progress = progress;
         this.plan = plan;
         for (int i = 0; i < plan.code.instructions.length; i++) {
             numbers.putIfAbsent(plan.code.instructions[i], i);
@@ -63,9 +71,27 @@ final class Journal implements Observer {
         return stints;
     }
 
-    /** The number that a send and its receive share, or -1 if the sender is not traced. */
-    int messageNumber(int rankClass, Stint stint) {
-        return messages.getOrDefault(messageOf(rankClass, stint), -1);
+    /** Those of a real rank, with its own peers. */
+    Iterator<Activity> activitiesOf(int rank) {
+        return Iterators.transform(
+                stintsOf(plan.ranks.of(rank)).iterator(),
+                stint -> new Activity(
+                        plan.code.instructions[stint.instruction()],
+                        stint.role() == null ? Activity.COMPUTES : plan.code.categories[stint.instruction()],
+                        stint.begin(),
+                        stint.end(),
+                        stint.role() == Tables.Role.SENDER ? letterOf(rank, stint, rank) : null,
+                        stint.role() == Tables.Role.RECEIVER ? letterOf(rank, stint, senderOf(rank, stint)) : null));
+    }
+
+    private Activity.Letter letterOf(int rank, Stint stint, int source) {
+        return new Activity.Letter(
+                messages.getOrDefault(messageOf(plan.ranks.of(rank), stint), -1), stint.bytes(), source);
+    }
+
+    private int senderOf(int receiver, Stint stint) {
+        int pair = plan.communicators.reachedBy(receiver, plan.tables.inward[stint.instruction()]);
+        return plan.communicators.membersOf(pair).get(0);
     }
 
     private Message messageOf(int rankClass, Stint stint) {
@@ -81,6 +107,9 @@ final class Journal implements Observer {
     private void add(List<Stint> stints, Stint stint) {
         if (++count > most) {
             throw Limit.TRACED_OPERATIONS.exceededBy("The trace, which fewer ranks or iterations would shorten,");
+        }
+        if (count % CLAIMED_AT_ONCE == 0) {
+            progress.claim(CLAIMED_AT_ONCE * STINT_BYTES);
         }
         stints.add(stint);
     }

@@ -22,7 +22,6 @@ public final class SimulatedTrace {
     /** Up to so many operations over all ranks, each rank gets events of its own, and so its own peers. */
     private static final long MOST_UNFOLDED = 250_000;
 
-    private static final int EVENTS_A_MESSAGE = 2000;
     private static final int TWINS_A_MESSAGE = 100_000;
 
     private final Simulation simulation;
@@ -31,7 +30,7 @@ public final class SimulatedTrace {
     private final Progress progress;
     private final SortedMap<Integer, List<Integer>> ranksByClass = new TreeMap<>();
     private final Journal journal;
-    private final Entries entries;
+
     private final Prediction prediction;
 
     /** Runs the simulation. */
@@ -47,8 +46,7 @@ public final class SimulatedTrace {
         ranks.forEach(rank -> ranksByClass
                 .computeIfAbsent(plan.ranks.of(rank), key -> new ArrayList<>())
                 .add(rank));
-        journal = new Journal(plan, ranksByClass.keySet());
-        entries = new Entries(plan.code);
+        journal = new Journal(plan, ranksByClass.keySet(), progress);
         prediction = simulation.run(journal);
     }
 
@@ -62,12 +60,13 @@ public final class SimulatedTrace {
                         * each.getValue().size())
                 .sum();
         boolean folded = operations > MOST_UNFOLDED;
-        out.accept(opening(folded));
+        TraceWriter writer = new TraceWriter(opening(folded), prediction.getRankCount(), options, out);
         int done = 0;
         for (List<Integer> ranks : ranksByClass.values()) {
             progress.report("recording the trace", done++, ranksByClass.size());
             int own = folded ? 1 : ranks.size();
-            ranks.subList(0, own).forEach(rank -> sendRank(rank, out));
+            ranks.subList(0, own)
+                    .forEach(rank -> writer.write(rank, journal.activitiesOf(rank), prediction.getDurationPicos()));
             for (int from = own; from < ranks.size(); from += TWINS_A_MESSAGE) {
                 Twins.Builder twins = Twins.newBuilder().setPe(ranks.get(0));
                 twins.addAllTwinPes(ranks.subList(from, Math.min(ranks.size(), from + TWINS_A_MESSAGE)));
@@ -76,16 +75,11 @@ public final class SimulatedTrace {
         }
     }
 
-    private RecordTraceRequest opening(boolean folded) {
+    private RecordTraceRequest.Builder opening(boolean folded) {
         RecordTraceRequest.Builder request = RecordTraceRequest.newBuilder()
                 .setFindings(Verdict.of(prediction, simulation))
                 .addAllWarnings(prediction.getWarningsList());
-        request.getOptionsBuilder()
-                .setPeCount(prediction.getRankCount())
-                .getStoreBuilder()
-                .setName(options.getName())
-                .setReplace(options.getReplace())
-                .setTitle(options.getTitle());
+
         if (prediction.hasMachine()) {
             String nodes = Units.count(prediction.getMachine().getNodeCount(), "node");
             request.getDefinitionsBuilder()
@@ -100,21 +94,6 @@ public final class SimulatedTrace {
             request.addWarnings(
                     "Equal ranks share one timeline, so arrows and message counts by source cover only the first of each kind. Trace fewer ranks to see them all.");
         }
-        return request.build();
-    }
-
-    private void sendRank(int rank, Consumer<RecordTraceRequest> out) {
-        RecordTraceRequest.Builder request = RecordTraceRequest.newBuilder().setPe(rank);
-        Runnable flush = () -> {
-            out.accept(request.setDefinitions(entries.takeNew()).build());
-            request.clearEvents();
-        };
-        new RankEvents(plan, journal, entries, rank, event -> {
-                    if (request.addEvents(event).getEventsCount() == EVENTS_A_MESSAGE) {
-                        flush.run();
-                    }
-                })
-                .write(prediction.getDurationPicos());
-        flush.run();
+        return request;
     }
 }

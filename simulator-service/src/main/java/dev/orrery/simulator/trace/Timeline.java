@@ -1,0 +1,141 @@
+package dev.orrery.simulator.trace;
+
+import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
+import dev.orrery.model.quantity.Picos;
+import dev.orrery.proto.tracing.v1.EventKind;
+import dev.orrery.proto.tracing.v1.TraceEvent;
+import dev.orrery.simulator.trace.Activity.Letter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's overlapping activities as the events of a PE, which does one thing at a time. As in a prediction's breakdown,
+ * computation comes before communication, and that before idling. Whatever is hidden, wholly or in part, is also a span.
+ */
+final class Timeline {
+    private static final class Open {
+        final Activity activity;
+        final long place;
+        long shown;
+
+        Open(Activity activity, long place) {
+            this.activity = activity;
+            this.place = place;
+        }
+    }
+
+    private final ToIntFunction<Activity> entries;
+    private final Consumer<TraceEvent.Builder> out;
+    private final TreeSet<Open> open = new TreeSet<>(
+            Comparator.comparingInt((Open each) -> each.activity.precedence()).thenComparingLong(each -> each.place));
+    private final PriorityQueue<Open> ending = new PriorityQueue<>(
+            Comparator.comparingLong((Open each) -> each.activity.end()).thenComparingLong(each -> each.place));
+    /** Arrivals wait for the running execution to end, so as not to cut it in two. */
+    private final List<Letter> arrived = new ArrayList<>();
+
+    private @Nullable Open running;
+    private boolean idle;
+    private long begun;
+    private long now;
+
+    Timeline(ToIntFunction<Activity> entries, Consumer<TraceEvent.Builder> out) {
+        this.entries = entries;
+        this.out = out;
+    }
+
+    void write(Iterator<Activity> activities, long runEnd) {
+        PeekingIterator<Activity> coming = Iterators.peekingIterator(activities);
+        out.accept(event(EventKind.EVENT_KIND_BEGIN_COMPUTATION));
+        while (true) {
+            while (coming.hasNext() && coming.peek().begin() == now) {
+                begin(coming.next());
+            }
+            while (!ending.isEmpty() && ending.element().activity.end() == now) {
+                end(ending.remove());
+            }
+            long until = Math.min(
+                    coming.hasNext() ? coming.peek().begin() : Picos.NEVER,
+                    ending.isEmpty() ? Picos.NEVER : ending.element().activity.end());
+            until = until == Picos.NEVER ? runEnd : until;
+            if (until <= now) {
+                break;
+            }
+            runUntil(until);
+        }
+        stop();
+        out.accept(event(EventKind.EVENT_KIND_END_COMPUTATION));
+    }
+
+    private void begin(Activity activity) {
+        Open fresh = new Open(activity, begun++);
+        open.add(fresh);
+        ending.add(fresh);
+        if (activity.sent() != null) {
+            out.accept(message(EventKind.EVENT_KIND_CREATION, activity.sent()));
+        }
+    }
+
+    private void end(Open ended) {
+        Activity activity = ended.activity;
+        open.remove(ended);
+        if (ended.shown < activity.end() - activity.begin()) {
+            out.accept(event(EventKind.EVENT_KIND_SPAN)
+                    .setId(entries.applyAsInt(activity))
+                    .setTimePicos(activity.begin())
+                    .setDurationPicos(activity.end() - activity.begin()));
+        }
+        if (activity.received() != null) {
+            arrived.add(activity.received());
+        }
+    }
+
+    private void runUntil(long until) {
+        Open first = open.isEmpty() ? null : open.first();
+        if (first == null && (!idle || !arrived.isEmpty())) {
+            stop();
+            idle = true;
+            out.accept(event(EventKind.EVENT_KIND_BEGIN_IDLE));
+        } else if (first != null && first != running) {
+            stop();
+            running = first;
+            out.accept(event(EventKind.EVENT_KIND_BEGIN_EXECUTE).setId(entries.applyAsInt(first.activity)));
+        }
+        if (first != null) {
+            first.shown += until - now;
+        }
+        now = until;
+    }
+
+    private void stop() {
+        if (running != null || idle) {
+            out.accept(event(idle ? EventKind.EVENT_KIND_END_IDLE : EventKind.EVENT_KIND_END_EXECUTE));
+        }
+        running = null;
+        idle = false;
+        for (Letter letter : arrived) {
+            TraceEvent.Builder arrival = message(EventKind.EVENT_KIND_BEGIN_EXECUTE, letter);
+            out.accept(letter.source() < 0 ? arrival.clearMessageId() : arrival.setSourcePe(letter.source()));
+            out.accept(event(EventKind.EVENT_KIND_END_EXECUTE));
+        }
+        arrived.clear();
+    }
+
+    private TraceEvent.Builder message(EventKind kind, Letter letter) {
+        return event(kind)
+                .setId(TraceWriter.ARRIVAL)
+                .setMessageId(letter.number())
+                .setSizeBytes(letter.bytes());
+    }
+
+    private TraceEvent.Builder event(EventKind kind) {
+        return TraceEvent.newBuilder().setKind(kind).setTimePicos(now);
+    }
+}

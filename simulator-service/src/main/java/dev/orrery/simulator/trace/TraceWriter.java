@@ -1,0 +1,73 @@
+package dev.orrery.simulator.trace;
+
+import dev.orrery.model.workload.Instruction;
+import dev.orrery.proto.simulator.v1.TraceOptions;
+import dev.orrery.proto.tracing.v1.RecordTraceRequest;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Gathers ranks' events into the messages that record a trace, and numbers the names of instructions as its entries. */
+public final class TraceWriter {
+    /** The execution, of no length, that a message's arrow points to. */
+    static final int ARRIVAL = 0;
+
+    private static final int EVENTS_A_MESSAGE = 2000;
+
+    private record Name(String text, boolean communication) {}
+
+    private final Consumer<RecordTraceRequest> out;
+    private final Map<Name, Integer> entries = new HashMap<>();
+    private final RecordTraceRequest.Builder request = RecordTraceRequest.newBuilder();
+
+    /** Sends the first message, which may hold more already. */
+    public TraceWriter(
+            RecordTraceRequest.Builder opening, int rankCount, TraceOptions options, Consumer<RecordTraceRequest> out) {
+        this.out = out;
+        opening.getOptionsBuilder()
+                .setPeCount(rankCount)
+                .getStoreBuilder()
+                .setName(options.getName())
+                .setReplace(options.getReplace())
+                .setTitle(options.getTitle());
+        opening.getDefinitionsBuilder()
+                .addEntriesBuilder()
+                .setId(ARRIVAL)
+                .setName("Message arrives")
+                .setCommunication(true);
+        out.accept(opening.build());
+    }
+
+    /** Sends all of one rank, whose activities come in the order of their beginning. It idles until the run's end. */
+    public void write(int rank, Iterator<Activity> activities, long runEnd) {
+        new Timeline(this::entryOf, event -> {
+                    if (request.addEvents(event).getEventsCount() == EVENTS_A_MESSAGE) {
+                        flush(rank);
+                    }
+                })
+                .write(activities, runEnd);
+        flush(rank);
+    }
+
+    private void flush(int rank) {
+        out.accept(request.setPe(rank).build());
+        request.clear();
+    }
+
+    /** Spans take the same numbers as entries. */
+    private int entryOf(Activity activity) {
+        Instruction instruction = activity.instruction();
+        String text = instruction.name().isEmpty() ? instruction.opcode().label() : instruction.name();
+        return entries.computeIfAbsent(new Name(text, activity.precedence() != Activity.COMPUTES), name -> {
+            int id = entries.size() + 1;
+            request.getDefinitionsBuilder()
+                    .addEntriesBuilder()
+                    .setId(id)
+                    .setName(text)
+                    .setCommunication(name.communication());
+            request.getDefinitionsBuilder().addRegionsBuilder().setId(id).setName(text);
+            return id;
+        });
+    }
+}
