@@ -125,7 +125,7 @@ public final class Engine {
             Code.Block entry =
                     code.blockOf(plan.workload.programs().get(program).entry());
             expectedSteps += entry.steps;
-            hold((long) Math.min(entry.steps, Trail.LONGEST) * Footprint.TRAIL_STEP);
+            hold(Math.min((long) entry.steps, Trail.LONGEST) * Footprint.TRAIL_STEP);
             matcher.prepare(actor, entry);
             interpreter.start(actor, entry);
         }

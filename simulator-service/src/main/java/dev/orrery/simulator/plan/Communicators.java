@@ -1,5 +1,6 @@
 package dev.orrery.simulator.plan;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Workload;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -37,7 +38,7 @@ public final class Communicators {
     private final Object2IntOpenHashMap<IntList> groups = new Object2IntOpenHashMap<>();
     private final Long2IntOpenHashMap ordered = new Long2IntOpenHashMap();
 
-    Communicators(Workload workload, Tables tables) {
+    Communicators(Workload workload, Tables tables, Progress progress) {
         programOfRank = new int[workload.rankCount()];
         Arrays.fill(programOfRank, -1);
         for (int program = 0; program < workload.programs().size(); program++) {
@@ -47,6 +48,7 @@ public final class Communicators {
         }
         IntArrayList found = new IntArrayList();
         for (int use = 0; use < tables.uses.size(); use++) {
+            progress.report("loading", use, tables.uses.size());
             attach(use, tables.uses.get(use), found);
         }
         int count = found.size() / 3;

@@ -52,7 +52,7 @@ public final class Plan {
         code = new Code(workload);
         tables = new Tables(workload, code, cluster == null);
         progress.claim(code.instructions.length * Footprint.INSTRUCTION);
-        communicators = new Communicators(workload, tables);
+        communicators = new Communicators(workload, tables, progress);
         progress.claim(
                 communicators.useOf.length * Footprint.ATTACHMENT + communicators.count() * Footprint.COMMUNICATOR);
         progress.report("routing", 0, 0);
@@ -74,6 +74,9 @@ public final class Plan {
             channels.add(channel(c, listed, scratch, progress));
         }
         for (int c = 0; c < ranks.count(); c++) {
+            if (c % REPORT_EVERY == 0) {
+                progress.report("routing", 0, 0);
+            }
             seats.add(seat(ranks.first(c)));
         }
         findZones();

@@ -43,10 +43,15 @@ final class Refinement {
     private final IntArrayList splitters = new IntArrayList();
     private final BitSet waiting = new BitSet();
 
-    private Refinement(long[] colours, Graph graph) {
+    private final Progress progress;
+    private int effort;
+
+    private Refinement(long[] colours, Graph graph, Progress progress) {
+        this.progress = progress;
         int count = colours.length;
         firstEdge = new int[count + 1];
         graph.forEach((a, b, label) -> {
+            spend();
             firstEdge[a]++;
             firstEdge[b]++;
         });
@@ -54,6 +59,7 @@ final class Refinement {
         neighbours = new int[firstEdge[count]];
         labels = new int[neighbours.length];
         graph.forEach((a, b, label) -> {
+            spend();
             neighbours[--firstEdge[a]] = b;
             labels[firstEdge[a]] = label;
             neighbours[--firstEdge[b]] = a;
@@ -68,11 +74,8 @@ final class Refinement {
 
     /** The class of each vertex. */
     static int[] classes(long[] colours, Graph graph, Progress progress) {
-        Refinement refinement = new Refinement(colours, graph);
-        for (int round = 0; !refinement.splitters.isEmpty(); round++) {
-            if (round % 256 == 0) {
-                progress.report("folding", 0, 0);
-            }
+        Refinement refinement = new Refinement(colours, graph, progress);
+        while (!refinement.splitters.isEmpty()) {
             int splitter = refinement.splitters.popInt();
             refinement.waiting.clear(splitter);
             refinement.splitBy(splitter);
@@ -88,6 +91,7 @@ final class Refinement {
         Long2IntOpenHashMap numbers = new Long2IntOpenHashMap();
         IntArrayList sizes = new IntArrayList();
         for (int v = 0; v < colours.length; v++) {
+            spend();
             classOf[v] = numbers.computeIfAbsent(colours[v], unseen -> {
                 sizes.add(0);
                 return sizes.size() - 1;
@@ -109,6 +113,7 @@ final class Refinement {
         // No edge joins two vertices of a class, so the splitter's own order holds still meanwhile.
         for (int i = starts.getInt(splitter); i < ends.getInt(splitter); i++) {
             for (int edge = firstEdge[order[i]]; edge < firstEdge[order[i] + 1]; edge++) {
+                spend();
                 int v = neighbours[edge];
                 int c = classOf[v];
                 int border = ends.getInt(c) - reached.getInt(c);
@@ -140,7 +145,10 @@ final class Refinement {
             alike = sums[order[i]] == sums[order[border]];
         }
         if (!alike) {
-            IntArrays.quickSort(order, border, end, (a, b) -> Long.compare(sums[a], sums[b]));
+            IntArrays.quickSort(order, border, end, (a, b) -> {
+                spend();
+                return Long.compare(sums[a], sums[b]);
+            });
         }
         int firstNew = starts.size();
         // Parts leave from the end, and the class keeps the last that remains.
@@ -160,6 +168,12 @@ final class Refinement {
         }
         for (int part = firstNew; part < starts.size(); part++) {
             enqueue(part == largest ? c : part);
+        }
+    }
+
+    private void spend() {
+        if ((++effort & 0xFFFFF) == 0) {
+            progress.report("folding", 0, 0);
         }
     }
 
