@@ -110,6 +110,34 @@ class ProgramImportsTest {
     }
 
     @Test
+    void offIsNotAHandle() throws IOException {
+        assertMillis(
+                script("nodes: 2", "{on: 0, do: [{call: {compute: 2 ms}, at: 1, async: off}, {compute: 1 ms}]}"),
+                2 + 1);
+    }
+
+    @Test
+    void othersLeavesOutOnlyTheOwnNode() throws IOException {
+        String call = "{on: 0.0, do: {call: {compute: 1 ms * (3 - node) * (zone + 1)}, at: AT}}";
+        assertMillis(script("zones: [3, 2]", call.replace("AT", "others")), 2);
+        assertMillis(script("zones: [3, 2]", call.replace("AT", "others.all")), 3 * 2);
+    }
+
+    @Test
+    void messagesWithNoStepAreWarnedOf() throws IOException {
+        String head = "nodes: 2\nmessages: [{to: others, bytes: 1 MB}]";
+        assertThat(run(predict(script(head, "{compute: 1 ms}"))).err()).contains("no node runs a step");
+        assertThat(run(predict(script(head, "{loop: 2, do: step}"))).err()).doesNotContain("no node runs a step");
+    }
+
+    @Test
+    void nestedLoopsThatWaitStayRolled() throws IOException {
+        Path nested = script("nodes: 1", "{loop: 2, do: ".repeat(40) + "[{waiton: all}]" + "}".repeat(40));
+        assertThat(json("graph", "stats", nested).get("instruction_count").asInt())
+                .isLessThan(4 * 40);
+    }
+
+    @Test
     void mistakesInScriptsArePlaced() throws IOException {
         assertThat(refusal(predict(script("nodes: 2", "{compute: 5}")))).contains("script.yaml:2", "not a time");
         assertThat(refusal(predict(script("nodes: 2", "{compute: 1 ms * nods}"))))
@@ -171,6 +199,31 @@ class ProgramImportsTest {
     }
 
     @Test
+    void mpiLinesMeanWhatSimGridReplays() throws IOException {
+        // A ring all-reduce of 1 MB on two ranks takes 1 ms, and the reduction's flops follow it.
+        assertMillis(mpi("0 allreduce 1e6 2e6; 1 allreduce 1e6 2e6"), 1 + 2);
+        assertMillis(mpi("0 init 1; 1 init 1; 0 send 1 0 1e6; 1 recv 0 0 1e6"), 8);
+        assertThat(run("graph", "check", mpi("0 send 1 0 1e6; 1 recv 0 0 0")).status())
+                .isZero();
+        // The receive count is left out off the root: 1e6 doubles go to rank 1.
+        assertMillis(mpi("0 gather 1e6 1 0 0; 1 gather 1e6 1e6 1 0 0"), 8);
+    }
+
+    @Test
+    void aSendrecvLeavesATaggedSendToItsReceive() throws IOException {
+        Path trace = mpi(
+                "0 isend 1 7 4e6; 0 sendrecv 1e6 1 1e6 1; 0 waitall 1; 1 sendrecv 1e6 0 1e6 0; 1 compute 2e6; 1 recv 0 7 4e6");
+        assertMillis(trace, 1 + 2 + 4);
+    }
+
+    @Test
+    void anEmptyFileOfTheLastRankIsRefused() throws IOException {
+        file("1_rank-1.txt", "0 init\n0 barrier\n0 finalize\n");
+        file("1_rank-2.txt", "");
+        assertThat(refusal("graph", "stats", folder)).contains("1_rank-2.txt", "empty");
+    }
+
+    @Test
     void checkFindsMpiMistakes() throws IOException {
         Orrery check = run("graph", "check", mpi("0 send 1 7 8 0; 0 allreduce 8 0 0; 1 allreduce 9 0 0"));
         assertThat(check.status()).isEqualTo(2);
@@ -180,22 +233,21 @@ class ProgramImportsTest {
         assertThat(refusal(predict(mpi("0 init; 0 send 1")))).contains("trace.txt:2");
     }
 
-    @Test
-    void aProgramTracedBySimGridRuns() throws IOException, InterruptedException {
+    /** The list of the files that SimGrid writes for a program on four ranks. */
+    private Path traced(Path source) throws IOException, InterruptedException {
         assumeTrue(Files.isExecutable(Path.of("/usr/bin/smpirun")), "needs SimGrid (Debian's libsimgrid-dev)");
-        Path example = project("examples/mpi").toAbsolutePath();
         for (List<String> command : List.of(
-                List.of("smpicc", "-O1", example + "/heat.c", "-o", "heat"),
+                List.of("smpicc", "-O1", source.toAbsolutePath().toString(), "-o", "program"),
                 List.of(
                         "smpirun",
                         "-np",
                         "4",
                         "-platform",
-                        example + "/platform.xml",
+                        project("examples/mpi/platform.xml").toAbsolutePath().toString(),
                         "-trace-ti",
-                        "--cfg=tracing/filename:heat.txt",
+                        "--cfg=tracing/filename:traced.txt",
                         "--cfg=smpi/host-speed:1Gf",
-                        "./heat"))) {
+                        "./program"))) {
             Process process = new ProcessBuilder(command)
                     .directory(folder.toFile())
                     .redirectErrorStream(true)
@@ -203,7 +255,44 @@ class ProgramImportsTest {
             String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
             assertThat(process.waitFor()).as(output).isZero();
         }
-        Path trace = folder.resolve("heat.txt");
+        return folder.resolve("traced.txt");
+    }
+
+    @Test
+    void commonIdiomsKeepTheirSizesThroughSimGrid() throws IOException, InterruptedException {
+        Path trace = traced(file("idioms.c", """
+                #include <mpi.h>
+                int main(int argc, char **argv) {
+                  static float in[4000], out[4000];
+                  int rank;
+                  MPI_Init(&argc, &argv);
+                  MPI_Comm world = MPI_COMM_WORLD;
+                  MPI_Comm_rank(world, &rank);
+                  MPI_Gather(in, 100, MPI_FLOAT, out, rank == 1 ? 100 : 0, MPI_FLOAT, 1, world);
+                  MPI_Reduce_scatter_block(in, out, 700, MPI_FLOAT, MPI_SUM, world);
+                  MPI_Allgather(in, 0, MPI_FLOAT, out, 0, MPI_FLOAT, world);
+                  MPI_Sendrecv(in, 9, MPI_FLOAT, rank < 3 ? rank + 1 : MPI_PROC_NULL, 5,
+                               out, 9, MPI_FLOAT, rank > 0 ? rank - 1 : MPI_PROC_NULL, 5, world, MPI_STATUS_IGNORE);
+                  return MPI_Finalize();
+                }
+                """));
+        assertThat(json("graph", "stats", trace).get("collective_bytes").asDouble())
+                .isEqualTo(4 * (100 + 700) * 4);
+        Orrery check = run("graph", "check", trace);
+        assertThat(check.status()).as(check.out()).isZero();
+        assertThat(run(predict(trace)).status()).isZero();
+    }
+
+    @Test
+    void aSendrecvWithNoOtherEndIsLeftOutWithAWarning() throws IOException {
+        Path trace = mpi("0 compute 1; 1 sendrecv 1e6 2 1e6 0; 2 sendrecv 1e6 3 1e6 1; 3 compute 1");
+        assertMillis(trace, 1);
+        assertThat(run(predict(trace)).err()).contains("(2 in all)", "MPI_PROC_NULL");
+    }
+
+    @Test
+    void aProgramTracedBySimGridRuns() throws IOException, InterruptedException {
+        Path trace = traced(project("examples/mpi/heat.c"));
         assertThat(run("graph", "check", trace).status()).isZero();
         assertThat(json("graph", "stats", trace).get("collective_count").asInt())
                 .isEqualTo(21);

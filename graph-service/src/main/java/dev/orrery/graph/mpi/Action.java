@@ -11,9 +11,12 @@ sealed interface Action {
     /** {@code MPI_ANY_TAG}, and the tag of a {@code MPI_Sendrecv}, which is not recorded. */
     int ANY_TAG = -444;
 
+    /** A receive with a count of 0 or less takes whatever was sent, as SimGrid replays it. */
+    double ANY_SIZE = Double.POSITIVE_INFINITY;
+
     record Compute(double flops, double seconds) implements Action {}
 
-    /** One end of a message. Messages compare by identity. */
+    /** One end of a message. A receive's bytes are the most that it takes. Messages compare by identity. */
     final class Message implements Action {
         final boolean sends;
         final boolean blocking;

@@ -4,11 +4,13 @@ import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Opcode;
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the lines that SimGrid writes with {@code smpirun -trace-ti}: a rank, an action and its numbers. */
 final class ActionReader {
@@ -18,10 +20,15 @@ final class ActionReader {
         16, 16, 4, 4, 8, 16, 8, 16, 16, 4, 2, 4, 8, 16, 32, 1
     };
 
+    private static final int DOUBLE = 0;
+    private static final int CHAR = 2;
+
     private final int rankCount;
     private final double derivedBytes;
     private final Warnings warnings;
     private String[] words = {};
+    private int defaultType = CHAR;
+    private double reductionFlops;
 
     /** The bytes of a derived datatype are 0 if the user gave none. */
     ActionReader(int rankCount, double derivedBytes, Warnings warnings) {
@@ -30,54 +37,69 @@ final class ActionReader {
         this.warnings = warnings;
     }
 
-    /** The action of a line's words, unless it is one that costs nothing. */
-    Optional<Action> read(int rank, String[] line) {
+    /** What a line's words do, leaving out what costs nothing. */
+    List<Action> read(int rank, String[] line) {
         words = line;
-        String name = line[1].toLowerCase(Locale.ROOT);
-        return Optional.ofNullable(
-                switch (name) {
-                    case "init", "finalize", "comm_size", "comm_split", "comm_dup", "location" -> null;
-                    case "compute" -> new Action.Compute(amount(0), 0);
-                    case "sleep" -> new Action.Compute(0, amount(0));
-                    case "send", "isend", "ssend", "issend", "bsend", "ibsend", "recv", "irecv" ->
-                        new Action.Message(
-                                name.endsWith("send"),
-                                !name.startsWith("i"),
-                                name.endsWith("ssend"),
-                                peer(0),
-                                (int) number(1),
-                                amount(2) * type(3));
-                    case "sendrecv" ->
-                        new Action.SendReceive(
-                                new Action.Message(true, true, false, peer(1), Action.ANY_TAG, amount(0) * type(4)),
-                                new Action.Message(false, true, false, peer(3), Action.ANY_TAG, amount(2) * type(5)));
-                    case "wait", "test" ->
-                        new Action.Wait((int) number(0), (int) number(1), (int) number(2), name.equals("test"));
-                    case "waitall" -> new Action.WaitSome(words.length > 2 ? (int) amount(0) : Integer.MAX_VALUE);
-                    case "waitany" -> {
-                        warnings.add(
-                                "The trace does not say which request ended an MPI_Waitany, so each takes the oldest.");
-                        yield new Action.WaitSome(1);
-                    }
-                    case "testall", "testany", "testsome" -> {
-                        warnings.add("The trace does not say which requests an MPI_Test" + name.substring(4)
-                                + " completed, so nothing waits there.");
-                        yield null;
-                    }
-                    default -> collective(rank, name.startsWith("i") ? name.substring(1) : name, !name.startsWith("i"));
-                });
+        reductionFlops = 0;
+        Action action = action(rank, line[1].toLowerCase(Locale.ROOT));
+        if (action == null) {
+            return List.of();
+        }
+        return reductionFlops == 0 ? List.of(action) : List.of(action, new Action.Compute(reductionFlops, 0));
+    }
+
+    private @Nullable Action action(int rank, String name) {
+        return switch (name) {
+            case "init" -> {
+                defaultType = words.length > 2 ? DOUBLE : CHAR;
+                yield null;
+            }
+            case "finalize", "comm_size", "comm_split", "comm_dup", "location" -> null;
+            case "compute" -> new Action.Compute(amount(0), 0);
+            case "sleep" -> new Action.Compute(0, amount(0));
+            case "send", "isend", "ssend", "issend", "bsend", "ibsend", "recv", "irecv" ->
+                new Action.Message(
+                        name.endsWith("send"),
+                        !name.startsWith("i"),
+                        name.endsWith("ssend"),
+                        peer(0),
+                        (int) number(1),
+                        name.endsWith("recv") && number(2) <= 0 ? Action.ANY_SIZE : amount(2) * type(3));
+            case "sendrecv" ->
+                new Action.SendReceive(
+                        new Action.Message(true, true, false, peer(1), Action.ANY_TAG, amount(0) * type(4)),
+                        new Action.Message(false, true, false, peer(3), Action.ANY_TAG, amount(2) * type(5)));
+            case "wait", "test" ->
+                new Action.Wait((int) number(0), (int) number(1), (int) number(2), name.equals("test"));
+            case "waitall" -> new Action.WaitSome(words.length > 2 ? (int) amount(0) : Integer.MAX_VALUE);
+            case "waitany" -> {
+                warnings.add("The trace does not say which request ended an MPI_Waitany, so each takes the oldest.");
+                yield new Action.WaitSome(1);
+            }
+            case "testall", "testany", "testsome" -> {
+                warnings.add("The trace does not say which requests an MPI_Test" + name.substring(4)
+                        + " completed, so nothing waits there.");
+                yield null;
+            }
+            default -> collective(rank, name.startsWith("i") ? name.substring(1) : name, !name.startsWith("i"));
+        };
     }
 
     private Action collective(int rank, String name, boolean blocking) {
         int n = rankCount;
+        restoreReceiveCount(name);
         return switch (name) {
             case "barrier" -> new Action.Collective(name, Opcode.BARRIER, 0, 0, blocking);
             case "bcast" -> new Action.Collective(name, Opcode.BROADCAST, root(1), amount(0) * type(2), blocking);
-            case "reduce" -> new Action.Collective(name, Opcode.REDUCE, root(2), amount(0) * type(3), blocking);
+            case "reduce" -> {
+                reductionFlops = words.length > 3 ? amount(1) : 0;
+                yield new Action.Collective(name, Opcode.REDUCE, root(2), amount(0) * type(3), blocking);
+            }
             case "allreduce", "scan", "exscan" -> {
                 if (name.endsWith("scan")) {
                     warnings.add("MPI_Scan and MPI_Exscan are priced as all-reduces.");
                 }
+                reductionFlops = words.length > 3 ? amount(1) : 0;
                 yield new Action.Collective(name, Opcode.ALL_REDUCE, 0, amount(0) * type(2), blocking);
             }
             case "alltoall" -> new Action.Collective(name, Opcode.ALL_TO_ALL, 0, n * amount(1) * type(3), blocking);
@@ -119,19 +141,30 @@ final class ActionReader {
         };
     }
 
-    private Action reduceScatter(boolean blocking) {
+    /** SimGrid leaves out a receive count of 0, which is what a gather has on all but its root. */
+    private void restoreReceiveCount(String name) {
         int fields = words.length - 2;
-        if (sum(0, fields) > 0) {
-            return new Action.Collective(
-                    "reducescatter",
-                    Opcode.REDUCE_SCATTER,
-                    0,
-                    sum(0, rankCount) * type(exactly(rankCount + 2) - 1),
-                    blocking);
+        boolean leftOut = switch (name) {
+            case "gather", "scatter" -> fields == 4;
+            case "allgather", "alltoall" -> fields == 3 && number(0) == 0;
+            default -> false;
+        };
+        if (leftOut) {
+            List<String> all = new ArrayList<>(List.of(words));
+            all.add(3, "0");
+            words = all.toArray(String[]::new);
         }
-        warnings.add(
-                "SimGrid records no size for MPI_Reduce_scatter_block, so it costs only its latency. Call MPI_Reduce_scatter instead.");
-        return new Action.Collective("reducescatter", Opcode.REDUCE_SCATTER, 0, 0, blocking);
+    }
+
+    /** For MPI_Reduce_scatter_block, SimGrid writes a 0 for each element of a block, and then the type. */
+    private Action reduceScatter(boolean blocking) {
+        int last = Math.max(0, words.length - 3);
+        double elements = (double) last * rankCount;
+        if (sum(0, last) > 0) {
+            reductionFlops = amount(exactly(rankCount + 2) - 2);
+            elements = sum(0, rankCount);
+        }
+        return new Action.Collective("reducescatter", Opcode.REDUCE_SCATTER, 0, elements * type(last), blocking);
     }
 
     private int exactly(int fields) {
@@ -152,9 +185,9 @@ final class ActionReader {
         return IntStream.range(first, first + count).mapToDouble(this::amount).sum();
     }
 
-    /** Old traces, and those written by hand, leave the type out and mean bytes. */
+    /** Old traces, and those written by hand, leave the type out and mean bytes, or doubles after {@code init 1}. */
     private double type(int field) {
-        int type = field + 2 < words.length ? (int) number(field) : 2;
+        int type = field + 2 < words.length ? (int) number(field) : defaultType;
         if (type >= 0 && type < TYPE_BYTES.length) {
             return TYPE_BYTES[type];
         }

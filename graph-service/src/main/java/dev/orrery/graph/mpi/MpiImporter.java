@@ -4,6 +4,7 @@ import dev.orrery.graph.format.Importer;
 import dev.orrery.graph.format.RankPrograms;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
@@ -31,6 +32,7 @@ import java.util.stream.Stream;
 public final class MpiImporter implements Importer {
     private static final Pattern SIGNATURE = Pattern.compile(
             "(?i)(?:\\s*+#[^\\n]*+)*+\\s*\\d{1,9}\\h+(init|compute|sleep|comm_size|i?(s?send|recv|sendrecv|barrier|bcast|(all)?(reduce|gather|toall)v?|scatterv?))\\b");
+    private static final Pattern RANK_FILE = Pattern.compile(".*_rank-\\d+\\.txt\\s*");
     private static final Pattern BLANKS = Pattern.compile("\\s+");
 
     /** What SimGrid takes the tracing host's speed to be, unless smpi/host-speed is set. */
@@ -74,8 +76,7 @@ public final class MpiImporter implements Importer {
                 warnings);
         RankPrograms programs = new RankPrograms();
         for (int rank = 0; rank < count; rank++) {
-            progress.report("linking", rank, count);
-            programs.add(new RankCalls(rank, setting).build(ranks.get(rank)), rank);
+            programs.add(new RankCalls(rank, setting).build(ranks.get(rank), progress), rank);
         }
         if (!rooted.isEmpty()) {
             warnings.add("SimGrid does not record communicators, so each collective is taken to be on MPI_COMM_WORLD.");
@@ -87,12 +88,23 @@ public final class MpiImporter implements Importer {
     private List<InputFile> ofOneRun(List<InputFile> files) {
         Map<Boolean, List<InputFile>> traces = files.stream().collect(Collectors.partitioningBy(this::recognises));
         Set<String> listed = traces.getOrDefault(false, List.of()).stream()
-                .filter(file ->
-                        file.headText(1 << 12).lines().findFirst().orElse("").matches(".*_rank-\\d+\\.txt\\s*"))
+                .filter(file -> RANK_FILE
+                        .matcher(file.headText(1 << 12)
+                                .strip()
+                                .lines()
+                                .findFirst()
+                                .orElse(""))
+                        .matches())
                 .flatMap(file -> file.text().lines())
                 .filter(line -> !line.isBlank())
                 .map(line -> line.substring(line.lastIndexOf('/') + 1).strip())
                 .collect(Collectors.toCollection(TreeSet::new));
+        for (InputFile file : traces.getOrDefault(false, List.of())) {
+            if (listed.isEmpty() && RANK_FILE.matcher(file.baseName()).matches()) {
+                throw Problem.badInput(
+                        "MISSING_RANKS", file.name() + ": this is empty, or is not a trace. Trace the run again.");
+            }
+        }
         List<InputFile> run = traces.getOrDefault(true, List.of()).stream()
                 .filter(file -> listed.isEmpty() || listed.contains(file.baseName()))
                 .toList();
@@ -138,13 +150,17 @@ public final class MpiImporter implements Importer {
                 .limit(owners.size())
                 .toList();
         BitSet unfinished = new BitSet();
+        long most = Limit.INSTRUCTIONS.value();
         for (InputFile file : files) {
             scan(file, progress, (rank, words) -> {
                 unfinished.set(
                         rank,
                         words[1].equalsIgnoreCase("init")
                                 || (unfinished.get(rank) && !words[1].equalsIgnoreCase("finalize")));
-                reader.read(rank, words).ifPresent(ranks.get(rank)::add);
+                ranks.get(rank).addAll(reader.read(rank, words));
+                if (ranks.get(rank).size() > most) {
+                    throw Limit.INSTRUCTIONS.exceededBy("rank " + rank);
+                }
             });
         }
         if (!unfinished.isEmpty()) {

@@ -7,10 +7,12 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +26,13 @@ final class Pairing {
     static final class Sent {
         final int source;
         final Message message;
+        private final int order;
         private final long epoch;
         private final double flops;
         private boolean taken;
 
-        Sent(int source, Message message, long epoch, double flops) {
+        Sent(int source, Message message, int order, long epoch, double flops) {
+            this.order = order;
             this.source = source;
             this.message = message;
             this.epoch = epoch;
@@ -47,7 +51,23 @@ final class Pairing {
 
         void count(int tag, int change) {
             spare += change;
-            spareByTag.merge(tag, change, Integer::sum);
+            spareByTag.merge(tag, change, (a, b) -> a + b == 0 ? null : Integer.valueOf(a + b));
+        }
+
+        /** A sendrecv's tags are not recorded, so it must not take a send that a receive of that tag will need. */
+        Optional<Sent> firstUnclaimed() {
+            Optional<Sent> found = Stream.concat(
+                            Stream.of(Action.ANY_TAG),
+                            spareByTag.entrySet().stream()
+                                    .filter(each -> each.getValue() > 0)
+                                    .map(Map.Entry::getKey))
+                    .flatMap(tag -> firstOf(byTag.get(tag)).stream())
+                    .min(Comparator.comparingInt(sent -> sent.order));
+            found.ifPresent(sent -> {
+                count(sent.message.tag, -1);
+                count(Action.ANY_TAG, 1);
+            });
+            return found;
         }
 
         Optional<Sent> first(int tag) {
@@ -74,22 +94,45 @@ final class Pairing {
     }
 
     private final Map<Message, Sent> sends = new HashMap<>();
+    private final Set<Message> unanswered = new HashSet<>();
 
     Pairing(List<List<Action>> ranks, Warnings warnings, Progress progress) {
         List<Map<Integer, Inbox>> inboxes = Stream.<Map<Integer, Inbox>>generate(TreeMap::new)
                 .limit(ranks.size())
                 .toList();
         for (int rank = 0; rank < ranks.size(); rank++) {
+            progress.report("listing messages", rank, ranks.size());
             post(rank, ranks.get(rank), inboxes);
         }
         for (int rank = 0; rank < ranks.size(); rank++) {
-            progress.report("matching messages", rank, ranks.size());
             Map<Integer, Inbox> own = inboxes.get(rank);
-            ranks.get(rank).stream()
-                    .flatMap(Pairing::messagesOf)
-                    .filter(each -> !each.sends)
-                    .forEach(receive -> match(receive, own, warnings));
+            for (Action action : ranks.get(rank)) {
+                progress.report("matching messages", rank, ranks.size());
+                if (action instanceof Action.SendReceive both && both.receive().peer != Action.NOBODY) {
+                    Message receive = both.receive();
+                    Objects.requireNonNull(own.get(receive.peer))
+                            .firstUnclaimed()
+                            .ifPresentOrElse(sent -> take(receive, sent, own), () -> unanswered.add(receive));
+                } else {
+                    messagesOf(action).filter(each -> !each.sends).forEach(receive -> match(receive, own, warnings));
+                }
+            }
+            own.values().stream()
+                    .flatMap(inbox -> inbox.all.stream())
+                    .filter(sent -> !sent.taken && sent.message.tag == Action.ANY_TAG)
+                    .forEach(sent -> unanswered.add(sent.message));
         }
+        if (!unanswered.isEmpty()) {
+            warnings.add("Halves of MPI_Sendrecv calls (" + unanswered.size()
+                    + " in all) have no other end, and are left out."
+                    + " SimGrid does not record an MPI_Sendrecv with MPI_PROC_NULL, as at the edge of a grid:"
+                    + " use MPI_Isend and MPI_Irecv there.");
+        }
+    }
+
+    /** Whether this is a half of a sendrecv whose other end the trace lacks. */
+    boolean isUnanswered(Message message) {
+        return unanswered.contains(message);
     }
 
     Optional<Sent> sendOf(Message receive) {
@@ -117,7 +160,7 @@ final class Pairing {
                         .computeIfAbsent(message.sends ? rank : message.peer, unseen -> new Inbox());
                 inbox.count(message.tag, message.sends ? 1 : -1);
                 if (message.sends) {
-                    Sent sent = new Sent(rank, message, epoch, flops);
+                    Sent sent = new Sent(rank, message, inbox.all.size(), epoch, flops);
                     inbox.all.add(sent);
                     inbox.byTag
                             .computeIfAbsent(message.tag, unseen -> new ArrayDeque<>())
@@ -147,10 +190,12 @@ final class Pairing {
                             ? "The trace does not say whose message each MPI_ANY_SOURCE took, so it is the one with the least work before it, on any machine."
                             : "Receives with no source and no send left for them are taken to be from MPI_PROC_NULL.");
         }
-        found.ifPresent(sent -> {
-            sent.taken = true;
-            sends.put(receive, sent);
-            Inbox.dropTaken(Objects.requireNonNull(inboxes.get(sent.source)).all);
-        });
+        found.ifPresent(sent -> take(receive, sent, inboxes));
+    }
+
+    private void take(Message receive, Sent sent, Map<Integer, Inbox> inboxes) {
+        sent.taken = true;
+        sends.put(receive, sent);
+        Inbox.dropTaken(Objects.requireNonNull(inboxes.get(sent.source)).all);
     }
 }

@@ -2,6 +2,7 @@ package dev.orrery.graph.mpi;
 
 import dev.orrery.graph.format.Draft;
 import dev.orrery.graph.mpi.Action.Message;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
@@ -12,9 +13,12 @@ import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -45,12 +49,16 @@ final class RankCalls {
         }
     }
 
-    private record Request(Key key, int position) {}
+    private record Request(int number, Key key, int position) {}
 
     private final int rank;
     private final Setting setting;
     private final Draft draft;
-    private final Deque<Request> pending = new ArrayDeque<>();
+    /** The requests that nothing has waited for, oldest first, in all and by name. */
+    private final Set<Request> pending = new LinkedHashSet<>();
+
+    private final Map<Key, Deque<Request>> pendingByKey = new HashMap<>();
+    private int requests;
     private int last = Draft.NONE;
 
     RankCalls(int rank, Setting setting) {
@@ -59,9 +67,10 @@ final class RankCalls {
         draft = new Draft("rank " + rank);
     }
 
-    Subroutine build(List<Action> actions) {
+    Subroutine build(List<Action> actions, Progress progress) {
         BitSet failedTests = failedTests(actions);
         for (int i = 0; i < actions.size(); i++) {
+            progress.report("linking", draft.size(), 0);
             if (!failedTests.get(i)) {
                 add(actions.get(i));
             }
@@ -103,20 +112,21 @@ final class RankCalls {
         } else if (action instanceof Action.SendReceive both) {
             last = draft.join("sendrecv", last, post(both.send()), post(both.receive()));
         } else if (action instanceof Action.Wait wait) {
-            pending.stream()
-                    .filter(request -> request.key.equals(Key.of(wait)))
-                    .findFirst()
-                    .ifPresent(request -> {
-                        pending.remove(request);
-                        last = draft.join("wait", last, request.position);
-                    });
+            Deque<Request> named = pendingByKey.getOrDefault(Key.of(wait), new ArrayDeque<>());
+            if (named.size() > 1 && Key.of(wait).equals(Key.OF_COLLECTIVE)) {
+                setting.warnings.add(
+                        "Where several non-blocking collectives are under way, each MPI_Wait takes the oldest.");
+            }
+            if (!named.isEmpty()) {
+                last = draft.join("wait", last, complete(named.element()));
+            }
         } else if (action instanceof Action.WaitSome some) {
             if (some.count() > 1 && some.count() < pending.size()) {
                 setting.warnings.add(
                         "The trace does not say which requests an MPI_Waitall names, so each takes the oldest.");
             }
             int[] done = IntStream.range(0, Math.min(some.count(), pending.size()))
-                    .map(i -> pending.remove().position)
+                    .map(i -> complete(pending.iterator().next()))
                     .toArray();
             last = draft.join(
                     "wait",
@@ -147,9 +157,18 @@ final class RankCalls {
         finish(Key.OF_COLLECTIVE, draft.join(uneven.name(), parts.build().toArray()), uneven.blocking());
     }
 
+    /** Takes a request that is the oldest of its name. */
+    private int complete(Request request) {
+        pending.remove(request);
+        Objects.requireNonNull(pendingByKey.get(request.key)).remove();
+        return request.position;
+    }
+
     private void finish(Key key, int position, boolean blocking) {
         if (!blocking) {
-            pending.add(new Request(key, position));
+            Request request = new Request(requests++, key, position);
+            pending.add(request);
+            pendingByKey.computeIfAbsent(key, unseen -> new ArrayDeque<>(1)).add(request);
         } else if (position != Draft.NONE) {
             last = position;
         }
@@ -157,6 +176,9 @@ final class RankCalls {
 
     /** Posts one end of a message, and gives what completes its request. A small send is buffered and done at once. */
     private int post(Message message) {
+        if (setting.pairing.isUnanswered(message)) {
+            return Draft.NONE;
+        }
         if (message.sends) {
             if (message.peer == Action.NOBODY) {
                 return Draft.NONE;
@@ -179,7 +201,9 @@ final class RankCalls {
                                 source,
                                 rank,
                                 tagOf(matched),
-                                Math.min(message.bytes, matched.bytes)),
+                                sent.isEmpty() && message.bytes == Action.ANY_SIZE
+                                        ? 0
+                                        : Math.min(message.bytes, matched.bytes)),
                         last);
     }
 

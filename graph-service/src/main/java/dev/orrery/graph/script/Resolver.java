@@ -4,6 +4,7 @@ import dev.orrery.graph.script.Zones.Viewpoint;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Names;
+import dev.orrery.model.problem.Progress;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads a script as one node runs it. */
@@ -22,6 +22,7 @@ final class Resolver {
     private final Zones zones;
     private final Config procedures;
     private final int caller;
+    private final Progress progress;
     private final Set<String> handles = new TreeSet<>(Set.of("all"));
     private final long deepest = Limit.NESTING.value() / 2;
     private final long most = Limit.INSTRUCTIONS.value();
@@ -35,7 +36,8 @@ final class Resolver {
         }
     }
 
-    Resolver(Zones zones, Config procedures, int caller) {
+    Resolver(Zones zones, Config procedures, int caller, Progress progress) {
+        this.progress = progress;
         this.zones = zones;
         this.procedures = procedures;
         this.caller = caller;
@@ -52,6 +54,7 @@ final class Resolver {
         }
         List<Statement> statements = new ArrayList<>();
         for (Config item : block.items()) {
+            progress.report("expanding the script", caller, zones.total());
             if (++count > most) {
                 throw Limit.INSTRUCTIONS.exceededBy(item.place());
             }
@@ -102,9 +105,7 @@ final class Resolver {
             }
             case "if", "on" -> {
                 Config body = item.allowing(verb, "do", "else").get("do");
-                boolean holds = verb.equals("if")
-                        ? view.amount(value) != 0
-                        : IntStream.of(zones.resolve(value, place.rank)).anyMatch(rank -> rank == place.rank);
+                boolean holds = verb.equals("if") ? view.amount(value) != 0 : zones.includes(value, place.rank);
                 return (holds ? Optional.of(body) : item.find("else"))
                         .map(chosen -> block(chosen, place.deeper()))
                         .orElse(List.of());
@@ -140,7 +141,7 @@ final class Resolver {
         }
         String async =
                 item.find("async").map(Config::text).map(Names::normalise).orElse("false");
-        String handle = async.matches("true|false|yes|no") ? "" : async;
+        String handle = async.matches("true|false|yes|no|on|off") ? "" : async;
         if (!handle.isEmpty()) {
             handles.add(handle);
         }
@@ -149,7 +150,7 @@ final class Resolver {
         return new Statement.Call(
                 name,
                 sites++,
-                !async.matches("false|no"),
+                !async.matches("false|no|off"),
                 handle,
                 view.amount(item, "bytes"),
                 view.amount(item, "reply"),

@@ -45,24 +45,31 @@ public final class ScriptImporter implements Importer {
                 .orElse(0);
         Zones zones = new Zones(script, total, definitions);
         List<List<Strand.Message>> messages = messages(script, zones, progress);
+        boolean steps = false;
         Draft whole = new Draft(file.name());
         List<Draft> drafts = IntStream.range(0, zones.total())
                 .mapToObj(rank -> whole.inner("node " + zones.nameOf(rank)))
                 .toList();
         for (int rank = 0; rank < zones.total(); rank++) {
-            progress.report("expanding the script", rank, zones.total());
+
             List<Statement> statements =
-                    new Resolver(zones, script.section("procedures"), rank).resolve(script.get("script"));
-            new Strand(zones, rank, messages.get(rank), drafts.get(rank)).runScript(statements);
+                    new Resolver(zones, script.section("procedures"), rank, progress).resolve(script.get("script"));
+            steps |= Strand.steps(statements);
+            new Strand(zones, rank, messages.get(rank), drafts.get(rank), progress).runScript(statements);
             for (int target : Strand.calledBy(statements).distinct().toArray()) {
-                new Strand(zones, target, messages.get(target), drafts.get(target)).serve(rank, statements);
+                new Strand(zones, target, messages.get(target), drafts.get(target), progress).serve(rank, statements);
             }
         }
         RankPrograms programs = new RankPrograms();
         for (int rank = 0; rank < zones.total(); rank++) {
             programs.add(drafts.get(rank).build(1), rank);
         }
-        return programs.toWorkload(file.baseName(), zones.total(), new Warnings(), Map.of());
+        Warnings warnings = new Warnings();
+        if (!steps && messages.stream().anyMatch(own -> !own.isEmpty())) {
+            warnings.add(
+                    "The script declares messages, but no node runs a step, so none is sent. Add the statement step.");
+        }
+        return programs.toWorkload(file.baseName(), zones.total(), warnings, Map.of());
     }
 
     /** For each rank, the messages that it sends or receives. One to itself stays in memory and costs nothing. */
@@ -81,8 +88,7 @@ public final class ScriptImporter implements Importer {
                 int from = rank;
                 Zones.Viewpoint view = zones.from(from);
                 boolean sends = declared.find("from")
-                        .map(address ->
-                                IntStream.of(zones.resolve(address, from)).anyMatch(each -> each == from))
+                        .map(address -> zones.includes(address, from))
                         .orElse(true);
                 if (sends && declared.find("if").map(view::amount).orElse(1.0) != 0) {
                     double bytes = view.amount(declared.get("bytes"));

@@ -2,6 +2,7 @@ package dev.orrery.graph.script;
 
 import dev.orrery.graph.format.Draft;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.NumberType;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -35,14 +37,22 @@ final class Strand {
     private final int rank;
     private final List<Message> messages;
     private final Draft draft;
+    private final Progress progress;
     private final SortedMap<Integer, Debt> owed;
     private int last = Draft.NONE;
 
-    Strand(Zones zones, int rank, List<Message> messages, Draft draft) {
-        this(zones, rank, messages, draft, new TreeMap<>());
+    Strand(Zones zones, int rank, List<Message> messages, Draft draft, Progress progress) {
+        this(zones, rank, messages, draft, progress, new TreeMap<>());
     }
 
-    private Strand(Zones zones, int rank, List<Message> messages, Draft draft, SortedMap<Integer, Debt> owed) {
+    private Strand(
+            Zones zones,
+            int rank,
+            List<Message> messages,
+            Draft draft,
+            Progress progress,
+            SortedMap<Integer, Debt> owed) {
+        this.progress = progress;
         this.zones = zones;
         this.rank = rank;
         this.messages = messages;
@@ -68,7 +78,10 @@ final class Strand {
                                 "reply to " + call.name(), rank, caller, FIRST_REPLY + call.site(), call.replyBytes()),
                         last);
             } else if (statement instanceof Statement.Loop loop
-                    && calledBy(loop.body()).anyMatch(target -> target == rank)) {
+                    && holds(
+                            loop.body(),
+                            each -> each instanceof Statement.Call call
+                                    && call.bodies().containsKey(rank))) {
                 repeat(loop.count(), inner -> inner.serve(caller, loop.body()));
             }
         }
@@ -82,7 +95,17 @@ final class Strand {
                         : statement instanceof Statement.Loop loop ? calledBy(loop.body()) : IntStream.empty());
     }
 
+    /** Whether any node runs a step for some statements. */
+    static boolean steps(List<Statement> statements) {
+        return holds(
+                statements,
+                each -> each instanceof Statement.Step
+                        || (each instanceof Statement.Call call
+                                && call.bodies().values().stream().anyMatch(Strand::steps)));
+    }
+
     private void run(Statement statement) {
+        progress.report("expanding the script", rank, zones.total());
         if (statement instanceof Statement.Compute compute) {
             boolean priced = compute.seconds() == 0;
             then(Instruction.of(Opcode.DELAY, compute.name())
@@ -169,7 +192,10 @@ final class Strand {
     /** Only the first pass can find other replies owed than the rest do, so it is written out if it waits for any. */
     private void loop(Statement.Loop loop) {
         long count = loop.count();
-        if (waits(loop.body())) {
+        // A loop that can owe nothing is not written twice, which would double at each level of nesting.
+        if (holds(loop.body(), Statement.WaitOn.class::isInstance)
+                && (!owed.isEmpty()
+                        || holds(loop.body(), each -> each instanceof Statement.Call call && call.async()))) {
             loop.body().forEach(this::run);
             count--;
         }
@@ -185,17 +211,17 @@ final class Strand {
         });
     }
 
-    private static boolean waits(List<Statement> statements) {
+    /** Whether any of some statements, or of those in their loops, is of a kind. */
+    private static boolean holds(List<Statement> statements, Predicate<Statement> kind) {
         return statements.stream()
-                .anyMatch(statement -> statement instanceof Statement.WaitOn
-                        || (statement instanceof Statement.Loop loop && waits(loop.body())));
+                .anyMatch(each -> kind.test(each) || (each instanceof Statement.Loop loop && holds(loop.body(), kind)));
     }
 
     private void repeat(long count, Consumer<Strand> body) {
         if (count == 1) {
             body.accept(this);
         } else if (count > 1) {
-            Strand inner = new Strand(zones, rank, messages, draft.inner("loop body"), owed);
+            Strand inner = new Strand(zones, rank, messages, draft.inner("loop body"), progress, owed);
             body.accept(inner);
             then(Instruction.of(Opcode.WHILE, "loop")
                     .running(inner.draft.build(count), draft.inner("loop test").build(count)));

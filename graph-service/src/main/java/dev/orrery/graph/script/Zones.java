@@ -15,11 +15,27 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A script's nodes, numbered through their zones in order. That number is the rank. */
 final class Zones {
     private static final List<String> BUILT_IN = List.of("total", "zones", "zone", "nodes", "node", "rank");
     private static final Pattern ADDRESS = Pattern.compile("(.+)\\.(\\w+|\\(.*\\))");
+
+    /** The numbers from one up to another, less one that may lie outside them. */
+    private record Span(int first, int end, int except) {
+        Span from(int origin) {
+            return new Span(origin + first, origin + end, origin + except);
+        }
+
+        boolean holds(int number) {
+            return number >= first && number < end && number != except;
+        }
+
+        IntStream ranks() {
+            return IntStream.range(first, end).filter(this::holds);
+        }
+    }
 
     final Groups everyone;
     private final int[] firsts;
@@ -85,26 +101,35 @@ final class Zones {
 
     /** The ranks that an address, or a list of them, means to a rank. */
     int[] resolve(Config addresses, int rank) {
-        return addresses.items().stream()
-                .flatMapToInt(address -> IntStream.of(address.as(text -> resolve(text.strip(), rank))))
-                .distinct()
-                .toArray();
+        return spans(addresses, rank).flatMapToInt(Span::ranks).distinct().toArray();
     }
 
-    private int[] resolve(String address, int rank) {
+    /** Whether a rank is among those that some addresses mean to it. It does not list them. */
+    boolean includes(Config addresses, int rank) {
+        return spans(addresses, rank).toList().stream().anyMatch(span -> span.holds(rank));
+    }
+
+    private Stream<Span> spans(Config addresses, int rank) {
+        return addresses.items().stream().flatMap(address -> address.as(text -> spans(text.strip(), rank)).stream());
+    }
+
+    private List<Span> spans(String address, int rank) {
         Matcher parts = ADDRESS.matcher(address);
         boolean zoned = parts.matches();
         String nodes = zoned ? parts.group(1) : address;
-        IntStream zones =
-                zoned ? choose(parts.group(2), "zone", groups.length, zoneOf(rank), rank) : IntStream.of(zoneOf(rank));
-        return zones.flatMap(zone -> choose(nodes, "node", sizeOf(zone), rank - firsts[zone], rank)
-                        .map(node -> firsts[zone] + node))
-                .toArray();
+
+        IntStream zones = zoned
+                ? choose(parts.group(2), "zone", groups.length, zoneOf(rank), rank)
+                        .ranks()
+                : IntStream.of(zoneOf(rank));
+        return zones.mapToObj(zone -> choose(nodes, "node", sizeOf(zone), rank - firsts[zone], rank)
+                        .from(firsts[zone]))
+                .toList();
     }
 
-    private IntStream choose(String text, String what, int count, int own, int rank) {
+    private Span choose(String text, String what, int count, int own, int rank) {
         if (text.equalsIgnoreCase("all") || text.equalsIgnoreCase("others")) {
-            return IntStream.range(0, count).filter(i -> i != own || text.equalsIgnoreCase("all"));
+            return new Span(0, count, text.equalsIgnoreCase("all") ? count : own);
         }
         double number = Expression.evaluate(text, from(rank).variables).number();
         if (number != Math.rint(number) || number < 0 || number >= count) {
@@ -113,7 +138,7 @@ final class Zones {
                     "on node " + nameOf(rank) + " this is " + what + " " + Units.number(number)
                             + ", but there are only 0 to " + (count - 1) + ".");
         }
-        return IntStream.of((int) number);
+        return new Span((int) number, (int) number + 1, count);
     }
 
     private int zoneOf(int rank) {
