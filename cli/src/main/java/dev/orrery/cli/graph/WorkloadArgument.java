@@ -56,8 +56,16 @@ public record WorkloadArgument(String text, List<Path> companions) {
             }
             return find(graph);
         }
-        Workload workload = upload(
-                command, ImportOptions.newBuilder().addAllSettings(settings).build());
+        return deletedAtEnd(
+                command,
+                upload(
+                        command,
+                        ImportOptions.newBuilder().addAllSettings(settings).build()));
+    }
+
+    /** A workload that was stored for one command alone. */
+    public static Workload deletedAtEnd(ClientCommand command, Workload workload) throws IOException {
+        var graph = GraphServiceGrpc.newBlockingStub(command.channel("graph"));
         command.atEnd(() -> {
             var unused = graph.deleteWorkload(DeleteWorkloadRequest.newBuilder()
                     .setName(workload.getName())

@@ -6,12 +6,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the files that one name stands for. */
 final class WorkloadFiles {
     private static final String CHAKRA = "\\.(et|eg)(\\.gz)?";
+
+    private static final Pattern SYMBOLS = Pattern.compile("(?i)(.*)\\.sts(\\.gz)?");
 
     private WorkloadFiles() {}
 
@@ -39,8 +42,9 @@ final class WorkloadFiles {
                             traces.stream(), (own.isEmpty() ? siblings(path, "comm_groups?\\.json") : own).stream())
                     .toList();
         }
-        if (Files.isRegularFile(path) && name.endsWith(".sts")) {
-            return siblings(path, Pattern.quote(name.substring(0, name.length() - 4)) + "\\.(sts|\\d+\\.log(\\.gz)?)");
+        Matcher symbols = SYMBOLS.matcher(name);
+        if (Files.isRegularFile(path) && symbols.matches()) {
+            return siblings(path, Pattern.quote(symbols.group(1)) + "(?i)\\.(sts|\\d+\\.log)(\\.gz)?");
         }
         List<Path> files = new ArrayList<>(LocalFiles.expand(path, 1));
         for (Path file : List.copyOf(files)) {

@@ -4,7 +4,6 @@ import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.Downloads;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.graph.v1.BuilderServiceGrpc;
-import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
 import dev.orrery.proto.graph.v1.DownloadWorkloadRequest;
 import dev.orrery.proto.graph.v1.DownloadWorkloadResponse;
 import dev.orrery.proto.graph.v1.GenerateWorkloadRequest;
@@ -47,21 +46,13 @@ public final class WorkloadOutput {
         }
         var request =
                 TransformWorkloadRequest.newBuilder().setName(source.getName()).setPasses(passes);
-        writeAndDelete(builder().transformWorkload(request.build()).getWorkload());
+        write(WorkloadArgument.deletedAtEnd(
+                command, builder().transformWorkload(request.build()).getWorkload()));
     }
 
     public void generate(GenerateWorkloadRequest.Builder request) throws IOException {
-        writeAndDelete(builder().generateWorkload(request.build()).getWorkload());
-    }
-
-    /** Writes a workload that was stored for this command alone. */
-    public void writeAndDelete(Workload made) throws IOException {
-        command.atEnd(() -> {
-            var unused = graph().deleteWorkload(DeleteWorkloadRequest.newBuilder()
-                    .setName(made.getName())
-                    .build());
-        });
-        write(made);
+        write(WorkloadArgument.deletedAtEnd(
+                command, builder().generateWorkload(request.build()).getWorkload()));
     }
 
     private void write(Workload source) throws IOException {

@@ -32,7 +32,9 @@ final class AllReduceTool extends Tool {
     @Option(names = "--time_delay", paramLabel = "SECONDS", description = "The computation (default: 1e-6).")
     double seconds = 1e-6;
 
-    @Option(names = "--comm_overlap", description = "Run the all-reduce beside the computation.")
+    @Option(
+            names = {"--comm_overlap", "--is_overlapped"},
+            description = "Run the all-reduce beside the computation.")
     boolean overlap;
 
     @Override

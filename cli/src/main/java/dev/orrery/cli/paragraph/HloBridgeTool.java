@@ -1,5 +1,6 @@
 package dev.orrery.cli.paragraph;
 
+import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.graph.WorkloadOutput;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.kit.transfer.Uploader;
@@ -8,6 +9,7 @@ import dev.orrery.proto.graph.v1.BridgeHloRequest;
 import dev.orrery.proto.graph.v1.BridgeHloResponse;
 import dev.orrery.proto.graph.v1.BridgeOptions;
 import dev.orrery.proto.graph.v1.BuilderServiceGrpc;
+import dev.orrery.proto.graph.v1.Passes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -45,6 +47,9 @@ final class HloBridgeTool extends Tool {
 
     @Option(names = "--enforce_postorder", description = "Chain the instructions, which removes all overlap.")
     boolean enforcePostorder;
+
+    @Option(names = "--trim_graph", description = "Remove the subroutines of calls that cost nothing.")
+    boolean trim;
 
     @Option(names = "--profiled_data", description = "Use the profile.")
     boolean profiled;
@@ -103,6 +108,8 @@ final class HloBridgeTool extends Tool {
                     chunk -> send.accept(
                             BridgeHloRequest.newBuilder().setChunk(chunk).build()));
         });
-        file.writeAndDelete(response.getWorkload());
+        file.write(
+                WorkloadArgument.deletedAtEnd(this, response.getWorkload()),
+                Passes.newBuilder().setTrim(trim).build());
     }
 }

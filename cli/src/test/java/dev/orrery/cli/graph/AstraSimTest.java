@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.orrery.graph.chakra.ChakraExporter;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
@@ -58,7 +59,13 @@ class AstraSimTest {
                         .then(Instruction.of(opcode, "c").bytesOut(bytes).groups(Groups.everyone(ranks)))
                         .build());
         Path traces = Files.createTempDirectory(folder, "et");
-        new ChakraExporter().write(workload, "w", name -> Files.newOutputStream(traces.resolve(name)), new Warnings());
+        new ChakraExporter()
+                .write(
+                        workload,
+                        "w",
+                        name -> Files.newOutputStream(traces.resolve(name)),
+                        new Warnings(),
+                        Progress.NONE);
         return json("predict", traces.resolve("w"), "--machine", network, "--system", system, "--network", "analytic");
     }
 

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -154,5 +155,38 @@ class GraphCommandsTest {
         assertThat(Orrery.run("graph", "check", Orrery.shared("paragraph/cases/graphs/tags_crossed.pb"))
                         .out())
                 .contains("differ in size");
+    }
+
+    @Test
+    void aToolsOtherOutputsAreNamedWithWhatToBring() throws IOException {
+        for (var each : Map.of(
+                        "{\"schema\": \"1.0.1\", \"pid\": 7, \"nodes\": []}",
+                        "profiler's trace",
+                        "#This file was generated\n%EventDef PajeDefineContainerType 0\n",
+                        "-trace-ti",
+                        "DATA\n2\nconv1 -1 10 NONE 0 10 NONE 0 10 ALLREDUCE 64 10\n",
+                        "text converter")
+                .entrySet()) {
+            Path file = Files.writeString(folder.resolve("other.txt"), each.getKey());
+            assertThat(Orrery.refusal("graph", "stats", file)).contains(each.getValue());
+        }
+    }
+
+    @Test
+    void anExtendedTrainingStepLosesItsPlan() {
+        Path wide = folder.resolve("wide.orrery");
+        Orrery.json(
+                "graph",
+                "extend",
+                "llama3-8b",
+                wide,
+                "--replicas=16",
+                "--set",
+                "parallel.data=8",
+                "--set",
+                "parallel.tensor=1",
+                "--set",
+                "parallel.pipeline=1");
+        assertThat(Orrery.run("graph", "stats", wide).out()).contains("16").doesNotContain("parallel.data=8");
     }
 }

@@ -238,6 +238,20 @@ class PyTorchTest {
     }
 
     @Test
+    void aTraceThatWasSavedAgainKeepsItsNumbersAndItsFaultsAreNamed() throws IOException {
+        String clean = new Trace(0).compute(0, 100, 300).json(0, 1);
+        Path file = folder.resolve("t.json");
+        Files.writeString(file, clean.replace("\"correlation\": 1", "\"correlation\": 1.0"));
+        assertThat(micros(file, "--replay")).isCloseTo(300, within(1e-3));
+        Files.writeString(file, clean + "\n" + clean);
+        assertThat(run("graph", "stats", file).err()).contains("more text follows");
+        Files.writeString(file, clean.replace(", \"dur\": 200", ""));
+        assertThat(refusal("graph", "stats", file)).contains("\"gemm\" lacks ts or dur");
+        Files.writeString(file, clean.replace("A100-SXM4-80GB", "RTX A1000"));
+        assertThat(refusal("graph", "stats", file, "--set", "trace.gpu=h100")).contains("trace.recorded_gpu");
+    }
+
+    @Test
     void realRunsReplayAndRespondToTheNetwork() {
         Path megatron = shared("workloads/pytorch/megatron_tp8_a100");
         assertThat(micros(megatron, "--replay")).isCloseTo(630_762, withinPercentage(2));

@@ -181,6 +181,22 @@ class ToolsTest {
         assertThat(measured.get("minus.2").seconds()).isZero();
         assertThat(measured.get("while.3").subroutines().get(0).count()).isEqualTo(7);
 
+        // XProf has the same figures in other columns.
+        write("stats.csv", """
+                Rank,Program id,HLO op category,HLO op name,HLO op text,Framework op name,#Occurrences,Avg. self time (us),Model GFLOP/s,Measured memory BW (GiB/s)
+                1,77,convolution,product.1,"%product.1 = f32[1024,1024] dot(x, x)",,28,250,8,2
+                """);
+        assertThat(with.apply(profiled).get("product.1")).isEqualTo(measured.get("product.1"));
+        Path millis = write(
+                "ms.csv", "Rank,Category,HLO op,TF op,#Occurrences,a,b,c,Avg. self time (ms),d,e,f,GFLOP/s,GiB/s\n");
+        assertThat(Orrery.refusal(Stream.of(
+                                List.of("paragraph"),
+                                bridge,
+                                List.of("--profiled_data", "--profiled_data_file", millis))
+                        .flatMap(List::stream)
+                        .toArray()))
+                .contains("ms.csv:1", "Avg. self time (us)");
+
         List<Object> ignoring =
                 List.of("--notime_from_trace", "--noinstructions_from_trace", "--noloop_counters_from_trace");
         assertThat(with.apply(Stream.concat(profiled.stream(), ignoring.stream())
@@ -189,5 +205,21 @@ class ToolsTest {
                 .doesNotContain("seconds=2.5E-4");
         assertThat(byName(graph).get("minus.2").seconds()).isPositive();
         assertThat(byName(graph).get("while.3").subroutines().get(0).count()).isEqualTo(1);
+    }
+
+    @Test
+    void theFlagsOfThePapersScriptWork() throws IOException {
+        tool("allreduce", "--output_graph", dir.resolve("a.pb"), "--is_overlapped");
+        assertThat(byName(dir.resolve("a.pb")).get("allreduce").operands().size())
+                .isZero();
+        Path module = write("idle.hlo", """
+                HloModule idle
+                nothing { ROOT x = f32[] parameter(0) }
+                ENTRY main { y = f32[] parameter(0) ROOT outer = f32[] call(y), to_apply=nothing }
+                """);
+        for (boolean trims : List.of(false, true)) {
+            tool("hlo_bridge", "--hlo_module", module, "--output_graph", dir.resolve("b.pb"), "--trim_graph=" + trims);
+            assertThat(byName(dir.resolve("b.pb")).get("outer").subroutines()).hasSize(trims ? 0 : 1);
+        }
     }
 }

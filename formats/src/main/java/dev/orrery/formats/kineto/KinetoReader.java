@@ -76,6 +76,10 @@ public final class KinetoReader {
             KinetoReader reader =
                     new KinetoReader(new LenientJson(in, file.name(), progress), new Linker(communication));
             reader.readDocument();
+            if (!reader.json.ended()) {
+                warnings.add(file.name()
+                        + ": more text follows the trace, and is ignored. Keep each trace in a file of its own.");
+            }
             if (reader.json.repairs() > 0) {
                 warnings.add(file.name() + ": this is not valid JSON. Stray quotes and backslashes ("
                         + reader.json.repairs() + " in all) were taken as text.");
@@ -139,7 +143,7 @@ public final class KinetoReader {
         for (json.expect('['); json.more(']'); eventCount++) {
             event.read(json);
             if (event.phase.equals("X") && !linker.add(event)) {
-                throw json.fault("\"" + event.name + "\" has no start, or a negative duration");
+                throw json.fault("\"" + event.name + "\" lacks ts or dur, or its dur is negative");
             }
         }
     }

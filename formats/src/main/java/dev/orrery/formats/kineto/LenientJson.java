@@ -77,6 +77,17 @@ final class LenientJson {
         }
     }
 
+    /** Whether only blanks are left. */
+    boolean ended() throws IOException {
+        for (fillIfLow(); at < end; fillIfLow()) {
+            at = afterBlanks(at);
+            if (at < end) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     void expect(char wanted) throws IOException {
         if (peek() != wanted) {
             throw fault("expected " + wanted + " here");
@@ -112,7 +123,7 @@ final class LenientJson {
         return shared();
     }
 
-    /** A whole number, quoted or not, or the stand-in for anything else. */
+    /** A whole number, quoted or not and perhaps ending in {@code .0}, or the stand-in for anything else. */
     long whole(long otherwise) throws IOException {
         char c = peek();
         if (c == '{' || c == '[') {
@@ -120,6 +131,7 @@ final class LenientJson {
             return otherwise;
         }
         scalar(c, true);
+        length -= length > 2 && text[length - 2] == '.' && text[length - 1] == '0' ? 2 : 0;
         long value = length == 0 || length > 18 ? -1 : 0;
         for (int i = 0; i < length && value >= 0; i++) {
             value = text[i] >= '0' && text[i] <= '9' ? 10 * value + (text[i] - '0') : -1;

@@ -28,8 +28,8 @@ final class RawEvent {
 
     void read(LenientJson json) throws IOException {
         phase = category = name = operation = type = group = members = "";
-        process = thread = nanos = 0;
-        start = ABSENT;
+        process = thread = 0;
+        start = nanos = ABSENT;
         correlation = stream = awaitedStream = awaitedRecord = elements = outputElements = -1;
         groupSize = 0;
         peer = -1;

@@ -2,8 +2,6 @@ package dev.orrery.formats.paragraph;
 
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.WireFormat;
-import dev.orrery.model.problem.Problem;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntIterator;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -70,14 +68,6 @@ class BinarySink implements FieldSink {
         }
     }
 
-    static int checked(long written) {
-        if (written > Integer.MAX_VALUE) {
-            throw Problem.badInput(
-                    "TOO_LARGE", "the graph is over the 2 GiB that protobuf allows a file. Write it as .orrery.");
-        }
-        return (int) written;
-    }
-
     private static int packedLength(long[] values, int count) {
         int length = 0;
         for (int i = 0; i < count; i++) {
@@ -87,25 +77,18 @@ class BinarySink implements FieldSink {
     }
 
     private static final class Measure implements FieldSink {
-        /** By message, in the order in which they open. That of an open message is where it started. */
-        private final IntArrayList lengths = new IntArrayList();
-
-        private final IntArrayList open = new IntArrayList();
+        private final MessageLengths lengths = new MessageLengths();
         private long written;
 
         @Override
         public void begin(Field field) {
             written += CodedOutputStream.computeTagSize(field.number());
-            open.add(lengths.size());
-            lengths.add(position());
+            lengths.begin(written);
         }
 
         @Override
         public void end() {
-            int message = open.popInt();
-            int length = position() - lengths.getInt(message);
-            lengths.set(message, length);
-            written += CodedOutputStream.computeUInt32SizeNoTag(length);
+            lengths.end(written);
         }
 
         @Override
@@ -132,10 +115,6 @@ class BinarySink implements FieldSink {
                 written += CodedOutputStream.computeUInt32Size(field.number(), length);
                 written += length;
             }
-        }
-
-        private int position() {
-            return checked(written);
         }
     }
 }

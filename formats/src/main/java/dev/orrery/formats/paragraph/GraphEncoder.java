@@ -1,20 +1,17 @@
 package dev.orrery.formats.paragraph;
 
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Opcode;
+import dev.orrery.model.workload.Ownership;
 import dev.orrery.model.workload.Program;
 import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
-import it.unimi.dsi.fastutil.ints.Int2IntMap;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.io.IOException;
-import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -31,7 +28,7 @@ public final class GraphEncoder {
 
     private final Program program;
     private final boolean keepsIds;
-    private final IdentityHashMap<Groups, Map<Opcode.Family, Int2IntMap>> owners = new IdentityHashMap<>();
+    private final Ownership ownership = new Ownership();
     private long[] scratch = new long[16];
     private long nextId;
 
@@ -113,19 +110,13 @@ public final class GraphEncoder {
     }
 
     private Instruction seenBy(int processor, Instruction instruction) {
-        if (!instruction.opcode().isCommunication() || ownedGroup(instruction, processor) >= 0) {
+        if (!instruction.opcode().isCommunication()
+                || ownership.groupOf(instruction, processor).size() > 0) {
             return instruction;
         }
         return Instruction.of(Opcode.NULL, instruction.name())
                 .after(instruction.operands())
                 .build();
-    }
-
-    private int ownedGroup(Instruction instruction, int processor) {
-        Groups groups = instruction.groups();
-        return owners.computeIfAbsent(groups, table -> new EnumMap<>(Opcode.Family.class))
-                .computeIfAbsent(instruction.opcode().family(), groups::byOwner)
-                .get(processor);
     }
 
     private void tellGroups(FieldSink sink, Instruction instruction, int processor) throws IOException {
@@ -140,7 +131,7 @@ public final class GraphEncoder {
             case RECV, SENDRECV -> 1;
             default -> -1;
         };
-        tellGroup(sink, instruction.groups().get(ownedGroup(instruction, processor)), ownPlace);
+        tellGroup(sink, ownership.groupOf(instruction, processor), ownPlace);
     }
 
     private void tellGroup(FieldSink sink, IntList group, int leftOut) throws IOException {

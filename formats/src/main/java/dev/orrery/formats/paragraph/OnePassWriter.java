@@ -3,6 +3,7 @@ package dev.orrery.formats.paragraph;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.WireFormat;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntIterator;
 import it.unimi.dsi.fastutil.ints.IntIterators;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -16,10 +17,10 @@ public final class OnePassWriter {
     private static final int BUFFER = 1 << 16;
 
     private final Held held = new Held();
-    /** By message, in the order in which they open: where its length belongs among the held bytes, and that length. */
+    /** By message, in the order in which they open: where its length belongs among the held bytes. */
     private final IntArrayList gaps = new IntArrayList();
 
-    private final IntArrayList lengths = new IntArrayList();
+    private final MessageLengths lengths = new MessageLengths();
 
     /** The stream is flushed and left open. */
     public void write(FieldSink.Source graph, OutputStream stream) throws IOException {
@@ -31,9 +32,10 @@ public final class OnePassWriter {
         fields.flush();
         CodedOutputStream out = CodedOutputStream.newInstance(stream, BUFFER);
         int from = 0;
+        IntIterator length = lengths.iterator();
         for (int message = 0; message < gaps.size(); message++) {
             held.copy(from, gaps.getInt(message), out);
-            out.writeUInt32NoTag(lengths.getInt(message));
+            out.writeUInt32NoTag(length.nextInt());
             from = gaps.getInt(message);
         }
         held.copy(from, held.size(), out);
@@ -49,9 +51,6 @@ public final class OnePassWriter {
 
     private final class WithoutLengths extends BinarySink {
         private final CodedOutputStream fields;
-        private final IntArrayList open = new IntArrayList();
-        /** The size of the lengths that have been left out so far. */
-        private long leftOut;
 
         WithoutLengths(CodedOutputStream fields) {
             super(fields, IntIterators.EMPTY_ITERATOR);
@@ -61,21 +60,18 @@ public final class OnePassWriter {
         @Override
         public void begin(Field field) throws IOException {
             fields.writeTag(field.number(), WireFormat.WIRETYPE_LENGTH_DELIMITED);
-            open.push(gaps.size());
+
             gaps.add(fields.getTotalBytesWritten());
-            lengths.add(position());
+            lengths.begin(written());
         }
 
         @Override
         public void end() {
-            int message = open.popInt();
-            int length = position() - lengths.getInt(message);
-            lengths.set(message, length);
-            leftOut += CodedOutputStream.computeUInt32SizeNoTag(length);
+            lengths.end(written());
         }
 
-        private int position() {
-            return checked(Integer.toUnsignedLong(fields.getTotalBytesWritten()) + leftOut);
+        private long written() {
+            return Integer.toUnsignedLong(fields.getTotalBytesWritten());
         }
     }
 }

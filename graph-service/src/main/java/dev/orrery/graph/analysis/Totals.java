@@ -1,15 +1,13 @@
 package dev.orrery.graph.analysis;
 
-import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
+import dev.orrery.model.workload.Ownership;
 import dev.orrery.model.workload.Program;
 import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleBinaryOperator;
@@ -51,7 +49,7 @@ public record Totals(
     private static final class Tally {
         private final int rank;
         private final Map<Subroutine, Totals> totals = new HashMap<>();
-        private final IdentityHashMap<Groups, Map<Opcode.Family, Boolean>> owned = new IdentityHashMap<>();
+        private final Ownership ownership = new Ownership();
 
         Tally(int rank) {
             this.rank = rank;
@@ -71,7 +69,9 @@ public record Totals(
 
         private Totals of(Instruction i) {
             if (i.opcode().isCollective()) {
-                return owns(i) ? new Totals(i.flops(), i.transcendentals(), 0, 1, i.bytesOut()) : ZERO;
+                return ownership.groupOf(i, rank).size() > 0
+                        ? new Totals(i.flops(), i.transcendentals(), 0, 1, i.bytesOut())
+                        : ZERO;
             }
             if (i.category().equals(Workload.PERMUTE) && i.opcode().isCommunication()) {
                 // Every rank takes part in a permute, even one that only receives.
@@ -87,13 +87,6 @@ public record Totals(
             Totals inner = i.subroutines().stream().map(this::of).reduce(ZERO, (a, b) -> a.combine(b, join));
             long trips = trips(i);
             return inner.combine(ZERO, (value, unused) -> value * (double) trips);
-        }
-
-        private boolean owns(Instruction i) {
-            return owned.computeIfAbsent(i.groups(), groups -> new EnumMap<>(Opcode.Family.class))
-                    .computeIfAbsent(
-                            i.opcode().family(),
-                            family -> i.groups().byOwner(family).containsKey(rank));
         }
     }
 }

@@ -131,7 +131,7 @@ public final class GraphApi extends GraphServiceGrpc.GraphServiceImplBase {
             }
             Exporter exporter = Formats.exporter(request.getFormat());
             Warnings warnings = new Warnings();
-            exporter.write(stored.load(entry), entry.name().id(), files, warnings);
+            exporter.write(stored.load(entry), entry.name().id(), files, warnings, Calls.whileWanted());
             send.accept(DownloadWorkloadResponse.newBuilder()
                     .addAllWarnings(warnings.toList())
                     .build());

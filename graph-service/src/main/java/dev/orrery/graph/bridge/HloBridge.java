@@ -3,6 +3,7 @@ package dev.orrery.graph.bridge;
 import dev.orrery.graph.hlo.HloImporter;
 import dev.orrery.graph.pass.Chaining;
 import dev.orrery.graph.pass.Rewrite;
+import dev.orrery.graph.pattern.Amounts;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
@@ -36,12 +37,13 @@ public final class HloBridge {
     private HloBridge(BridgeOptions options, Profile profile) {
         this.options = options;
         this.profile = profile;
-        replicas = (int) positive("number of replicas", options.hasReplicaCount() ? options.getReplicaCount() : 1);
-        flopRate = 1e12 * positive("arithmetic rate", options.hasTeraflops() ? options.getTeraflops() : 125);
+        replicas =
+                (int) Amounts.positive("number of replicas", options.hasReplicaCount() ? options.getReplicaCount() : 1);
+        flopRate = 1e12 * Amounts.positive("arithmetic rate", options.hasTeraflops() ? options.getTeraflops() : 125);
         double transcendentals = options.hasTeratranscendentals() ? options.getTeratranscendentals() : 125;
-        transcendentalRate = 1e12 * positive("transcendental rate", transcendentals);
+        transcendentalRate = 1e12 * Amounts.positive("transcendental rate", transcendentals);
         double memory = options.hasMemoryGibibytesPerSecond() ? options.getMemoryGibibytesPerSecond() : 900;
-        memoryRate = (1 << 30) * positive("memory rate", memory);
+        memoryRate = (1 << 30) * Amounts.positive("memory rate", memory);
     }
 
     /** The files are the module, and then its profile if there is one. */
@@ -162,12 +164,5 @@ public final class HloBridge {
         return work.toBuilder()
                 .seconds(Math.max(arithmetic, (work.bytesIn() + work.bytesOut()) / memoryRate))
                 .build();
-    }
-
-    private static double positive(String what, double value) {
-        if (!(value > 0 && Double.isFinite(value))) {
-            throw Problem.badInput("BAD_VALUE", "The " + what + " is " + value + ". Give a finite value above 0.");
-        }
-        return value;
     }
 }

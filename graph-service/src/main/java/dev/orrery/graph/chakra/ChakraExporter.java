@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
 import dev.orrery.graph.format.Exporter;
 import dev.orrery.model.file.OutputFiles;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
@@ -25,11 +26,12 @@ public final class ChakraExporter implements Exporter {
     }
 
     @Override
-    public void write(Workload workload, String stem, OutputFiles files, Warnings warnings) throws IOException {
+    public void write(Workload workload, String stem, OutputFiles files, Warnings warnings, Progress progress)
+            throws IOException {
         Map<Integer, Subroutine> entries = new HashMap<>();
         workload.programs()
                 .forEach(program -> program.ranks().stream().forEach(rank -> entries.put(rank, program.entry())));
-        Unrolling.Shared shared = new Unrolling.Shared(warnings);
+        Unrolling.Shared shared = new Unrolling.Shared(warnings, progress);
         for (int rank = 0; rank < workload.rankCount(); rank++) {
             try (OutputStream out = new BufferedOutputStream(files.create(stem + "." + rank + ".et"))) {
                 UnknownFieldSet.newBuilder().addField(1, text("0.0.4")).build().writeDelimitedTo(out);

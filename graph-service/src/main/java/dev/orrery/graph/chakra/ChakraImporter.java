@@ -59,11 +59,10 @@ public final class ChakraImporter implements Importer {
         }
         RankPrograms programs = new RankPrograms();
         traces.forEach((rank, trace) -> {
-            progress.report("linking", rank, rankCount);
-            int[] ranks = traces.size() == rankCount
+            int[] ranks = traces.size() > 1
                     ? new int[] {rank}
                     : IntList.range(0, rankCount).toArray();
-            programs.add(new EtProgram(trace, rank, communicators, elementBytes, warnings).build(), ranks);
+            programs.add(new EtProgram(trace, rank, communicators, elementBytes, warnings).build(progress), ranks);
         });
         return programs.toWorkload(
                 "chakra",

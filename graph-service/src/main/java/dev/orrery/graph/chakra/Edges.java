@@ -74,7 +74,7 @@ final class Edges {
                         .thenComparingLong(i -> nodes.get(i).id()));
     }
 
-    /** The positions of a graph with no cycle, each after its operands, and otherwise by a priority. */
+    /** Positions, each after its operands, and otherwise by a priority. Those that a cycle holds up are left out. */
     static int[] order(int[][] operands, Comparator<Integer> priority) {
         int[] waiting = new int[operands.length];
         List<IntArrayList> users =
@@ -89,16 +89,16 @@ final class Edges {
                 ready.add(i);
             }
         }
-        int[] order = new int[waiting.length];
-        for (int i = 0; i < order.length; i++) {
-            order[i] = ready.remove();
-            for (int user : users.get(order[i]).toIntArray()) {
+        IntArrayList order = new IntArrayList(waiting.length);
+        while (!ready.isEmpty()) {
+            order.push((int) ready.remove());
+            for (int user : users.get(order.topInt()).toIntArray()) {
                 if (--waiting[user] == 0) {
                     ready.add(user);
                 }
             }
         }
-        return order;
+        return order.toIntArray();
     }
 
     private int[][] link(boolean control, Repairs repairs) {

@@ -3,6 +3,7 @@ package dev.orrery.graph.chakra;
 import dev.orrery.model.workload.Opcode;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A node of an execution trace, in schema 0.0.4.
@@ -39,6 +40,10 @@ record EtNode(
             Opcode.REDUCE_SCATTER,
             Opcode.REDUCE_SCATTER,
             Opcode.BARRIER);
+
+    /** The collectives whose {@code comm_src} is their root. */
+    static final Set<Opcode> ROOTED =
+            Set.of(Opcode.BROADCAST, Opcode.REDUCE, Opcode.GATHER, Opcode.SCATTER, Opcode.BARRIER);
 
     static final String GROUP_NODE = "## process_group:init ##";
 

@@ -2,6 +2,7 @@ package dev.orrery.graph.chakra;
 
 import dev.orrery.graph.format.Draft;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
@@ -33,7 +34,7 @@ final class EtProgram {
         this.warnings = warnings;
     }
 
-    Subroutine build() {
+    Subroutine build(Progress progress) {
         List<EtNode> nodes = file.nodes();
         Edges edges = new Edges(file, warnings);
         Draft draft = new Draft("rank " + rank);
@@ -41,6 +42,7 @@ final class EtProgram {
         Map<Long, Integer> lastInGroup = new HashMap<>();
         boolean hostWaits = false;
         for (int i : edges.order(position -> isCollective(nodes.get(position)))) {
+            progress.report("linking", draft.size(), nodes.size());
             EtNode node = nodes.get(i);
             int[] operands = IntStream.of(edges.operandsOf(i))
                     .map(operand -> positions[operand])
@@ -100,7 +102,7 @@ final class EtProgram {
             warnings.add(
                     "A collective's recorded duration includes waiting for other ranks, so --replay overstates it.");
         }
-        long root = node.whole("comm_src", -1);
+        long root = EtNode.ROOTED.contains(opcode) ? node.whole("comm_src", -1) : -1;
         if (root > 0 && groups.size() == 1 && groups.get(0).stream().anyMatch(member -> member == root)) {
             groups = Groups.of(IntStream.concat(
                             IntStream.of((int) root), groups.get(0).stream().filter(member -> member != root))

@@ -1,19 +1,19 @@
 package dev.orrery.graph.chakra;
 
 import dev.orrery.model.problem.Limit;
+import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Opcode;
+import dev.orrery.model.workload.Ownership;
 import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
-import it.unimi.dsi.fastutil.ints.Int2IntMap;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -43,11 +43,13 @@ final class Unrolling {
     static final class Shared {
         final Map<IntList, Integer> groups = new LinkedHashMap<>();
         private final Map<Channel, Integer> tags = new HashMap<>();
-        private final IdentityHashMap<Groups, Map<Opcode.Family, Int2IntMap>> owners = new IdentityHashMap<>();
+        private final Ownership ownership = new Ownership();
         private final Map<Subroutine, int[]> orders = new HashMap<>();
         private final Warnings warnings;
+        private final Progress progress;
 
-        Shared(Warnings warnings) {
+        Shared(Warnings warnings, Progress progress) {
+            this.progress = progress;
             this.warnings = warnings;
         }
     }
@@ -84,7 +86,7 @@ final class Unrolling {
                     && instruction.communicatesItself()
                     && !opcode.isCollective()
                     && !opcode.isDone()) {
-                endsOf(instruction, ownGroup(instruction)).forEach(end -> {
+                endsOf(instruction, shared.ownership.groupOf(instruction, rank)).forEach(end -> {
                     IdentityHashMap<Instruction, Integer> ordinals =
                             untagged.computeIfAbsent(end, unseen -> new IdentityHashMap<>());
                     ordinals.put(instruction, ordinals.size());
@@ -115,7 +117,14 @@ final class Unrolling {
                                         : IntStream.empty())
                         .toArray())
                 .toArray(int[][]::new);
-        return Edges.order(operands, Comparator.naturalOrder());
+        int[] order = Edges.order(operands, Comparator.naturalOrder());
+        if (order.length < operands.length) {
+            throw Problem.badInput(
+                    "CYCLE",
+                    "subroutine \"" + subroutine.name()
+                            + "\" has a start that needs its own done. Remove that operand.");
+        }
+        return order;
     }
 
     private List<Long> run(Subroutine subroutine, List<Long> entered) throws IOException {
@@ -124,6 +133,7 @@ final class Unrolling {
         Map<Integer, List<Long>> inFlight = new HashMap<>();
         Set<Integer> last = new TreeSet<>();
         for (int position : shared.orders.computeIfAbsent(subroutine, Unrolling::orderOf)) {
+            shared.progress.report("unrolling", visits, 0);
             if (++visits > most) {
                 throw Limit.INSTRUCTIONS.exceededBy("Rank " + rank + "'s program, with its loops unrolled,");
             }
@@ -154,7 +164,7 @@ final class Unrolling {
 
     private List<Long> emit(Instruction instruction, Instruction otherHalf, List<Long> after) throws IOException {
         Opcode.Family family = instruction.opcode().family();
-        IntList group = instruction.groups().size() == 0 ? IntList.EMPTY : ownGroup(instruction);
+        IntList group = shared.ownership.groupOf(instruction, rank);
         if (group.size() == 0 && (instruction.groups().size() > 0 || instruction.communicatesItself())) {
             return after;
         }
@@ -175,15 +185,6 @@ final class Unrolling {
                     after));
         }
         return ends;
-    }
-
-    private IntList ownGroup(Instruction instruction) {
-        Groups groups = instruction.groups();
-        int index = shared.owners
-                .computeIfAbsent(groups, table -> new EnumMap<>(Opcode.Family.class))
-                .computeIfAbsent(instruction.opcode().family(), groups::byOwner)
-                .get(rank);
-        return index < 0 ? IntList.EMPTY : groups.get(index);
     }
 
     private List<Long> call(Instruction instruction, List<Long> after) throws IOException {
@@ -228,8 +229,7 @@ final class Unrolling {
                 Math.round(instruction.bytesOut() / (EtNode.takesShard(opcode) ? group.size() : 1)),
                 "pg_name",
                 Integer.toString(id)));
-        if (Set.of(Opcode.BROADCAST, Opcode.REDUCE, Opcode.GATHER, Opcode.SCATTER, Opcode.BARRIER)
-                .contains(opcode)) {
+        if (EtNode.ROOTED.contains(opcode)) {
             attributes.put("comm_src", (long) group.get(0));
             shared.warnings.add("The workload has " + opcode.label() + "s, which ASTRA-sim does not simulate.");
         }

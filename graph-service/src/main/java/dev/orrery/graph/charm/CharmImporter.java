@@ -61,10 +61,14 @@ public final class CharmImporter implements Importer {
         }
         SortedMap<Integer, PeLog> logs = new TreeMap<>();
         run.logs().forEach((pe, file) -> {
-            progress.report("reading logs", logs.size(), run.logs().size());
             PeLog log = new PeLog();
             LineWarnings faults = new LineWarnings(file.name() + ":");
-            LogReader.read(file, symbols, faults, log);
+            LogReader.read(
+                    file,
+                    symbols,
+                    faults,
+                    log.andThen(record -> progress.report(
+                            "reading logs", logs.size(), run.logs().size())));
             warnings.addAll(faults.toList());
             if (!log.marks.isEmpty()) {
                 logs.put(pe, log);
@@ -81,11 +85,10 @@ public final class CharmImporter implements Importer {
         }
         warnings.add(
                 "Each PE keeps its recorded order of executions and their times, on any machine. For other processors, add --set charm.speed=2 or the like.");
-        Deliveries deliveries = new Deliveries(logs, symbols, warnings);
+        Deliveries deliveries = new Deliveries(logs, symbols, warnings, progress);
         RankPrograms programs = new RankPrograms();
         logs.forEach((pe, log) -> {
-            progress.report("linking", pe, count);
-            programs.add(new Chain(pe, log.marks, symbols, deliveries, speed).build(origin), pe);
+            programs.add(new Chain(pe, log.marks, symbols, deliveries, speed).build(origin, progress), pe);
         });
         return programs.toWorkload(table.baseName(), count, warnings, Map.of());
     }
@@ -98,7 +101,7 @@ public final class CharmImporter implements Importer {
     }
 
     private record Chain(int pe, List<Mark> marks, Symbols symbols, Deliveries deliveries, double speed) {
-        Subroutine build(long origin) {
+        Subroutine build(long origin, Progress progress) {
             BitSet waiting = new BitSet();
             Map<Integer, Delivery> arrivals = new HashMap<>();
             for (int i = 0; i < marks.size(); i++) {
@@ -116,6 +119,7 @@ public final class CharmImporter implements Importer {
                     .max()
                     .orElse(0);
             for (int i = 0; i < marks.size(); i++) {
+                progress.report("linking", i, marks.size());
                 Delivery arrival = arrivals.get(i);
                 if (arrival != null) {
                     last = draft.add(

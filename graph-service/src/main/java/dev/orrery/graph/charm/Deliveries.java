@@ -2,6 +2,7 @@ package dev.orrery.graph.charm;
 
 import dev.orrery.formats.projections.Symbols;
 import dev.orrery.graph.charm.PeLog.Mark;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,8 +30,8 @@ final class Deliveries {
     private long unexplained;
     private long early;
 
-    Deliveries(SortedMap<Integer, PeLog> logs, Symbols symbols, Warnings warnings) {
-        logs.forEach((pe, log) -> find(pe, log.marks, logs, symbols));
+    Deliveries(SortedMap<Integer, PeLog> logs, Symbols symbols, Warnings warnings, Progress progress) {
+        logs.forEach((pe, log) -> find(pe, log.marks, logs, symbols, progress));
         if (unexplained > 0) {
             warnings.add(
                     "Some executions (" + unexplained
@@ -50,9 +51,10 @@ final class Deliveries {
         return Optional.ofNullable(received.get(new Place(pe, mark)));
     }
 
-    private void find(int pe, List<Mark> marks, Map<Integer, PeLog> logs, Symbols symbols) {
+    private void find(int pe, List<Mark> marks, Map<Integer, PeLog> logs, Symbols symbols, Progress progress) {
         Set<Place> delivered = new HashSet<>();
         for (int i = 0; i < marks.size(); i++) {
+            progress.report("matching messages", i, marks.size());
             Mark begin = marks.get(i);
             Symbols.Entry entry = symbols.entries().get(begin.entry());
             if (begin.source() < 0

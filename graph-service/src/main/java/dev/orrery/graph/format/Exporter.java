@@ -1,6 +1,7 @@
 package dev.orrery.graph.format;
 
 import dev.orrery.model.file.OutputFiles;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Workload;
 import java.io.IOException;
@@ -11,5 +12,6 @@ public interface Exporter {
     String extension();
 
     /** Writes {@code STEM.EXTENSION}, or {@code STEM.RANK.EXTENSION} for each rank, and warns of what is lost. */
-    void write(Workload workload, String stem, OutputFiles files, Warnings warnings) throws IOException;
+    void write(Workload workload, String stem, OutputFiles files, Warnings warnings, Progress progress)
+            throws IOException;
 }

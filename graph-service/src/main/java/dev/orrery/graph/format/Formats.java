@@ -13,6 +13,7 @@ import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Every format of workload. */
@@ -35,6 +36,18 @@ public final class Formats {
             new ParaGraphExporter(Encoding.TEXT),
             new ChakraExporter());
 
+    /** How a file starts that a tool writes beside, or instead of, one that can be read. */
+    private record NearMiss(String start, String advice) {}
+
+    private static final List<NearMiss> NEAR_MISSES = List.of(
+            new NearMiss(
+                    "(?s)\\s*\\{.*\"schema\"\\s*:.*\"nodes\"\\s*:",
+                    "a PyTorch execution trace of the host, which has no times. Give the profiler's trace of the same run, or Chakra's conversion of the two."),
+            new NearMiss("(?s).*%EventDef", "a Paje trace. Run smpirun with -trace-ti in place of -trace."),
+            new NearMiss(
+                    "\\s*(DATA|MODEL|MICRO|HYBRID_\\w+)\\b.*\\R\\s*\\d+\\s",
+                    "a text workload of ASTRA-sim 1. Convert it with Chakra's text converter."));
+
     private Formats() {}
 
     /** The importer that the files' content calls for. */
@@ -50,6 +63,14 @@ public final class Formats {
         InputFile first = files.get(0);
         if (first.headText(4096).isBlank()) {
             throw Problem.badInput("EMPTY_FILE", first.name() + ": the file is empty. Export it again.");
+        }
+        for (InputFile file : files) {
+            String head = file.headText(4096);
+            for (NearMiss miss : NEAR_MISSES) {
+                if (Pattern.compile(miss.start).matcher(head).lookingAt()) {
+                    throw Problem.badInput("UNKNOWN_FORMAT", file.name() + ": this is " + miss.advice);
+                }
+            }
         }
         throw Problem.badInput(
                 "UNKNOWN_FORMAT",

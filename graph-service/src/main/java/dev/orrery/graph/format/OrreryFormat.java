@@ -45,7 +45,8 @@ final class OrreryFormat implements Importer, Exporter {
     }
 
     @Override
-    public void write(Workload workload, String stem, OutputFiles files, Warnings warnings) throws IOException {
+    public void write(Workload workload, String stem, OutputFiles files, Warnings warnings, Progress progress)
+            throws IOException {
         try (OutputStream out = files.create(stem + "." + extension())) {
             WorkloadWriter.write(workload, out);
         }

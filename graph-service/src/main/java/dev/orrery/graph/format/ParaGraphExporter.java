@@ -3,6 +3,7 @@ package dev.orrery.graph.format;
 import dev.orrery.formats.paragraph.Encoding;
 import dev.orrery.formats.paragraph.ParaGraphWriter;
 import dev.orrery.model.file.OutputFiles;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Workload;
 import java.io.IOException;
@@ -15,7 +16,8 @@ record ParaGraphExporter(Encoding encoding) implements Exporter {
     }
 
     @Override
-    public void write(Workload workload, String stem, OutputFiles files, Warnings warnings) throws IOException {
+    public void write(Workload workload, String stem, OutputFiles files, Warnings warnings, Progress progress)
+            throws IOException {
         ParaGraphWriter.write(workload, encoding, stem, files, warnings);
     }
 }

@@ -8,7 +8,10 @@ import java.util.regex.Pattern;
 /** Counts a convolution's arithmetic as XLA does: products with padding or with dilation's holes are free. */
 final class Convolution {
     private static final Pattern LABELS = Pattern.compile("(\\w+)_(\\w+)->(\\w+)");
-    private static final long LARGEST_WINDOW = 1 << 26;
+    private static final long LARGEST_DILATION = 1 << 26;
+
+    /** Of the kernel and the output along a dimension, the shorter is walked. */
+    private static final long LONGEST_WALK = 1 << 22;
 
     private Convolution() {}
 
@@ -46,10 +49,20 @@ final class Convolution {
         long inputDilation = item(window(op, "lhs_dilate"), d, 1);
         long kernelDilation = item(window(op, "rhs_dilate"), d, 1);
         if (Math.min(stride, Math.min(inputDilation, kernelDilation)) < 1
-                || Math.max(kernelSize, inputDilation) > LARGEST_WINDOW) {
+                || inputDilation > LARGEST_DILATION
+                || Math.min(kernelSize, outputSize) > LONGEST_WALK) {
             throw Cursor.fault("its window has a size, a stride or a dilation out of range");
         }
-        // Along the outputs, an input element comes under a kernel position once in every period.
+        long last = (inputSize - 1) * inputDilation;
+        return kernelSize <= outputSize
+                ? pairs(kernelSize, kernelDilation, outputSize, stride, lowPadding, last, inputDilation)
+                : pairs(outputSize, stride, kernelSize, kernelDilation, lowPadding, last, inputDilation);
+    }
+
+    /** The pairs (k, o) for which {@code k * step + o * stride - lowPadding} is on an element of the input. */
+    private static double pairs(
+            long few, long step, long many, long stride, long lowPadding, long lastInput, long inputDilation) {
+        // For each k, an o meets an element once in every period.
         BigInteger dilation = BigInteger.valueOf(inputDilation);
         long common = dilation.gcd(BigInteger.valueOf(stride)).longValue();
         long period = inputDilation / common;
@@ -57,10 +70,10 @@ final class Convolution {
                 .modInverse(BigInteger.valueOf(period))
                 .longValue();
         double products = 0;
-        for (long k = 0; k < kernelSize; k++) {
-            long offset = k * kernelDilation - lowPadding;
+        for (long k = 0; k < few; k++) {
+            long offset = k * step - lowPadding;
             long first = Math.max(0, -Math.floorDiv(offset, stride));
-            long last = Math.min(outputSize - 1, Math.floorDiv((inputSize - 1) * inputDilation - offset, stride));
+            long last = Math.min(many - 1, Math.floorDiv(lastInput - offset, stride));
             if (first <= last && offset % common == 0) {
                 long phase = Math.floorMod(-offset / common, period) * inverse % period;
                 products += (double) (Math.floorDiv(last - phase, period) - Math.floorDiv(first - 1 - phase, period));

@@ -2,6 +2,7 @@ package dev.orrery.graph.hlo;
 
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Limit;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.IntList;
@@ -48,7 +49,7 @@ final class Devices {
     private final int sharded;
     private final int count;
 
-    Devices(HloModule module, HloSettings settings, Warnings warnings) {
+    Devices(HloModule module, HloSettings settings, Warnings warnings, Progress progress) {
         replicas = stated(module, "replica_count");
         partitions = stated(module, "num_partitions");
         sharded = shardedOver(module);
@@ -58,6 +59,7 @@ final class Devices {
         int covered = 0;
         Map<String, Integer> spans = new HashMap<>();
         for (Op op : talkers) {
+            progress.report("reading groups", op.line, 0);
             int span = spans.computeIfAbsent(text(op), text -> op.examine(() -> checked(span(written(op)))));
             named = Math.max(named, span);
             covered = collective(op) != null ? Math.max(covered, span) : covered;

@@ -51,15 +51,16 @@ public final class HloImporter implements Importer {
         String text = text(file);
         try {
             HloModule module = HloParser.parse(text, progress);
-            return workload(module, Platform.of(text, module), values, warnings);
+            return workload(module, Platform.of(text, module), values, warnings, progress);
         } catch (Problem problem) {
             String line = problem.metadata().get("line");
             throw problem.at(line == null ? file.name() : file.name() + ":" + line);
         }
     }
 
-    private static Workload workload(HloModule module, Platform platform, HloSettings settings, Warnings warnings) {
-        Devices devices = new Devices(module, settings, warnings);
+    private static Workload workload(
+            HloModule module, Platform platform, HloSettings settings, Warnings warnings, Progress progress) {
+        Devices devices = new Devices(module, settings, warnings, progress);
         Map<String, String> attributes = new TreeMap<>();
         if (platform != Platform.UNKNOWN) {
             attributes.put(Workload.PLATFORM, Names.normalise(platform.name()));
@@ -79,7 +80,7 @@ public final class HloImporter implements Importer {
                     + " may be more than XLA achieves.");
         }
         Kernels kernels = new Kernels(platform, settings);
-        Subroutine entry = new Lowering(module, devices, kernels, settings, warnings).entry();
+        Subroutine entry = new Lowering(module, devices, kernels, settings, warnings, progress).entry();
         settings.checkAllUsed();
         kernels.warnOfUnpriced(warnings);
         Program program = new Program(module.name(), entry, IntList.range(0, devices.count()), false);

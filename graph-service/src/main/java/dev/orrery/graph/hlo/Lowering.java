@@ -1,5 +1,6 @@
 package dev.orrery.graph.hlo;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
@@ -29,13 +30,21 @@ final class Lowering {
     private final Kernels kernels;
     private final HloSettings settings;
     private final Warnings warnings;
+    private final Progress progress;
     private final Map<Computation, List<Instruction>> lowered = new HashMap<>();
     private final Map<Use, Subroutine> subroutines = new HashMap<>();
     private final Set<Computation> communicating = new HashSet<>();
     private final Map<Long, Long> tagOfChannel = new HashMap<>();
     private long lastTag;
 
-    Lowering(HloModule module, Devices devices, Kernels kernels, HloSettings settings, Warnings warnings) {
+    Lowering(
+            HloModule module,
+            Devices devices,
+            Kernels kernels,
+            HloSettings settings,
+            Warnings warnings,
+            Progress progress) {
+        this.progress = progress;
         this.module = module;
         this.devices = devices;
         this.kernels = kernels;
@@ -57,6 +66,7 @@ final class Lowering {
         if (!lowered.containsKey(computation)) {
             Timeline timeline = new Timeline(module.isScheduled());
             for (Op op : computation.ops) {
+                progress.report("pricing", op.line, 0);
                 op.examine(() -> place(op, timeline));
             }
             lowered.put(computation, timeline.instructions(computation.name));

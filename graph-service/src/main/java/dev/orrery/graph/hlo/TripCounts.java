@@ -69,9 +69,12 @@ final class TripCounts {
             case "GT" -> whilePositive(gap.negate(), closing.negate());
             case "GE" -> whilePositive(BigInteger.ONE.subtract(gap), closing.negate());
             case "NE" ->
-                gap.signum() * closing.signum() > 0 && gap.remainder(closing).signum() == 0
-                        ? gap.divide(closing)
-                        : null;
+                gap.signum() == 0
+                        ? BigInteger.ZERO
+                        : gap.signum() * closing.signum() > 0
+                                        && gap.remainder(closing).signum() == 0
+                                ? gap.divide(closing)
+                                : null;
             default -> null;
         };
     }

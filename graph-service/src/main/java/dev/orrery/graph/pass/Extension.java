@@ -3,6 +3,7 @@ package dev.orrery.graph.pass;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.training.TrainingAttribute;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
@@ -11,6 +12,8 @@ import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Data-parallel extension: every collective runs over some other number of ranks. Sizes, times and messages stay. */
 public final class Extension {
@@ -53,9 +56,14 @@ public final class Extension {
         if (named.length() > replicas) {
             warnings.add("Messages still name processor " + (named.length() - 1) + ", which no collective has now.");
         }
+        Map<String, String> attributes = new TreeMap<>(workload.attributes());
+        if (attributes.remove(TrainingAttribute.KEY) != null) {
+            warnings.add(
+                    "This training step was extended collective by collective, whatever each is for, so it has no layout or tokens a second. To scale it, generate it with --set parallel.data=N.");
+        }
         Program extended = new Program(program.name(), entry, IntList.of(owners.stream()), false);
         int rankCount = Math.max(replicas, named.length());
-        return new Workload(workload.name(), rankCount, List.of(extended), warnings.toList(), workload.attributes());
+        return new Workload(workload.name(), rankCount, List.of(extended), warnings.toList(), attributes);
     }
 
     private static void check(Instruction collective) {

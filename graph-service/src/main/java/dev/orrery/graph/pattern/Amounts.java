@@ -3,14 +3,15 @@ package dev.orrery.graph.pattern;
 import dev.orrery.formats.paragraph.Printf;
 import dev.orrery.model.problem.Problem;
 
-/** Checks the numbers that a generator is given. */
-final class Amounts {
+/** Checks the numbers that a generator or the bridge is given. */
+public final class Amounts {
     private Amounts() {}
 
-    static void positive(String what, double value) {
+    public static double positive(String what, double value) {
         if (!(value > 0 && Double.isFinite(value))) {
             throw bad(what, value, "above 0");
         }
+        return value;
     }
 
     static void notNegative(String what, double value) {

@@ -32,7 +32,7 @@ record Speeds(double host, double matrix, double other) {
             Gpu was = settings.find("recorded_gpu")
                     .map(name -> name.choice("GPU", GPUS, Gpu::name))
                     .or(() -> GPUS.stream()
-                            .filter(gpu -> Pattern.compile(gpu.pattern)
+                            .filter(gpu -> Pattern.compile("\\b" + gpu.pattern + "\\b")
                                     .matcher(recorded)
                                     .find())
                             .findFirst())

@@ -137,6 +137,11 @@ final class LayoutRules {
             return fault(
                     "parallel.virtual_stages",
                     () -> chunks + " needs a pipeline. Set it to 1, or raise parallel.pipeline.");
+        } else if (chunks > 1 && layout.gpipe()) {
+            return fault(
+                    "parallel.layers",
+                    () -> "gpipe has one chunk on each stage. Give " + stages
+                            + " counts, or another parallel.schedule.");
         } else if (chunks > mostChunks() / stages) {
             return fault(
                     "parallel.virtual_stages",

@@ -2,6 +2,7 @@ package dev.orrery.graph.training;
 
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
@@ -28,6 +29,7 @@ public final class Training {
     private final boolean targetAssumed;
     private final Recipe recipe;
     private final Planner planner;
+    private final Progress progress;
 
     /** The file is a training file or a {@code config.json}; the model file is one that the key {@code model} names. */
     public Training(
@@ -37,6 +39,7 @@ public final class Training {
             TrainingTarget machine,
             Progress progress) {
         TrainingFile read = TrainingFile.read(file, modelFile, settings, warnings);
+        this.progress = progress;
         keys = read.keys();
         defaults.addAll(read.defaults());
         target = Target.of(machine);
@@ -64,9 +67,15 @@ public final class Training {
         TrainingPlan plan = describe(stages);
         Instructions instructions = new Instructions(stages.layout);
         ChunkCode code = new ChunkCode(new Replicas(recipe, stages.layout), instructions);
-        List<Program> programs = IntStream.range(0, stages.count())
-                .mapToObj(stage -> new StageProgram(stages, stage, instructions, code).write())
-                .toList();
+        List<Program> programs = new ArrayList<>();
+        long written = 0;
+        for (int stage = 0; stage < stages.count(); stage++) {
+            progress.report("writing the step", stage, stages.count());
+            Program program = new StageProgram(stages, stage, instructions, code).write();
+            written += program.entry().instructions().size();
+            Limit.INSTRUCTIONS.check(written, "A step of " + Units.count(stages.layout.chunks(), "chunk"));
+            programs.add(program);
+        }
         return new Workload(
                 recipe.model().name(),
                 plan.getRankCount(),

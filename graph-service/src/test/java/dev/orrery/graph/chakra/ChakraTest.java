@@ -14,9 +14,12 @@ import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
+import dev.orrery.model.workload.Opcode;
+import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -109,6 +112,37 @@ class ChakraTest {
                 .hasMessageContaining("group 3, which nothing defines");
         assertThatThrownBy(() -> read(List.of(file("w.0.et", node), groups)))
                 .hasMessageContaining("no trace of rank 1");
+    }
+
+    @Test
+    void onlyARootedCollectiveTakesItsRootFromCommSrc() throws IOException {
+        for (long type : new long[] {0, 5}) {
+            InputFile trace = file("w.0.et", collective(Map.of("comm_type", type, "comm_size", 8L, "comm_src", 1L)));
+            assertThat(first(read(List.of(trace), "ranks=2")).groups())
+                    .isEqualTo(Groups.of(type == 5 ? new int[] {1, 0} : new int[] {0, 1}));
+        }
+    }
+
+    @Test
+    void aLaterRanksFileMayRunAlone() throws IOException {
+        assertThat(read(List.of(file("w.3.et", compute(1))), "ranks=1").rankCount())
+                .isEqualTo(1);
+    }
+
+    @Test
+    void aStartThatNeedsItsDoneIsNotWritten() {
+        Groups pair = Groups.of(new int[] {0, 1});
+        Subroutine.Builder main = Subroutine.named("main");
+        main.add(Instruction.of(Opcode.SEND_DONE, "done").groups(pair).bond(1));
+        main.add(Instruction.of(Opcode.SEND_START, "start").groups(pair).bond(0).after(0));
+        assertThatThrownBy(() -> new ChakraExporter()
+                        .write(
+                                Workload.of("w", 2, main.build()),
+                                "w",
+                                name -> OutputStream.nullOutputStream(),
+                                new Warnings(),
+                                Progress.NONE))
+                .hasMessageContaining("needs its own done");
     }
 
     @Test

@@ -166,7 +166,15 @@ class StructureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0,1,LT,10,10", "1,4,LT,10,3", "0,2,LE,10,6", "9,-3,GT,0,3", "9,-3,GE,0,4", "0,5,NE,20,4", "7,1,LT,3,0"
+    @CsvSource({
+        "0,1,LT,10,10",
+        "1,4,LT,10,3",
+        "0,2,LE,10,6",
+        "9,-3,GT,0,3",
+        "9,-3,GE,0,4",
+        "0,5,NE,20,4",
+        "5,1,NE,5,0",
+        "7,1,LT,3,0"
     })
     void aCounterIsFollowed(int start, String step, String direction, int limit, long expected) {
         Workload workload = read(loop("constant(" + start + ")", step, direction, limit));

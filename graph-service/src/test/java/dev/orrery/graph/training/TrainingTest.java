@@ -188,6 +188,10 @@ class TrainingTest {
 
     @Test
     void aLayoutThatCannotWorkNamesItsKeysAndTheNearestValues() {
+        refused(
+                TINY + "parallel.pipeline=2 parallel.schedule=gpipe parallel.layers=[2,2,2,2]",
+                "parallel.layers",
+                "Give 2 counts");
         refused("model=llama3-70b parallel.tensor=3", "parallel.tensor", "model.heads (64)", "2 and 4");
         refused("model=llama3-70b parallel.tensor=16", "model.kv_heads (8)", "is 8");
         refused("model=llama3-8b parallel.data=6 training.global_batch=64", "training.global_batch", "60 and 66");

@@ -42,7 +42,8 @@ public final class TranslationApi extends TranslationServiceGrpc.TranslationServ
                     : Names.choose("format", request.getFormat(), List.of(Encoding.values()), Encoding::extension);
             Warnings warnings = new Warnings();
             Translation translation = read(request.getConfig(), warnings);
-            GraphExport export = new GraphExport(load(request.getWorkload()), translation, warnings);
+            GraphExport export =
+                    new GraphExport(load(request.getWorkload()), translation, warnings, Calls.whileWanted());
             if (request.getRequireConsecutive()) {
                 export.requireConsecutive();
             }

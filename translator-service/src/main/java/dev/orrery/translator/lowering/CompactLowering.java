@@ -26,20 +26,19 @@ import java.util.Map;
 public final class CompactLowering {
     private final Lowering lowering;
     private final Warnings warnings;
-    private final Progress progress;
+
     private final Map<Groups, Groups> tables = new HashMap<>();
     private long kept;
 
-    private CompactLowering(Lowering lowering, Warnings warnings, Progress progress) {
+    private CompactLowering(Lowering lowering, Warnings warnings) {
         this.lowering = lowering;
         this.warnings = warnings;
-        this.progress = progress;
     }
 
     /** The result holds the workload's warnings and these. */
     public static Workload lower(Workload workload, Translation translation, Warnings warnings, Progress progress) {
         warnings.addAll(workload.warnings());
-        var whole = new CompactLowering(new Lowering(workload, translation, warnings), warnings, progress);
+        var whole = new CompactLowering(new Lowering(workload, translation, warnings, progress), warnings);
         List<Program> programs = new ArrayList<>();
         for (Program program : workload.programs()) {
             Subroutine entry = whole.new Rewrite(program).of(program.entry());
@@ -97,8 +96,12 @@ public final class CompactLowering {
         private Instruction lower(Instruction instruction) {
             Map<LongArrayList, Role> roles = new LinkedHashMap<>();
             for (Processor processor : processors) {
-                progress.report("translating", kept, 0);
-                if (lowering.lookups.owned(instruction, processor.rank).size() > 0) {
+                lowering.progress.report("translating", kept, 0);
+                if (lowering.lookups
+                                .ownership
+                                .groupOf(instruction, processor.rank)
+                                .size()
+                        > 0) {
                     for (Body body : processor.translate(instruction).bodies) {
                         List<Node> nodes = new ArrayList<>();
                         body.flattenInto(nodes);

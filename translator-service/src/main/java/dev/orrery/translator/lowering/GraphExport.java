@@ -6,6 +6,7 @@ import dev.orrery.formats.paragraph.OnePassWriter;
 import dev.orrery.formats.paragraph.ParaGraphWriter;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Program;
@@ -24,9 +25,9 @@ public final class GraphExport {
     private int graphCount;
     private long instructionCount;
 
-    public GraphExport(Workload workload, Translation translation, Warnings warnings) {
+    public GraphExport(Workload workload, Translation translation, Warnings warnings, Progress progress) {
         this.workload = workload;
-        lowering = new Lowering(workload, translation, warnings);
+        lowering = new Lowering(workload, translation, warnings, progress);
         workload.programs().forEach(program -> program.ranks().stream().forEach(processors::set));
         warnings.addAll(workload.warnings());
         ParaGraphWriter.warnOfLostFields(workload, warnings);

@@ -1,22 +1,18 @@
 package dev.orrery.translator.lowering;
 
-import dev.orrery.model.workload.Groups;
-import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
-import dev.orrery.model.workload.Opcode;
+import dev.orrery.model.workload.Ownership;
 import it.unimi.dsi.fastutil.ints.Int2IntMap;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Facts about groups that every member needs, worked out once, so that a member's cost does not grow with them. */
 final class Lookups {
-    private final IdentityHashMap<Groups, Map<Opcode.Family, Int2IntMap>> owners = new IdentityHashMap<>();
+    final Ownership ownership = new Ownership();
     private final Map<IntList, Int2IntMap> positions = new HashMap<>();
     private final Map<IntList, IntList> reversals = new HashMap<>();
     private final List<IntList> singles = new ArrayList<>();
@@ -27,15 +23,6 @@ final class Lookups {
             singles.add(IntList.of(singles.size()));
         }
         return singles.get(position);
-    }
-
-    /** The group of an instruction that a rank owns, or an empty list. */
-    IntList owned(Instruction instruction, int rank) {
-        Groups groups = instruction.groups();
-        int index = owners.computeIfAbsent(groups, table -> new EnumMap<>(Opcode.Family.class))
-                .computeIfAbsent(instruction.opcode().family(), groups::byOwner)
-                .get(rank);
-        return index < 0 ? IntList.EMPTY : groups.get(index);
     }
 
     int position(IntList group, int rank) {

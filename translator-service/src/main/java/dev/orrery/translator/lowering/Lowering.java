@@ -2,6 +2,7 @@ package dev.orrery.translator.lowering;
 
 import dev.orrery.formats.paragraph.ParaGraphReader;
 import dev.orrery.model.problem.Limit;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
@@ -13,12 +14,14 @@ final class Lowering {
     final Translation translation;
     final Lookups lookups = new Lookups();
     final Channels channels;
+    final Progress progress;
     /** Whether the workload is a composite ParaGraph graph, which answers to upstream's rules. */
     final boolean strict;
 
     final long instructionLimit = Limit.INSTRUCTIONS.value();
 
-    Lowering(Workload workload, Translation translation, Warnings warnings) {
+    Lowering(Workload workload, Translation translation, Warnings warnings, Progress progress) {
+        this.progress = progress;
         this.translation = translation;
         strict = workload.attributes().containsKey(ParaGraphReader.COMPOSITE);
         channels = new Channels(!strict);

@@ -21,6 +21,8 @@ final class Processor {
         ENGINE
     }
 
+    private static final int REPORT_EVERY = 256;
+
     final int rank;
     final Lookups lookups;
     /** Whether the result is for the engine, which has no use for loops written out. */
@@ -96,7 +98,7 @@ final class Processor {
         count();
         Node node = Node.copy(instruction, instruction.name(), renumbers ? ++lastId : instruction.id());
         if (node.opcode.isCommunication()) {
-            node.group = lookups.owned(instruction, rank);
+            node.group = lookups.ownership.groupOf(instruction, rank);
             if (node.group.size() == 0) {
                 node.becomeNull();
                 return node;
@@ -165,6 +167,9 @@ final class Processor {
     }
 
     private void count() {
+        if (made % REPORT_EVERY == 0) {
+            shared.progress.report("translating", made, 0);
+        }
         if (++made > shared.instructionLimit) {
             throw Limit.INSTRUCTIONS.exceededBy("The graph of processor " + rank);
         }

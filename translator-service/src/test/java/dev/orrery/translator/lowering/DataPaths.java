@@ -73,7 +73,7 @@ final class DataPaths {
     static Workload export(Workload workload, String config) throws IOException {
         Translation translation = Translation.read(Config.read(InputFile.of("config", config)), new Warnings());
         Map<String, ByteArrayOutputStream> files = new LinkedHashMap<>();
-        new GraphExport(workload, translation, new Warnings())
+        new GraphExport(workload, translation, new Warnings(), Progress.NONE)
                 .write(Encoding.BINARY, name -> files.computeIfAbsent(name, unseen -> new ByteArrayOutputStream()));
         return ParaGraphReader.read(
                 files.entrySet().stream()

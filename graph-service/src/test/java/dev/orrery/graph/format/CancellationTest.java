@@ -1,0 +1,67 @@
+package dev.orrery.graph.format;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.workload.Instruction;
+import dev.orrery.model.workload.Opcode;
+import dev.orrery.model.workload.Subroutine;
+import dev.orrery.model.workload.Workload;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Work that is long within one rank or one file still asks, as it goes, whether it is wanted. */
+class CancellationTest {
+    private static final int PATIENCE = 200;
+
+    private final AtomicInteger asked = new AtomicInteger();
+    private final Progress impatient = (stage, done, total) -> {
+        if (asked.incrementAndGet() > PATIENCE) {
+            throw new Problem(Problem.Kind.CANCELLED, "CANCELLED", "not wanted");
+        }
+    };
+
+    static Stream<List<InputFile>> longImports() {
+        String negations = IntStream.range(0, 2 * PATIENCE)
+                .mapToObj(i -> "n" + i + " = f32[] negate(x)\n")
+                .collect(Collectors.joining());
+        return Stream.of(
+                List.of(InputFile.of("m.hlo", "HloModule m\nENTRY main {\nx = f32[] parameter(0)\n" + negations + "}")),
+                List.of(InputFile.of("s.yaml", "nodes: 1\nscript: [" + "barrier, ".repeat(2 * PATIENCE) + "step]")),
+                List.of(InputFile.of(
+                        "t.yaml", "model: {layers: 400, hidden: 64, heads: 1, vocab: 0}\nparallel: {pipeline: 400}")),
+                List.of(
+                        InputFile.of("r.sts", "VERSION 3.0\nPROCESSORS 1\nEND\n"),
+                        InputFile.of("r.0.log", "PROJECTIONS-RECORD\n" + "14 0 0\n15 0 0\n".repeat(PATIENCE))));
+    }
+
+    @ParameterizedTest
+    @MethodSource("longImports")
+    void anImportStops(List<InputFile> files) {
+        Importer importer = Formats.importerOf(files);
+        assertThatThrownBy(() -> importer.read(files, importer.settings(List.of()), impatient))
+                .hasMessageContaining("not wanted");
+    }
+
+    @Test
+    void unrollingStopsEvenWhereItWritesNothing() {
+        Instruction.Builder loop = Subroutine.named("body")
+                .then(Instruction.of(Opcode.NULL, "idle"))
+                .loop("loop", 2 * PATIENCE);
+        Workload workload =
+                Workload.of("w", 1, Subroutine.named("main").then(loop).build());
+        assertThatThrownBy(() -> Formats.exporter("et")
+                        .write(workload, "w", name -> OutputStream.nullOutputStream(), new Warnings(), impatient))
+                .hasMessageContaining("not wanted");
+    }
+}
