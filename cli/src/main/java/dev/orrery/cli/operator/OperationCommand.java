@@ -10,6 +10,7 @@ import com.google.protobuf.Any;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.JsonPrinter;
 import dev.orrery.cli.shell.Services;
+import dev.orrery.cli.shell.StoreCommand;
 import dev.orrery.cli.shell.Table;
 import dev.orrery.kit.hosting.Service;
 import dev.orrery.model.problem.Names;
@@ -35,13 +36,14 @@ public final class OperationCommand {
             Table table = new Table("Name", "State", "Work");
             for (Service service :
                     Services.all().stream().filter(Service::keepsData).toList()) {
-                var request = ListOperationsRequest.newBuilder().setName(service.name() + "/");
-                do {
-                    ListOperationsResponse page = OperationsGrpc.newBlockingStub(channel(service.name()))
-                            .listOperations(request.build());
-                    all.addAllOperations(page.getOperationsList());
-                    request.setPageToken(page.getNextPageToken());
-                } while (!request.getPageToken().isEmpty());
+                all.addAllOperations(StoreCommand.allPages(
+                        token -> OperationsGrpc.newBlockingStub(channel(service.name()))
+                                .listOperations(ListOperationsRequest.newBuilder()
+                                        .setName(service.name() + "/")
+                                        .setPageToken(token)
+                                        .build()),
+                        ListOperationsResponse::getOperationsList,
+                        ListOperationsResponse::getNextPageToken));
             }
             for (Operation operation : all.getOperationsList()) {
                 Progress progress = operation.getMetadata().unpack(Progress.class);

@@ -3,15 +3,17 @@ package dev.orrery.cli.study;
 import com.google.common.base.Ascii;
 import com.google.longrunning.Operation;
 import dev.orrery.cli.machine.MachineArgument;
+import dev.orrery.kit.call.Statuses;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.simulator.v1.StartStudyRequest;
 import dev.orrery.proto.simulator.v1.Study;
+import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -113,38 +115,59 @@ final class RunCommand extends StudyCommand.Base {
         outputs.prepare(this);
         StudyFiles files = new StudyFiles(this, file, settings());
         String chosen = name.isEmpty() ? freshName() : name;
-        Operation operation = service()
-                .startStudy(StartStudyRequest.newBuilder()
-                        .setName(chosen)
-                        .setDefinition(files.definition())
-                        .setWorkerCount(workers)
-                        .build());
+        Operation operation;
+        try {
+            operation = service()
+                    .startStudy(StartStudyRequest.newBuilder()
+                            .setName(chosen)
+                            .setDefinition(files.definition())
+                            .setWorkerCount(workers)
+                            .build());
+        } catch (StatusRuntimeException refused) {
+            throw inTermsOfFlags(Statuses.problemOf(refused));
+        }
         files.keep();
         err().println("Started " + chosen + ". If it is interrupted, \"orrery study resume " + chosen
                 + "\" goes on with it.");
         outputs.write(this, await(operation, Study.class));
     }
 
+    /** A flag that is short for a key of the study. */
+    private record Flag(String name, String key, @Nullable String value) {}
+
+    private List<Flag> flags() {
+        return Stream.of(
+                        new Flag("--best-layout", "best_layout", model == null ? null : "true"),
+                        new Flag("--best-layout", "workload", model),
+                        new Flag("--machine", "machine", machine),
+                        new Flag("--nodes", "nodes", nodes),
+                        new Flag("--global-batch", "training.global_batch", batch),
+                        new Flag("--tokens", "tokens", tokens),
+                        new Flag("--price", "price", price),
+                        new Flag("--deadline", "deadline", deadline),
+                        new Flag("--strategy", "strategy", strategy),
+                        new Flag("--evaluations", "stop.evaluations", evaluations),
+                        new Flag("--seed", "seed", seed))
+                .filter(flag -> flag.value() != null)
+                .toList();
+    }
+
     private List<String> settings() {
-        List<String> all = new ArrayList<>();
-        BiConsumer<String, @Nullable String> add = (key, value) -> {
-            if (value != null) {
-                all.add(key + "='" + value.replace("'", "''") + "'");
-            }
-        };
-        add.accept("best_layout", model == null ? null : "true");
-        add.accept("workload", model);
-        add.accept("machine", machine);
-        add.accept("nodes", nodes);
-        add.accept("training.global_batch", batch);
-        add.accept("tokens", tokens);
-        add.accept("price", price);
-        add.accept("deadline", deadline);
-        add.accept("strategy", strategy);
-        add.accept("stop.evaluations", evaluations);
-        add.accept("seed", seed);
-        all.addAll(settings);
-        return all;
+        return Stream.concat(
+                        flags().stream()
+                                .map(flag -> flag.key() + "='"
+                                        + String.valueOf(flag.value()).replace("'", "''") + "'"),
+                        settings.stream())
+                .toList();
+    }
+
+    /** The service knows only of settings, and the user must hear of what they typed. */
+    private Problem inTermsOfFlags(Problem problem) {
+        String message = problem.message();
+        for (Flag flag : flags()) {
+            message = message.replace("--set: " + flag.key() + ":", flag.name() + ":");
+        }
+        return new Problem(problem.kind(), problem.reason(), message);
     }
 
     private String freshName() {

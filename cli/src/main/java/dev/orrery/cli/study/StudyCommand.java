@@ -2,6 +2,7 @@ package dev.orrery.cli.study;
 
 import com.google.longrunning.Operation;
 import dev.orrery.cli.shell.ClientCommand;
+import dev.orrery.cli.shell.StoreCommand;
 import dev.orrery.proto.simulator.v1.DeleteStudyRequest;
 import dev.orrery.proto.simulator.v1.GetStudyRequest;
 import dev.orrery.proto.simulator.v1.ListStudiesRequest;
@@ -10,6 +11,7 @@ import dev.orrery.proto.simulator.v1.ResumeStudyRequest;
 import dev.orrery.proto.simulator.v1.Study;
 import dev.orrery.proto.simulator.v1.StudyServiceGrpc;
 import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -47,15 +49,14 @@ public final class StudyCommand {
     static final class Listing extends Base {
         @Override
         protected void run() throws IOException {
-            ListStudiesResponse.Builder all = ListStudiesResponse.newBuilder();
-            do {
-                ListStudiesResponse page = service()
-                        .listStudies(ListStudiesRequest.newBuilder()
-                                .setPageToken(all.getNextPageToken())
-                                .build());
-                all.addAllStudies(page.getStudiesList()).setNextPageToken(page.getNextPageToken());
-            } while (!all.getNextPageToken().isEmpty());
-            print(all.build(), out -> StudyText.list(all.getStudiesList(), out));
+            List<Study> studies = StoreCommand.allPages(
+                    token -> service()
+                            .listStudies(ListStudiesRequest.newBuilder()
+                                    .setPageToken(token)
+                                    .build()),
+                    ListStudiesResponse::getStudiesList,
+                    ListStudiesResponse::getNextPageToken);
+            print(ListStudiesResponse.newBuilder().addAllStudies(studies).build(), out -> StudyText.list(studies, out));
         }
     }
 

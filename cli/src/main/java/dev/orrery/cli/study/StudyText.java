@@ -111,7 +111,8 @@ record StudyText(Study study, int top, PrintWriter out) {
         table.print(out);
         if (sizing.getSmallestNodeCount() > 0) {
             out.println("\nThe smallest of these that finishes in " + Units.number(sizing.getDeadlineDays())
-                    + " days has " + Units.count(sizing.getSmallestNodeCount(), "node") + ".");
+                    + (sizing.getDeadlineDays() == 1 ? " day" : " days") + " has "
+                    + Units.count(sizing.getSmallestNodeCount(), "node") + ".");
         }
     }
 
@@ -124,11 +125,15 @@ record StudyText(Study study, int top, PrintWriter out) {
         table.print(out);
     }
 
-    /** A layout has many keys. The main ones are always shown, and those that follow from them never. */
+    /** A layout has many keys. The degrees that make up the devices are shown, and keys that follow from them never. */
     private List<String> varying(List<Evaluation> points) {
         return study.getParametersList().stream()
                 .filter(name -> !name.matches(".*\\.(schedule|sequence_parallel|expert_tensor)"))
                 .filter(name -> name.matches(".*\\.(tensor|pipeline|data)")
+                        || (name.matches(".*\\.(context|expert)")
+                                && points.stream()
+                                        .anyMatch(point -> !point.getParametersOrDefault(name, "1")
+                                                .equals("1")))
                         || points.stream()
                                         .map(point -> point.getParametersOrDefault(name, ""))
                                         .distinct()

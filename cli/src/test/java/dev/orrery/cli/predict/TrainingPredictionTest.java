@@ -31,6 +31,14 @@ class TrainingPredictionTest {
     }
 
     @Test
+    void aSettingThatWouldBeLostIsRefused() {
+        assertThat(Orrery.refusal("predict", "llama3-8b", "--machine", "dgx-h100", "--set", "Micro-Batch=2"))
+                .contains("training.micro_batch");
+        assertThat(Orrery.refusal("predict", Orrery.project("examples/jacobi"), "--replay", "--set", "device.speed=2"))
+                .contains("would do nothing");
+    }
+
+    @Test
     void aModelsNameIsEnough() {
         Orrery run = Orrery.run("predict", "Llama3-8B", "--machine", "dgx-h100", "--nodes", "2");
         assertThat(run.err()).doesNotContain("warning");

@@ -53,6 +53,14 @@ class StudyCommandsTest {
     }
 
     @Test
+    void aMistakeIsToldInTheUsersOwnWords() {
+        List<String> layout = List.of("--best-layout", "llama3-8b", "--machine", "dgx-h100", "--nodes", "1");
+        assertThat(refusal(study("run", layout, "--tokens", "1T", "--deadline", "3 months")))
+                .startsWith("error: --deadline: ");
+        assertThat(refusal(study("run", layout, "--set", "tensor=8"))).contains("parallel.tensor");
+    }
+
+    @Test
     void aFormatsOwnKeysVaryToo() throws IOException {
         write("script.yaml", "nodes: 2\nlet: {cells: 1}\nscript:\n  - compute: 3 ms * cells\n");
         Path file = write("study.yaml", "workload: script.yaml\nmachine: dgx-h100\nparameters: {script.cells: [5, 2]}");

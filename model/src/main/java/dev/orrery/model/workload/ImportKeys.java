@@ -1,6 +1,9 @@
 package dev.orrery.model.workload;
 
+import dev.orrery.model.problem.Names;
+import dev.orrery.model.problem.Problem;
 import dev.orrery.model.training.TrainingInput;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Tells a workload's settings from a machine's, as one {@code --set} takes both. A format's own keys are listed here. */
@@ -8,10 +11,33 @@ public final class ImportKeys {
     private static final Pattern SETTING =
             Pattern.compile("(?is)\\s*(trips|cost|ranks|trace|chakra|mpi|charm|script)\\s*[.=].*");
 
+    /** The keys of a training run that people most often give without their section. */
+    private static final List<String> SHORTENED = List.of(
+            "parallel.tensor",
+            "parallel.pipeline",
+            "parallel.context",
+            "parallel.data",
+            "parallel.expert",
+            "parallel.virtual_stages",
+            "parallel.sharding",
+            "training.sequence",
+            "training.global_batch",
+            "training.micro_batch",
+            "training.dtype",
+            "training.recompute",
+            "model.layers",
+            "model.hidden");
+
     private ImportKeys() {}
 
-    /** Whether a {@code KEY=VALUE} belongs to the workload. */
+    /** Whether a {@code KEY=VALUE} belongs to the workload. It refuses a key that would be taken for a machine's by mistake. */
     public static boolean isSetting(String setting) {
+        String key = Names.normalise(setting.split("=", 2)[0]).replace('-', '_');
+        for (String whole : SHORTENED) {
+            if (whole.substring(whole.indexOf('.') + 1).equals(key)) {
+                throw Problem.badInput("UNKNOWN_KEY", "unknown key \"" + key + "\". Did you mean \"" + whole + "\"?");
+            }
+        }
         return SETTING.matcher(setting).matches() || TrainingInput.isSetting(setting);
     }
 }

@@ -1,7 +1,5 @@
 package dev.orrery.simulator.trace;
 
-import com.google.common.collect.Iterators;
-import com.google.common.collect.PeekingIterator;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.proto.tracing.v1.EventKind;
 import dev.orrery.proto.tracing.v1.TraceEvent;
@@ -52,17 +50,17 @@ final class Timeline {
     }
 
     void write(Iterator<Activity> activities, long runEnd) {
-        PeekingIterator<Activity> coming = Iterators.peekingIterator(activities);
+        Activity coming = following(activities);
         out.accept(event(EventKind.EVENT_KIND_BEGIN_COMPUTATION));
         while (true) {
-            while (coming.hasNext() && coming.peek().begin() == now) {
-                begin(coming.next());
+            for (; coming != null && coming.begin() == now; coming = following(activities)) {
+                begin(coming);
             }
             while (!ending.isEmpty() && ending.element().activity.end() == now) {
                 end(ending.remove());
             }
             long until = Math.min(
-                    coming.hasNext() ? coming.peek().begin() : Picos.NEVER,
+                    coming == null ? Picos.NEVER : coming.begin(),
                     ending.isEmpty() ? Picos.NEVER : ending.element().activity.end());
             until = until == Picos.NEVER ? runEnd : until;
             if (until <= now) {
@@ -72,6 +70,10 @@ final class Timeline {
         }
         stop();
         out.accept(event(EventKind.EVENT_KIND_END_COMPUTATION));
+    }
+
+    private static @Nullable Activity following(Iterator<Activity> activities) {
+        return activities.hasNext() ? activities.next() : null;
     }
 
     private void begin(Activity activity) {
