@@ -54,10 +54,12 @@ class StudyCommandsTest {
 
     @Test
     void aMistakeIsToldInTheUsersOwnWords() {
-        List<String> layout = List.of("--best-layout", "llama3-8b", "--machine", "dgx-h100", "--nodes", "1");
-        assertThat(refusal(study("run", layout, "--tokens", "1T", "--deadline", "3 months")))
+        List<String> run = List.of("run", "--best-layout", "llama3-8b", "--machine", "dgx-h100", "--nodes", "1");
+        assertThat(refusal(study(Programs.words(run, "--tokens", "1T", "--deadline", "3 months")
+                        .toArray())))
                 .startsWith("error: --deadline: ");
-        assertThat(refusal(study("run", layout, "--set", "tensor=8"))).contains("parallel.tensor");
+        assertThat(refusal(study(Programs.words(run, "--set", "tensor=8").toArray())))
+                .contains("parallel.tensor");
     }
 
     @Test
