@@ -243,6 +243,15 @@ class PyTorchTest {
         Path file = folder.resolve("t.json");
         Files.writeString(file, clean.replace("\"correlation\": 1", "\"correlation\": 1.0"));
         assertThat(micros(file, "--replay")).isCloseTo(300, within(1e-3));
+        Files.writeString(
+                file,
+                new Trace(0)
+                        .allReduce(0, 10, 20)
+                        .json(0, 2)
+                        .replace("\"allreduce\"", "null")
+                        .replace("ncclDevKernel", "ncclDevKernel_AllReduce"));
+        assertThat(json("graph", "stats", file).get("collective_bytes").asDouble())
+                .isEqualTo(1e6);
         Files.writeString(file, clean + "\n" + clean);
         assertThat(run("graph", "stats", file).err()).contains("more text follows");
         Files.writeString(file, clean.replace(", \"dur\": 200", ""));

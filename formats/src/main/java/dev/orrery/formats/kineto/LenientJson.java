@@ -112,10 +112,10 @@ final class LenientJson {
         return shared();
     }
 
-    /** A string, or the spelling of a number; empty for a list or an object. */
+    /** A string, or the spelling of a number; empty for null, a list or an object. */
     String string() throws IOException {
         char c = peek();
-        if (c == '{' || c == '[') {
+        if (c == '{' || c == '[' || c == 'n') {
             skip();
             return "";
         }

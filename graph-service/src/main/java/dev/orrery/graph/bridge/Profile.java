@@ -82,6 +82,9 @@ final class Profile {
             return;
         }
         String name = cell(row, Column.TEXT).replaceFirst("^%", "").split("\\s", 2)[0];
+        if (name.isEmpty()) {
+            throw row.problem("the row names no instruction. Export the profile again.");
+        }
         double seconds = amount(row, Column.MICROSECONDS) * 1e-6;
         Entry entry = new Entry(
                 amount(row, Column.OCCURRENCES),

@@ -24,6 +24,7 @@ final class Communicators {
     private final Map<String, Long> tags = new HashMap<>();
     private final Map<List<?>, Groups> slices = new HashMap<>();
     private final Map<IntList, Groups> tables = new HashMap<>();
+    private final List<String> notGroups = new ArrayList<>();
     private List<Integer> dimensions = List.of();
     private int declaredRanks;
     private Groups everyone = Groups.NONE;
@@ -42,6 +43,8 @@ final class Communicators {
             }
         } else if (head.contains("npus_count")) {
             Config.read(file).find("npus_count").ifPresent(this::setDimensions);
+        } else if (file.baseName().endsWith(".json")) {
+            notGroups.add(file.name());
         }
     }
 
@@ -102,7 +105,8 @@ final class Communicators {
             throw Problem.badInput(
                     "NO_GROUP",
                     node + " is in group " + name + ", which nothing defines. Put the group file, such as {\"" + name
-                            + "\": [0, 1]}, beside the traces or give it with --comm-groups.");
+                            + "\": [0, 1]}, beside the traces or give it with --comm-groups."
+                            + (notGroups.isEmpty() ? "" : " " + notGroups.get(0) + " does not start like one."));
         }
         if (members.size() > 0 && members.stream().noneMatch(member -> member == rank)) {
             throw Problem.badInput(

@@ -1,5 +1,6 @@
 package dev.orrery.graph.training;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
@@ -16,11 +17,13 @@ final class Instructions {
     private static final long BACKWARD_TAG = 2;
 
     private final Layout layout;
+    private final Progress progress;
     private final Map<Axis, Groups> groups = new EnumMap<>(Axis.class);
     private final Map<Boolean, Groups> pairs = new HashMap<>();
     private final Map<Work, Long> tags = new HashMap<>();
 
-    Instructions(Layout layout) {
+    Instructions(Layout layout, Progress progress) {
+        this.progress = progress;
         this.layout = layout;
     }
 
@@ -29,6 +32,7 @@ final class Instructions {
     }
 
     Instruction.Builder of(Work work) {
+        report();
         if (work instanceof Work.Kernel kernel) {
             return Instruction.of(Opcode.DELAY, kernel.name())
                     .category(kernel.category())
@@ -55,7 +59,13 @@ final class Instructions {
         return message(Opcode.RECV, forward).bytesOut(Math.ceil(bytes));
     }
 
+    /** Any instruction may be the first to need a table, which takes a while for many ranks. */
+    private void report() {
+        progress.report("writing the step", 0, 0);
+    }
+
     private Instruction.Builder message(Opcode opcode, boolean forward) {
+        report();
         return Instruction.of(opcode, forward ? "to the next stage" : "to the stage before")
                 .category(Axis.PIPELINE.category)
                 .groups(pairs.computeIfAbsent(forward, this::neighbours))

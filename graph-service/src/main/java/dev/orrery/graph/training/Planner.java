@@ -15,6 +15,8 @@ final class Planner {
     /** A layout is chosen with this share of the memory at most, if any fits that: the runtime needs the rest. */
     static final double COMFORTABLE = 0.92;
 
+    private static final String CHOOSING = "choosing a layout";
+
     private final Recipe recipe;
     private final Wishes wishes;
     private final Target target;
@@ -70,8 +72,8 @@ final class Planner {
         List<LayoutCandidate> found = new ArrayList<>();
         List<Degrees> splits = space.degrees(ranks);
         for (int i = 0; i < splits.size(); i++) {
-            progress.report("listing layouts", i, splits.size());
             for (Layout layout : valid(space.variants(splits.get(i), space.batch(ranks), true))) {
+                progress.report("listing layouts", i, splits.size());
                 Stages stages = new Stages(recipe, layout);
                 boolean fits = fits(stages);
                 if (fits || oversized) {
@@ -188,10 +190,8 @@ final class Planner {
         double bytes = share * target.memoryBytes();
         Optional<Stages> best = Optional.empty();
         double least = Double.POSITIVE_INFINITY;
-        for (int i = 0; i < splits.size(); i++) {
-            progress.report("choosing a layout", i, splits.size());
-            List<Layout> variants = splits.get(i);
-            boolean hopeful = new Memory(new Stages(recipe, last(variants))).fits(bytes);
+        for (List<Layout> variants : splits) {
+            boolean hopeful = new Memory(stagesOf(last(variants))).fits(bytes);
             Optional<Stages> found = hopeful ? firstWithin(variants, bytes) : Optional.empty();
             double seconds = found.map(
                             stages -> new RoughTime(stages, target).seconds() / (double) stages.layout.globalBatch())
@@ -206,19 +206,25 @@ final class Planner {
 
     private Optional<Stages> firstWithin(List<Layout> variants, double bytes) {
         return variants.stream()
-                .map(layout -> new Stages(recipe, layout))
+                .map(this::stagesOf)
                 .filter(stages -> new Memory(stages).fits(bytes))
                 .findFirst();
     }
 
     private Stages leanest(List<Layout> layouts) {
         return layouts.stream()
-                .map(layout -> new Stages(recipe, layout))
+                .map(this::stagesOf)
                 .min(Comparator.comparingDouble(stages -> new Memory(stages).peak()))
                 .orElseThrow();
     }
 
+    private Stages stagesOf(Layout layout) {
+        progress.report(CHOOSING, 0, 0);
+        return new Stages(recipe, layout);
+    }
+
     private List<Layout> valid(List<Layout> layouts) {
+        progress.report(CHOOSING, 0, 0);
         return layouts.stream().filter(layout -> rules.of(layout).isEmpty()).toList();
     }
 

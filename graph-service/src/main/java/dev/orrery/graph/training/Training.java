@@ -65,17 +65,18 @@ public final class Training {
     public Workload generate() {
         Stages stages = planner.choose();
         TrainingPlan plan = describe(stages);
-        Instructions instructions = new Instructions(stages.layout);
+        Instructions instructions = new Instructions(stages.layout, progress);
         ChunkCode code = new ChunkCode(new Replicas(recipe, stages.layout), instructions);
         List<Program> programs = new ArrayList<>();
         long written = 0;
         for (int stage = 0; stage < stages.count(); stage++) {
-            progress.report("writing the step", stage, stages.count());
+
             Program program = new StageProgram(stages, stage, instructions, code).write();
             written += program.entry().instructions().size();
             Limit.INSTRUCTIONS.check(written, "A step of " + Units.count(stages.layout.chunks(), "chunk"));
             programs.add(program);
         }
+        progress.report("writing the step", 0, 0);
         return new Workload(
                 recipe.model().name(),
                 plan.getRankCount(),

@@ -110,6 +110,9 @@ class ChakraTest {
                 .isEqualTo(Groups.everyone(2));
         assertThatThrownBy(() -> read(List.of(file("w.0.et", node), file("w.1.et", node))))
                 .hasMessageContaining("group 3, which nothing defines");
+        InputFile commented = InputFile.of("groups.json", "// ours\n{\"3\": [0, 1]}");
+        assertThatThrownBy(() -> read(List.of(file("w.0.et", node), file("w.1.et", node), commented)))
+                .hasMessageContaining("groups.json does not start like one");
         assertThatThrownBy(() -> read(List.of(file("w.0.et", node), groups)))
                 .hasMessageContaining("no trace of rank 1");
     }

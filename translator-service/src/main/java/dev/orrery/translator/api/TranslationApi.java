@@ -2,6 +2,7 @@ package dev.orrery.translator.api;
 
 import dev.orrery.formats.paragraph.Encoding;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
@@ -42,25 +43,27 @@ public final class TranslationApi extends TranslationServiceGrpc.TranslationServ
                     : Names.choose("format", request.getFormat(), List.of(Encoding.values()), Encoding::extension);
             Warnings warnings = new Warnings();
             Translation translation = read(request.getConfig(), warnings);
-            GraphExport export =
-                    new GraphExport(load(request.getWorkload()), translation, warnings, Calls.whileWanted());
-            if (request.getRequireConsecutive()) {
-                export.requireConsecutive();
+            try (Claim claim = new Claim(Calls.whileWanted())) {
+                GraphExport export = new GraphExport(load(request.getWorkload()), translation, warnings, claim);
+                if (request.getRequireConsecutive()) {
+                    export.requireConsecutive();
+                }
+                if (request.getProcessorsCount() > 0) {
+                    export.keepOnly(request.getProcessorsList());
+                }
+                export.write(
+                        encoding,
+                        ChunkWriter.files(chunk -> send.accept(ExportGraphsResponse.newBuilder()
+                                .setChunk(chunk)
+                                .build())));
+                context.count("exported_graphs", export.graphCount());
+                send.accept(ExportGraphsResponse.newBuilder()
+                        .setExport(Export.newBuilder()
+                                .setGraphCount(export.graphCount())
+                                .setInstructionCount(export.instructionCount())
+                                .addAllWarnings(warnings.toList()))
+                        .build());
             }
-            if (request.getProcessorsCount() > 0) {
-                export.keepOnly(request.getProcessorsList());
-            }
-            export.write(
-                    encoding,
-                    ChunkWriter.files(chunk -> send.accept(
-                            ExportGraphsResponse.newBuilder().setChunk(chunk).build())));
-            context.count("exported_graphs", export.graphCount());
-            send.accept(ExportGraphsResponse.newBuilder()
-                    .setExport(Export.newBuilder()
-                            .setGraphCount(export.graphCount())
-                            .setInstructionCount(export.instructionCount())
-                            .addAllWarnings(warnings.toList()))
-                    .build());
         });
     }
 
@@ -69,13 +72,15 @@ public final class TranslationApi extends TranslationServiceGrpc.TranslationServ
         Calls.stream(responses, send -> {
             Warnings warnings = new Warnings();
             Translation translation = read(request.getConfig(), warnings);
-            Workload lowered =
-                    CompactLowering.lower(load(request.getWorkload()), translation, warnings, Calls.whileWanted());
-            try (OutputStream out = new ChunkWriter(
-                    "lowered.orrery",
-                    chunk -> send.accept(
-                            LowerWorkloadResponse.newBuilder().setChunk(chunk).build()))) {
-                WorkloadWriter.write(lowered, out);
+            try (Claim claim = new Claim(Calls.whileWanted())) {
+                Workload lowered = CompactLowering.lower(load(request.getWorkload()), translation, warnings, claim);
+                try (OutputStream out = new ChunkWriter(
+                        "lowered.orrery",
+                        chunk -> send.accept(LowerWorkloadResponse.newBuilder()
+                                .setChunk(chunk)
+                                .build()))) {
+                    WorkloadWriter.write(lowered, out);
+                }
             }
             context.count("lowerings", 1);
         });

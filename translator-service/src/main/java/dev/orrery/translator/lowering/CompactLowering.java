@@ -24,11 +24,15 @@ import java.util.Map;
  * ranks, by the same steps as the export; ranks whose results differ only in their peers then share one subroutine.
  */
 public final class CompactLowering {
+    /** One rank's pair in a table, at most. */
+    private static final long PAIR_BYTES = 56;
+
     private final Lowering lowering;
     private final Warnings warnings;
 
     private final Map<Groups, Groups> tables = new HashMap<>();
     private long kept;
+    private long messages;
 
     private CompactLowering(Lowering lowering, Warnings warnings) {
         this.lowering = lowering;
@@ -182,15 +186,21 @@ public final class CompactLowering {
                 if (own.get(i).isMessage()) {
                     groups.computeIfAbsent(nodes.get(i), node -> new ArrayList<>())
                             .add(own.get(i).group);
+                    messages++;
                 }
             }
+            lowering.hold(kept, messages * PAIR_BYTES);
         }
 
         Subroutine freeze(String category) {
             return body.freeze((node, instruction) -> {
                 List<IntList> lists = groups.get(node);
                 if (lists != null) {
+                    lowering.progress.report("translating", kept, 0);
+                    int known = tables.size();
                     instruction.groups(table(lists)).category(category);
+                    // The pairs of a table that is there already are dropped.
+                    messages -= tables.size() == known ? lists.size() : 0;
                 } else if (node.opcode.isCommunication()) {
                     instruction.opcode(Opcode.CALL);
                 }

@@ -64,7 +64,10 @@ public final class GraphExport {
             for (int rank : program.ranks().stream().filter(processors::get).toArray()) {
                 String name = program.individual() ? program.name() : program.name() + "_" + rank;
                 var graph = new ProcessorGraph(
-                        name, rank, new Processor(lowering, rank, lastId, form).translate(program.entry()));
+                        name,
+                        rank,
+                        new Processor(lowering, rank, lastId, form).translate(program.entry()),
+                        lowering.progress);
                 try (OutputStream out = files.create(rank + "." + encoding.extension())) {
                     if (encoding == Encoding.BINARY) {
                         binary.write(graph, out);

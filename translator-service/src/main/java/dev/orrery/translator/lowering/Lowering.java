@@ -11,6 +11,11 @@ import dev.orrery.model.workload.Workload;
 
 /** What the processors of one workload share while it is translated. */
 final class Lowering {
+    /** An instruction with its name, and its share of a subroutine and of the encoded graph. */
+    private static final long NODE_BYTES = 400;
+
+    private static final long CLAIMED_AT_ONCE = 1 << 20;
+
     final Translation translation;
     final Lookups lookups = new Lookups();
     final Channels channels;
@@ -19,6 +24,7 @@ final class Lowering {
     final boolean strict;
 
     final long instructionLimit = Limit.INSTRUCTIONS.value();
+    private long claimed;
 
     Lowering(Workload workload, Translation translation, Warnings warnings, Progress progress) {
         this.progress = progress;
@@ -38,6 +44,15 @@ final class Lowering {
                             + " other and not with a send or a recv.");
                 }
             }
+        }
+    }
+
+    /** Claims memory for the most that is held at once: so many instructions, and some other bytes. */
+    void hold(long nodes, long otherBytes) {
+        long bytes = nodes * NODE_BYTES + otherBytes;
+        if (bytes > claimed) {
+            progress.claim(bytes + CLAIMED_AT_ONCE - claimed);
+            claimed = bytes + CLAIMED_AT_ONCE;
         }
     }
 }

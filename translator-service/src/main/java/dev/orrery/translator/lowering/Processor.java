@@ -67,6 +67,10 @@ final class Processor {
         return pair;
     }
 
+    void report() {
+        shared.progress.report("translating", made, 0);
+    }
+
     long newId() {
         count();
         return ++lastId;
@@ -168,7 +172,8 @@ final class Processor {
 
     private void count() {
         if (made % REPORT_EVERY == 0) {
-            shared.progress.report("translating", made, 0);
+            report();
+            shared.hold(compact ? 0 : made, 0);
         }
         if (++made > shared.instructionLimit) {
             throw Limit.INSTRUCTIONS.exceededBy("The graph of processor " + rank);

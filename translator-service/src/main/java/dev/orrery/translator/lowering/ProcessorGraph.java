@@ -2,17 +2,22 @@ package dev.orrery.translator.lowering;
 
 import dev.orrery.formats.paragraph.Field;
 import dev.orrery.formats.paragraph.FieldSink;
+import dev.orrery.model.problem.Progress;
 import java.io.IOException;
 
 /** A translated graph as ParaGraph's fields. Making subroutines of it for {@code GraphEncoder} would double the cost. */
 final class ProcessorGraph implements FieldSink.Source {
+    private static final int REPORT_EVERY = 4096;
+
     private final String name;
     private final int rank;
     private final Body entry;
+    private final Progress progress;
     private long[] values = new long[16];
     private long instructionCount;
 
-    ProcessorGraph(String name, int rank, Body entry) {
+    ProcessorGraph(String name, int rank, Body entry, Progress progress) {
+        this.progress = progress;
         this.name = name;
         this.rank = rank;
         this.entry = entry;
@@ -39,6 +44,9 @@ final class ProcessorGraph implements FieldSink.Source {
         sink.integer(Field.EXECUTION_COUNT, body.count);
         for (int position = 0; position < body.nodes.size(); position++) {
             Node node = body.nodes.get(position);
+            if (++instructionCount % REPORT_EVERY == 0) {
+                progress.report("writing", instructionCount, 0);
+            }
             sink.begin(Field.INSTRUCTIONS);
             tellScalars(sink, node, body);
             tellLists(sink, node, body);
@@ -48,7 +56,6 @@ final class ProcessorGraph implements FieldSink.Source {
             sink.end();
         }
         sink.end();
-        instructionCount += body.nodes.size();
     }
 
     private static void tellScalars(FieldSink sink, Node node, Body parent) throws IOException {

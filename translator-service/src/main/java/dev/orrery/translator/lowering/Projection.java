@@ -14,17 +14,21 @@ import java.util.stream.Stream;
 final class Projection {
     /** By position, whom each member of a transfer sends to and receives from. */
     record Peers(List<IntArrayList> to, List<IntArrayList> from) {
-        static Peers of(Step.Transfer transfer, int size) {
+        static Peers of(Step.Transfer transfer, int size, Processor asking) {
             long fan = transfer.pattern() == Step.Pattern.ALL ? transfer.width() - 1 : 1;
             Limit.FLOWS.check(fan * transfer.lanes().size(), "A direct exchange among " + size + " ranks");
             Peers peers = new Peers(lists(size), lists(size));
             transfer.forEach((sender, receiver) -> {
+                if (receiver == 0) {
+                    asking.report();
+                }
                 peers.to.get(transfer.lanes().get(sender)).add(transfer.lanes().get(receiver));
                 peers.from
                         .get(transfer.lanes().get(receiver))
                         .add(transfer.lanes().get(sender));
             });
             for (int position = 0; position < size; position++) {
+                asking.report();
                 int self = position;
                 // Nearest first, so that all members have the same program.
                 peers.from.get(self).sort((a, b) -> Math.floorMod(self - a, size) - Math.floorMod(self - b, size));
@@ -111,9 +115,9 @@ final class Projection {
                     "CANNOT_TRANSLATE", "\"" + task.name() + "\" needs a switch that reduces. Name another algorithm.");
         }
         int position = out.positionIn(task.group());
-        Peers peers = known.computeIfAbsent(transfer, unseen -> Peers.of(transfer, task.size()));
+        Peers peers = known.computeIfAbsent(transfer, unseen -> Peers.of(transfer, task.size(), out.processor));
         if (peers.to().size() < task.size()) {
-            peers = Peers.of(transfer, task.size());
+            peers = Peers.of(transfer, task.size(), out.processor);
             known.put(transfer, peers);
         }
         IntArrayList to = peers.to().get(position);
