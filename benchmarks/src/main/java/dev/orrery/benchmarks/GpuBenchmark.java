@@ -46,14 +46,15 @@ public final class GpuBenchmark {
 
     /** The best of four whole products, since the first warms the JIT. */
     private static void kernel(HalfKernel kernel, int side) {
-        Matrix matrix = Distribution.NORMAL.draw("A", side, side, new Random(1));
+        Matrix matrix = Distribution.NORMAL.draw("A", side, side, new Random(1), Progress.NONE);
         Operands operands = new Operands(
                 Arithmetics.named("", "", "", new Warnings()),
                 new Tiling(side, side, side, 16, 16, 16),
                 matrix,
                 matrix,
                 matrix,
-                new Warnings());
+                new Warnings(),
+                Progress.NONE);
         long least = Long.MAX_VALUE;
         for (int round = 0; round < 4; round++) {
             long start = System.nanoTime();

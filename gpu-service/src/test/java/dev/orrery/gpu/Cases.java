@@ -7,6 +7,7 @@ import dev.orrery.gpu.gemm.Operands;
 import dev.orrery.gpu.gemm.Tiling;
 import dev.orrery.gpu.matrix.Matrix;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.table.Row;
 import dev.orrery.model.table.TableReader;
@@ -36,7 +37,7 @@ public final class Cases {
     }
 
     public static Matrix matrix(String name) {
-        return Matrix.read(file("cases/" + name + ".npy"), new Warnings());
+        return Matrix.read(file("cases/" + name + ".npy"), new Warnings(), Progress.NONE);
     }
 
     public static Operands operands(String set, String format, String dpu) {
@@ -44,7 +45,13 @@ public final class Cases {
         Matrix b = matrix(set + "b");
         Tiling tiling = new Tiling(a.rows(), b.columns(), a.columns(), 16, 16, 16);
         return new Operands(
-                Arithmetics.named(dpu, format, "", new Warnings()), tiling, a, b, matrix(set + "c"), new Warnings());
+                Arithmetics.named(dpu, format, "", new Warnings()),
+                tiling,
+                a,
+                b,
+                matrix(set + "c"),
+                new Warnings(),
+                Progress.NONE);
     }
 
     /** A file of bit patterns. */

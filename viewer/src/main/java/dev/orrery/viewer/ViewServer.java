@@ -16,6 +16,11 @@ import java.util.function.Function;
 public final class ViewServer implements AutoCloseable {
     private static final int LONGEST_REQUEST = 1 << 16;
 
+    static {
+        // The JDK's server writes headers and body apart, and the body would wait 40 ms for a delayed ACK.
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+    }
+
     private final HttpServer server;
     private final byte[] page;
     private final Function<GetWindowRequest, Window> windows;

@@ -1,8 +1,10 @@
 package dev.orrery.gpu.api;
 
 import dev.orrery.model.file.OutputFiles;
+import dev.orrery.model.problem.Progress;
 import it.unimi.dsi.fastutil.io.FastBufferedOutputStream;
 import java.io.Closeable;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -12,16 +14,26 @@ import java.util.List;
 
 /** An operation's files while they are being written. Several may be open at once. Closing this removes them. */
 final class Drafts implements OutputFiles, Closeable {
-    record Draft(String name, Path path, OutputStream out) {}
+    record Draft(String name, Path path, OutputStream file) {}
 
     private final List<Draft> drafts = new ArrayList<>();
+
+    private final Progress progress;
+
+    Drafts(Progress progress) {
+        this.progress = progress;
+    }
 
     @Override
     public OutputStream create(String name) throws IOException {
         Path path = Files.createTempFile("orrery-gpu", null);
-        OutputStream out = new FastBufferedOutputStream(Files.newOutputStream(path), 1 << 16);
-        drafts.add(new Draft(name, path, out));
-        return out;
+        OutputStream file = Files.newOutputStream(path);
+        drafts.add(new Draft(name, path, file));
+        return new FastBufferedOutputStream(watched(file), 1 << 16);
+    }
+
+    void copy(Draft draft, OutputStream out) throws IOException {
+        Files.copy(draft.path(), watched(out));
     }
 
     List<Draft> all() {
@@ -34,7 +46,18 @@ final class Drafts implements OutputFiles, Closeable {
             Files.deleteIfExists(draft.path());
         }
         for (Draft draft : drafts) {
-            draft.out().close();
+            draft.file().close();
         }
+    }
+
+    /** Whatever fills a file stops here when it is no longer wanted. */
+    private OutputStream watched(OutputStream sink) {
+        return new FilterOutputStream(sink) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                progress.report("writing files", 0, 0);
+                sink.write(bytes, offset, length);
+            }
+        };
     }
 }

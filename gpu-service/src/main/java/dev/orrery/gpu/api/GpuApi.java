@@ -7,6 +7,7 @@ import dev.orrery.gpu.run.ScheduleRun;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.gpu.timing.GemmTimes;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
@@ -152,8 +153,9 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
         ReceivedFiles kept = received.retain();
         return context.startOperation(requestId, title, progress -> {
             try (kept;
-                    Drafts drafts = new Drafts()) {
-                return work.run(new Experiment(setup, files, progress), drafts);
+                    Claim claim = new Claim(progress);
+                    Drafts drafts = new Drafts(progress)) {
+                return work.run(new Experiment(setup, files, claim), drafts);
             }
         });
     }

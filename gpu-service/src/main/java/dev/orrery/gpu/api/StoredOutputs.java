@@ -13,7 +13,6 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -42,7 +41,7 @@ final class StoredOutputs {
             zip.setLevel(Deflater.NO_COMPRESSION);
             for (Drafts.Draft draft : drafts.all()) {
                 zip.putNextEntry(new ZipEntry(draft.name()));
-                Files.copy(draft.path(), zip);
+                drafts.copy(draft, zip);
                 summary.addFiles(draft.name());
             }
             zip.finish();

@@ -170,6 +170,7 @@ public final class Campaign implements Job<FaultTask, FaultTaskResult> {
                     "BAD_CAMPAIGN",
                     "Result files are written for " + MOST_PLACES_IN_FILES + " faulty SMs at most. Name fewer.");
         }
+        progress.claim(3L * Double.BYTES * plan.golden.length);
         ResultFiles.writeInputs(plan, experiment.inputs(), files);
         for (List<Arm> arms : plan.places) {
             Gpu gpu = arms.get(0).gpu();

@@ -22,6 +22,8 @@ import java.util.Set;
 final class Plan {
     private static final int MOST_COMPARISONS = 10_000;
     private static final long MOST_PLACEMENTS = 1 << 27;
+    private static final long RUN_BYTES = 100;
+    private static final long SEED_BYTES = 4000;
 
     /** A CTA that meets a fault in some class of turn. Its faulty values are the same under every policy. */
     record Meeting(int cta, int turn) {}
@@ -59,6 +61,15 @@ final class Plan {
                             + " results and comparisons and " + MOST_PLACEMENTS
                             + " placed CTAs. Use fewer seeds, SMs, policies or tiles.");
         }
+        // Each run keeps a queue, and counts under its arm and under every site and bit.
+        double queued = experiment.gpus().stream()
+                        .mapToDouble(gpu -> (double) experiment.faultySms(gpu).size() / gpu.smCount())
+                        .sum()
+                * operands.tiling().ctaCount();
+        experiment
+                .progress()
+                .claim((long) ((double) runs * (Integer.BYTES * queued + RUN_BYTES * (double) placeCount))
+                        + seeds * SEED_BYTES);
         experiment.gpus().forEach(gpu -> addPlaces(experiment, gpu));
         for (Arm arm : places.stream().flatMap(List::stream).toList()) {
             for (int[] queue : arm.queues()) {

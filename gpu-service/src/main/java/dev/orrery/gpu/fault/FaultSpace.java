@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 
 /** Every single-bit fault of a tensor core, and seeded draws from a list of faults. */
 public final class FaultSpace {
+    private static final long FAULT_BYTES = 100;
+
     private final Operands operands;
     private final FaultRecords records;
 
@@ -65,6 +67,7 @@ public final class FaultSpace {
                     "BAD_FAULT",
                     "Faults are drawn from a list that has enough of them, and made transient only if all are permanent.");
         }
+        progress.claim(count * (1L + together) * FAULT_BYTES);
         List<Injection> drawn = new ArrayList<>();
         for (int id = 0; id < count; id++) {
             progress.report("drawing faults", id, count);

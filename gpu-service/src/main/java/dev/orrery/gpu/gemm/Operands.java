@@ -5,6 +5,7 @@ import dev.orrery.gpu.arithmetic.Wires;
 import dev.orrery.gpu.matrix.Matrix;
 import dev.orrery.gpu.number.NumberFormat;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,14 @@ public final class Operands {
     final int[] c;
 
     /** Without a C, it is zero. */
-    public Operands(Arithmetic arithmetic, Tiling tiling, Matrix a, Matrix b, @Nullable Matrix c, Warnings warnings) {
+    public Operands(
+            Arithmetic arithmetic,
+            Tiling tiling,
+            Matrix a,
+            Matrix b,
+            @Nullable Matrix c,
+            Warnings warnings,
+            Progress progress) {
         if (a.columns() != b.rows()) {
             throw Problem.badInput(
                     "MISMATCHED_SHAPES", a + " cannot multiply " + b + ". A needs as many columns as B has rows.");
@@ -33,10 +41,14 @@ public final class Operands {
         this.arithmetic = arithmetic;
         this.tiling = tiling;
         this.depth = tiling.paddedDepth(arithmetic.lanes());
-        this.a = round(a, arithmetic.input(), Matrix.checkedSize("A, padded", a.rows(), depth), depth, 1, warnings);
-        this.b = round(b, arithmetic.input(), Matrix.checkedSize("B, padded", depth, b.columns()), 1, depth, warnings);
+        int aSize = Matrix.checkedSize("A, padded", a.rows(), depth);
+        int bSize = Matrix.checkedSize("B, padded", depth, b.columns());
         int size = Matrix.checkedSize("D", a.rows(), b.columns());
-        this.c = c == null ? new int[size] : round(c, arithmetic.output(), size, c.columns(), 1, warnings);
+        // With the product's own copy of A, and D with and without faults.
+        progress.claim(Integer.BYTES * (2L * aSize + bSize + 3L * size));
+        this.a = round(a, arithmetic.input(), aSize, depth, 1, warnings, progress);
+        this.b = round(b, arithmetic.input(), bSize, 1, depth, warnings, progress);
+        this.c = c == null ? new int[size] : round(c, arithmetic.output(), size, c.columns(), 1, warnings, progress);
     }
 
     public Arithmetic arithmetic() {
@@ -77,11 +89,20 @@ public final class Operands {
     }
 
     private static int[] round(
-            Matrix matrix, NumberFormat format, int size, int rowStride, int columnStride, Warnings warnings) {
+            Matrix matrix,
+            NumberFormat format,
+            int size,
+            int rowStride,
+            int columnStride,
+            Warnings warnings,
+            Progress progress) {
         int[] patterns = new int[size];
         long lost = 0;
         for (int row = 0; row < matrix.rows(); row++) {
             for (int column = 0; column < matrix.columns(); column++) {
+                if ((row * matrix.columns() + column) % Matrix.BETWEEN_REPORTS == 0) {
+                    progress.report("rounding " + matrix.name(), row, matrix.rows());
+                }
                 double value = matrix.get(row, column);
                 int pattern = format.encode(value);
                 patterns[row * rowStride + column * columnStride] = pattern;

@@ -1,6 +1,7 @@
 package dev.orrery.gpu.gemm;
 
 import dev.orrery.gpu.arithmetic.RoundedDpu;
+import dev.orrery.gpu.matrix.Matrix;
 import dev.orrery.gpu.number.Half;
 import dev.orrery.model.problem.Progress;
 import java.util.Arrays;
@@ -43,6 +44,9 @@ public final class Product {
                 }
                 for (int i = 0; i < width; i++) {
                     boolean known = panel != null && Float.isFinite(sums[i]);
+                    if (!known && operands.depth() >= Matrix.BETWEEN_REPORTS) {
+                        progress.report("multiplying", done.get(), blocks);
+                    }
                     d[row * tiling.n() + left + i] = known ? Half.fromFloat(sums[i]) : operands.element(row, left + i);
                 }
             }

@@ -1,7 +1,7 @@
 package dev.orrery.gpu.matrix;
 
 import dev.orrery.model.problem.Names;
-import java.util.Arrays;
+import dev.orrery.model.problem.Progress;
 import java.util.List;
 import java.util.Random;
 
@@ -18,9 +18,14 @@ public enum Distribution {
                 : Names.choose("distribution", name, List.of(values()), d -> Names.normalise(d.name()));
     }
 
-    public Matrix draw(String name, long rows, long columns, Random random) {
-        double[] values = new double[Matrix.checkedSize(name, rows, columns)];
-        Arrays.setAll(values, i -> this == UNIFORM ? random.nextDouble() : random.nextGaussian());
+    public Matrix draw(String name, long rows, long columns, Random random, Progress progress) {
+        double[] values = Matrix.room(name, rows, columns, progress);
+        for (int i = 0; i < values.length; i++) {
+            if (i % Matrix.BETWEEN_REPORTS == 0) {
+                progress.report("drawing " + name, i, values.length);
+            }
+            values[i] = this == UNIFORM ? random.nextDouble() : random.nextGaussian();
+        }
         return new Matrix(name, (int) rows, (int) columns, values);
     }
 }

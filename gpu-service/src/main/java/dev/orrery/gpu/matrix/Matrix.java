@@ -2,10 +2,14 @@ package dev.orrery.gpu.matrix;
 
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 
 /** A matrix of values as they were given, before rounding, in row-major order. */
 public final class Matrix {
+    /** A loop over elements reports its progress once in so many. */
+    public static final int BETWEEN_REPORTS = 1 << 16;
+
     private final String name;
     private final int rows;
     private final int columns;
@@ -19,8 +23,8 @@ public final class Matrix {
     }
 
     /** Reads a {@code .npy} file or a table of numbers; the content decides which. */
-    public static Matrix read(InputFile file, Warnings warnings) {
-        return Npy.isNpy(file) ? Npy.read(file, warnings) : CsvMatrix.read(file, warnings);
+    public static Matrix read(InputFile file, Warnings warnings, Progress progress) {
+        return Npy.isNpy(file) ? Npy.read(file, warnings, progress) : CsvMatrix.read(file, warnings);
     }
 
     /** Refuses a shape that is empty or would not fit in memory, and returns its elements. */
@@ -37,6 +41,13 @@ public final class Matrix {
                             + " elements. Use a smaller one; up to 2^28, the limit grows with the JVM's -Xmx.");
         }
         return (int) (rows * columns);
+    }
+
+    /** An array for the values of a shape, if there is room for it. */
+    static double[] room(String name, long rows, long columns, Progress progress) {
+        int size = checkedSize(name, rows, columns);
+        progress.claim((long) size * Double.BYTES);
+        return new double[size];
     }
 
     public String name() {

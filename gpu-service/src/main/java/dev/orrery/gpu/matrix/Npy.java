@@ -3,6 +3,7 @@ package dev.orrery.gpu.matrix;
 import dev.orrery.gpu.number.FloatFormat;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import java.io.EOFException;
 import java.io.IOException;
@@ -28,7 +29,7 @@ public final class Npy {
         return Arrays.equals(file.head(MAGIC.length), MAGIC);
     }
 
-    static Matrix read(InputFile file, Warnings warnings) {
+    static Matrix read(InputFile file, Warnings warnings, Progress progress) {
         try (InputStream in = file.open()) {
             int version = take(in, 8).get(6);
             if (version < 1 || version > 3) {
@@ -56,14 +57,16 @@ public final class Npy {
             if (!sizes.matches()) {
                 throw bad(file, "the shape " + shape + " is not a matrix. Reshape it to two dimensions.");
             }
-            Matrix.checkedSize(file.name(), Long.parseLong(sizes.group(1)), Long.parseLong(sizes.group(2)));
+            double[] values =
+                    Matrix.room(file.name(), Long.parseLong(sizes.group(1)), Long.parseLong(sizes.group(2)), progress);
             int rows = Integer.parseInt(sizes.group(1));
             int columns = Integer.parseInt(sizes.group(2));
             boolean fortran =
                     field(file, header, "fortran_order", "(True|False)").equals("True");
             ByteOrder order = descr.startsWith(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
-            double[] values = new double[rows * columns];
+
             for (int i = 0; i < values.length; ) {
+                progress.report("reading " + file.name(), i, values.length);
                 ByteBuffer block = take(in, Math.min(values.length - i, 8192) * (type.charAt(1) - '0'))
                         .order(order);
                 for (; block.hasRemaining(); i++) {

@@ -68,7 +68,7 @@ public final class GemmRun {
         HalfKernel kernel = HalfKernel.best();
         int[] golden = experiment.golden(operands, kernel);
         if (!request.getGoldenFile().isEmpty()) {
-            check(golden, Matrix.read(experiment.file(request.getGoldenFile()), experiment.warnings()));
+            check(golden, experiment.read(request.getGoldenFile()));
         }
         int[] d = golden.clone();
         int met = 0;

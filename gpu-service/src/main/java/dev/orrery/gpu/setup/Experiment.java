@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** What a {@link Setup} and its files describe: the matrices, the arithmetic, the GPUs and the schedulers. */
 public final class Experiment {
     private static final int STANDARD_SIDE = 120;
+    private static final long CTA_BYTES = 160;
 
     /** C may be absent, and is then zero. */
     public record Inputs(Matrix a, Matrix b, @Nullable Matrix c) {}
@@ -46,6 +47,7 @@ public final class Experiment {
     private final Config config;
     private final Config settings;
     private @Nullable Inputs inputs;
+    private boolean scheduled;
 
     public Experiment(Setup setup, List<InputFile> files, Progress progress) {
         this.setup = setup;
@@ -89,6 +91,9 @@ public final class Experiment {
 
     /** A scheduler's run under the seed that comes so many after the experiment's own. */
     public Timeline timeline(Scheduler scheduler, Gpu gpu, int laterSeeds) {
+        // Schedules are made one at a time.
+        progress.claim(scheduled ? 0 : tiling().ctaCount() * CTA_BYTES);
+        scheduled = true;
         return scheduler.run(gpu, tiling(), seed() + laterSeeds, setup.getClocked(), progress);
     }
 
@@ -144,7 +149,7 @@ public final class Experiment {
                         + arithmetic.label() + ". For that GPU's own, add --dpu " + gpu.name() + ".");
             }
         }
-        return new Operands(arithmetic, tiling(), inputs().a(), inputs().b(), inputs().c(), warnings);
+        return new Operands(arithmetic, tiling(), inputs().a(), inputs().b(), inputs().c(), warnings, progress);
     }
 
     /** D without faults. */
@@ -246,14 +251,9 @@ public final class Experiment {
         Random random = new Random(seed());
         Tiling shape = tiling();
         return new Inputs(
-                draw(distribution, "A", shape.m(), shape.k(), random),
-                draw(distribution, "B", shape.k(), shape.n(), random),
-                draw(distribution, "C", shape.m(), shape.n(), random));
-    }
-
-    private Matrix draw(Distribution distribution, String name, int rows, int columns, Random random) {
-        progress.report("drawing " + name, 0, 0);
-        return distribution.draw(name, rows, columns, random);
+                distribution.draw("A", shape.m(), shape.k(), random, progress),
+                distribution.draw("B", shape.k(), shape.n(), random, progress),
+                distribution.draw("C", shape.m(), shape.n(), random, progress));
     }
 
     private int faultyPart(String key) {
@@ -263,8 +263,8 @@ public final class Experiment {
                 .orElse(0);
     }
 
-    private Matrix read(String name) {
-        return Matrix.read(file(name), warnings);
+    public Matrix read(String name) {
+        return Matrix.read(file(name), warnings, progress);
     }
 
     private static Gpu changed(Gpu base, Config keys) {

@@ -55,10 +55,11 @@ class FaultTest {
         return new Operands(
                 Arithmetics.named(dpu, format, "", new Warnings()),
                 tiling,
-                Distribution.NORMAL.draw("A", tiling.m(), tiling.k(), random),
-                Distribution.NORMAL.draw("B", tiling.k(), tiling.n(), random),
-                Distribution.NORMAL.draw("C", tiling.m(), tiling.n(), random),
-                new Warnings());
+                Distribution.NORMAL.draw("A", tiling.m(), tiling.k(), random, Progress.NONE),
+                Distribution.NORMAL.draw("B", tiling.k(), tiling.n(), random, Progress.NONE),
+                Distribution.NORMAL.draw("C", tiling.m(), tiling.n(), random, Progress.NONE),
+                new Warnings(),
+                Progress.NONE);
     }
 
     @Test

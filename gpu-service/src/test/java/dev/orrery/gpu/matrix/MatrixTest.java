@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -23,7 +26,7 @@ class MatrixTest {
     }
 
     private static List<Double> values(InputFile file) {
-        Matrix matrix = Matrix.read(file, new Warnings());
+        Matrix matrix = Matrix.read(file, new Warnings(), Progress.NONE);
         return IntStream.range(0, matrix.rows() * matrix.columns())
                 .mapToObj(i -> matrix.get(i / matrix.columns(), i % matrix.columns()))
                 .toList();
@@ -65,5 +68,22 @@ class MatrixTest {
         }
         assertThatThrownBy(() -> values(InputFile.of("a.csv", ",5,6\n1,7,8\n")))
                 .hasMessageContaining("a.csv:1: a cell is empty");
+    }
+
+    @Test
+    void memoryIsClaimedBeforeAMatrixIsReadOrDrawn() {
+        Progress full = new Progress() {
+            @Override
+            public void report(String stage, long done, long total) {}
+
+            @Override
+            public void claim(long bytes) {
+                throw new Problem(Problem.Kind.OVER_LIMIT, "OVER_LIMIT", bytes + " bytes");
+            }
+        };
+        InputFile cut = InputFile.of("a.npy", npy("<f4", "False", "(100, 30)", ByteBuffer.allocate(0)));
+        assertThatThrownBy(() -> Matrix.read(cut, new Warnings(), full)).hasMessageContaining("24000 bytes");
+        assertThatThrownBy(() -> Distribution.NORMAL.draw("A", 100, 30, new Random(1), full))
+                .hasMessageContaining("24000 bytes");
     }
 }

@@ -41,7 +41,8 @@ class VectorKernelTest {
                     drawn(tiling.m(), tiling.k(), scale, random),
                     drawn(tiling.k(), tiling.n(), scale, random),
                     drawn(tiling.m(), tiling.n(), 2 * scale, random),
-                    new Warnings());
+                    new Warnings(),
+                    Progress.NONE);
             int[] plain = IntStream.range(0, tiling.m() * tiling.n())
                     .map(i -> operands.element(i / tiling.n(), i % tiling.n()))
                     .toArray();

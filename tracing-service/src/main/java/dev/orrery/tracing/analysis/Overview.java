@@ -1,6 +1,7 @@
 package dev.orrery.tracing.analysis;
 
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.proto.tracing.v1.EntryBins;
 import dev.orrery.proto.tracing.v1.EntryTotal;
@@ -23,6 +24,9 @@ final class Overview {
     private static final int MOST_ROWS = 128;
     private static final int ENTRIES_SHOWN = 10;
 
+    /** A bin of a row, with its copies in the modules and in the answer. */
+    private static final long BIN_BYTES = 64;
+
     final long origin;
     final long width;
     final int bins;
@@ -37,7 +41,7 @@ final class Overview {
     private final Map<Integer, EntryTotal.Builder> entries = new TreeMap<>();
     private boolean summarised;
 
-    Overview(Part part, double binSeconds) {
+    Overview(Part part, double binSeconds, Progress progress) {
         this.part = part;
         long begin = part.begin();
         long end = Math.max(begin + 1, part.end());
@@ -56,10 +60,12 @@ final class Overview {
         }
         bins = (int) count;
         pesPerRow = (part.pes.length - 1) / MOST_ROWS + 1;
+        int rowCount = (part.pes.length - 1) / pesPerRow + 1;
+        progress.claim(bins * (rowCount + ENTRIES_SHOWN + 3L) * BIN_BYTES);
         busy = new double[bins];
         idle = new double[bins];
         communication = new double[bins];
-        rows = new double[(part.pes.length - 1) / pesPerRow + 1][bins];
+        rows = new double[rowCount][bins];
     }
 
     void add(IntArrayList pes, PeSummary summary) {

@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class Profiler {
     private static final int MOST_TRAFFIC_ROWS = 128;
     private static final int OUTLIERS_SHOWN = 20;
+    private static final long PE_BYTES = 400;
 
     /** What the modules made of one timeline. The last three need events. */
     private record Pass(
@@ -60,11 +61,12 @@ public final class Profiler {
     private long strays;
     private boolean trafficShared;
 
-    private Profiler(Part part, TimerRules rules, double binSeconds) {
+    private Profiler(Part part, TimerRules rules, double binSeconds, Progress progress) {
+        progress.claim(part.pes.length * PE_BYTES);
         this.part = part;
         this.rules = rules;
         run = part.run;
-        overview = new Overview(part, binSeconds);
+        overview = new Overview(part, binSeconds, progress);
         causes = new Causes(part);
         timers = new TimerTable(run.metrics());
         grains = new Grains(run.glossary(), 0, () -> false);
@@ -75,7 +77,7 @@ public final class Profiler {
 
     /** A bin width of 0 picks one. */
     public static Profiler run(Part part, TimerRules rules, double binSeconds, boolean keepPes, Progress progress) {
-        Profiler profiler = new Profiler(part, rules, binSeconds);
+        Profiler profiler = new Profiler(part, rules, binSeconds, progress);
         profiler.analyse(keepPes, progress);
         return profiler;
     }

@@ -111,6 +111,8 @@ public final class Runs {
         if (dimensions.isEmpty() || names.size() < 2) {
             throw Problem.badInput("NOTHING_TO_CLUSTER", "Clustering needs two PEs or runs, and a timer. Select more.");
         }
+        // The library copies the points for their covariance and their correlations.
+        progress.claim(names.size() * (dimensions.size() + 8L) * 4 * Double.BYTES);
         double[][] points = runs.size() == 1
                 ? first.timers()
                         .exclusive(

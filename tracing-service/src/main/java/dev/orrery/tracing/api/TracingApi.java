@@ -1,6 +1,7 @@
 package dev.orrery.tracing.api;
 
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.transfer.ChunkWriter;
@@ -10,6 +11,7 @@ import dev.orrery.kit.transfer.Upload;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.tracing.v1.ClusterTracesRequest;
@@ -62,6 +64,7 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Serves {@code orrery.tracing.v1.TracingService}. */
 public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase {
@@ -146,7 +149,7 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
 
     @Override
     public void profileTrace(ProfileTraceRequest request, StreamObserver<ProfileTraceResponse> responses) {
-        Calls.stream(responses, send -> {
+        analyse(responses, (send, progress) -> {
             StoredTraces.Opened opened = stored.open(request.getName());
             Part part = new Part(opened.run(), request.getSelection());
             Profile found = Profiler.run(
@@ -154,7 +157,7 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
                             TimerRules.of(request.getTimers()),
                             request.getBinSeconds(),
                             request.getPerPe(),
-                            Calls.whileWanted())
+                            progress)
                     .profile();
             Profile.Builder profile = Profile.newBuilder()
                     .setTrace(opened.trace().getName())
@@ -176,8 +179,8 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
 
     @Override
     public void compareTraces(CompareTracesRequest request, StreamObserver<CompareTracesResponse> responses) {
-        Calls.stream(responses, send -> {
-            Runs runs = profile(request.getNamesList(), 2, request.getSelection(), TimerRules.FLAT);
+        analyse(responses, (send, progress) -> {
+            Runs runs = profile(request.getNamesList(), 2, request.getSelection(), TimerRules.FLAT, progress);
             Pieces.send(
                     CompareTracesResponse.newBuilder()
                             .setComparison(runs.compare(request.getMetric()))
@@ -188,9 +191,9 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
 
     @Override
     public void clusterTraces(ClusterTracesRequest request, StreamObserver<ClusterTracesResponse> responses) {
-        Calls.stream(responses, send -> {
-            Runs runs = profile(request.getNamesList(), 1, request.getSelection(), TimerRules.FLAT);
-            Clustering clustering = runs.cluster(request.getOptions(), Calls.whileWanted());
+        analyse(responses, (send, progress) -> {
+            Runs runs = profile(request.getNamesList(), 1, request.getSelection(), TimerRules.FLAT, progress);
+            Clustering clustering = runs.cluster(request.getOptions(), progress);
             Pieces.send(
                     ClusterTracesResponse.newBuilder().setClustering(clustering).build(), send);
         });
@@ -198,9 +201,10 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
 
     @Override
     public void renderReport(RenderReportRequest request, StreamObserver<RenderReportResponse> responses) {
-        Calls.stream(responses, send -> {
-            Runs runs = profile(request.getNamesList(), 1, request.getSelection(), TimerRules.of(request.getTimers()));
-            Report report = Reports.of(runs, request.getClusters(), request.getServed(), Calls.whileWanted());
+        analyse(responses, (send, progress) -> {
+            Runs runs = profile(
+                    request.getNamesList(), 1, request.getSelection(), TimerRules.of(request.getTimers()), progress);
+            Report report = Reports.of(runs, request.getClusters(), request.getServed(), progress);
             try (OutputStream out = new ChunkWriter(
                     "report.html",
                     chunk -> send.accept(
@@ -210,7 +214,20 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
         });
     }
 
-    private Runs profile(List<String> names, int fewest, Selection selection, TimerRules rules) throws IOException {
+    private interface Analysis<T> {
+        void run(Consumer<T> send, Progress progress) throws IOException;
+    }
+
+    private static <T> void analyse(StreamObserver<T> responses, Analysis<T> analysis) {
+        Calls.stream(responses, send -> {
+            try (Claim claim = new Claim(Calls.whileWanted())) {
+                analysis.run(send, claim);
+            }
+        });
+    }
+
+    private Runs profile(List<String> names, int fewest, Selection selection, TimerRules rules, Progress progress)
+            throws IOException {
         if (names.size() < fewest) {
             throw Problem.badInput(
                     "TOO_FEW_TRACES", "This needs at least " + Units.count(fewest, "trace") + ". Name more.");
@@ -219,8 +236,7 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
         for (String name : names) {
             StoredTraces.Opened opened = stored.open(name);
             runs.add(new Runs.Named(
-                    opened.trace(),
-                    Profiler.run(new Part(opened.run(), selection), rules, 0, false, Calls.whileWanted())));
+                    opened.trace(), Profiler.run(new Part(opened.run(), selection), rules, 0, false, progress)));
         }
         return new Runs(runs);
     }
@@ -231,9 +247,9 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
         TraceReader reader = TraceFormats.readerOf(files);
         Warnings warnings = new Warnings();
         Spool spool = new Spool();
-        try {
-            Trace trace = stored.put(
-                    name, options, reader.name(), reader.read(files, spool, warnings, Calls.whileWanted()), warnings);
+        try (Claim claim = new Claim(Calls.whileWanted())) {
+            Trace trace =
+                    stored.put(name, options, reader.name(), reader.read(files, spool, warnings, claim), warnings);
             context.count("imports", 1);
             return trace;
         } catch (IOException | RuntimeException failure) {

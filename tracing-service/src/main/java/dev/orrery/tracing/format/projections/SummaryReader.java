@@ -3,6 +3,7 @@ package dev.orrery.tracing.format.projections;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.LineWarnings;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.quantity.Units;
@@ -46,6 +47,12 @@ final class SummaryReader {
         private final long most = Runtime.getRuntime().maxMemory() / 32;
         private final AtomicLong taken = new AtomicLong();
 
+        private final Progress progress;
+
+        Room(Progress progress) {
+            this.progress = progress;
+        }
+
         void take(long values, String file) {
             if (taken.addAndGet(values) > most) {
                 throw new Problem(
@@ -54,6 +61,7 @@ final class SummaryReader {
                         file + ": the run's summaries hold over " + Units.count(most)
                                 + " values. Use fewer PEs or wider bins; the limit grows with the JVM's -Xmx.");
             }
+            progress.claim(values * 2 * Long.BYTES);
         }
     }
 
