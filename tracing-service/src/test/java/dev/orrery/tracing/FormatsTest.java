@@ -205,10 +205,9 @@ class FormatsTest {
 "int MPI_Send(void *) C" 1 0 50 50 0 GROUP="MPI"
 0 aggregates
 """;
-        assertThat(Traces.micros(traces.profile(traces.put(Traces.texts("profile.0.0.0", profile)))
-                        .getTotal()
-                        .getCommunicationSeconds()))
-                .isEqualTo(250);
+        Profile read = traces.profile(traces.put(Traces.texts("profile.0.0.0", profile)));
+        assertThat(Traces.micros(read.getTotal().getCommunicationSeconds())).isEqualTo(250);
+        assertThat(read.getWarningsList()).singleElement().asString().contains("name their folder");
     }
 
     @ParameterizedTest

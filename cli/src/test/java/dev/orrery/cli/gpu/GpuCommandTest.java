@@ -267,6 +267,14 @@ class GpuCommandTest {
                         .get("warnings")
                         .toString())
                 .contains("--dpu h100", "NaN or infinite in 1 element");
+        assertThat(gpu("gemm --shape 4x4x4 --fault 1,0,0-0,0x1,bf --ctas 0 --policy greedy")
+                        .get("warnings")
+                        .toString())
+                .contains("play no part");
+        assertThat(gpu("campaign --shape 4x4x4 --policy mock", "--faults", file("f.csv", "1,0,0-0,0x1,bf@1:0"))
+                        .get("warnings")
+                        .toString())
+                .contains("after the faulty SM's last CTA");
         assertThat(gpu("time --gpu a100 --shape 8x8x8", "--shapes", file("s.csv", "m,n,k,dtype\n8,8,8,fp32"))
                         .get("warnings")
                         .toString())

@@ -141,6 +141,9 @@ class TraceCommandsTest {
         assertThat(Orrery.run("trace", "convert", logs.resolve("logs.sts"), tau, "--format", "tau")
                         .out())
                 .startsWith("Wrote 4 files");
+        assertThat(Orrery.run("trace", "convert", logs, folder.resolve("a.json"), "--throttle")
+                        .err())
+                .contains("shape only a TAU profile");
         assertThat(Orrery.json("trace", "compare", logs, tau)
                         .at("/runs/1/speedup_ratio")
                         .asDouble())

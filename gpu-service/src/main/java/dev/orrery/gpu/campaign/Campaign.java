@@ -204,11 +204,20 @@ public final class Campaign implements Job<FaultTask, FaultTaskResult> {
                     .add(
                             "Each policy was drawn once, so the intervals hold for those schedules only. To compare policies, use --seeds 30.");
         }
-        if (plan.places.stream()
+        int fewestTurns = plan.places.stream()
                 .flatMap(List::stream)
                 .flatMap(arm -> arm.queues().stream())
-                .anyMatch(queue -> queue.length == 0)) {
+                .mapToInt(queue -> queue.length)
+                .min()
+                .orElseThrow();
+        if (fewestTurns == 0) {
             experiment.warnings().add("Some schedules put no CTA on the faulty SM. Their runs count as masked.");
+        } else if (plan.faults.injections().stream()
+                .flatMap(injection -> injection.faults().stream())
+                .anyMatch(fault -> fault.turn() >= fewestTurns)) {
+            experiment
+                    .warnings()
+                    .add("Some transient faults come after the faulty SM's last CTA. They count as masked.");
         }
         return result.addAllWarnings(experiment.warnings().toList());
     }

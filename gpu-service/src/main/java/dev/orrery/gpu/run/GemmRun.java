@@ -103,6 +103,9 @@ public final class GemmRun {
                 throw Problem.badInput(
                         "BAD_CTAS", "A list of CTAs goes with a fault, and in place of a schedule and a faulty SM.");
             }
+            if (experiment.namesScheduling()) {
+                experiment.warnings().add("With a list of CTAs, the GPU's layout and the policy play no part.");
+            }
             return List.of(listed(request.getCtas().strip()));
         }
         List<Scheduler> schedulers = experiment.schedulers(false);

@@ -220,6 +220,11 @@ public final class Experiment {
                 .toList();
     }
 
+    /** Whether the request itself chose a GPU or a policy. */
+    public boolean namesScheduling() {
+        return setup.getGpusCount() + setup.getPoliciesCount() > 0 || setup.getClocked();
+    }
+
     /** Whether the request itself chose a schedule or an SM. */
     public boolean namesPlacement() {
         return setup.getScheduleFilesCount() + setup.getFaultySmsCount() > 0;

@@ -41,6 +41,7 @@ import dev.orrery.proto.tracing.v1.RenderReportResponse;
 import dev.orrery.proto.tracing.v1.Report;
 import dev.orrery.proto.tracing.v1.Selection;
 import dev.orrery.proto.tracing.v1.StoreOptions;
+import dev.orrery.proto.tracing.v1.TimerOptions;
 import dev.orrery.proto.tracing.v1.Trace;
 import dev.orrery.proto.tracing.v1.TracingServiceGrpc;
 import dev.orrery.proto.tracing.v1.UploadTraceRequest;
@@ -137,6 +138,10 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
                             .id()
                     : request.getBaseName();
             Warnings warnings = new Warnings();
+            if (!writer.usesTimerRules() && !request.getTimers().equals(TimerOptions.getDefaultInstance())) {
+                warnings.add("The options for timers shape only a TAU profile, and do nothing in the format "
+                        + writer.name() + ".");
+            }
             OutputFiles files = ChunkWriter.files(chunk -> send.accept(
                     DownloadTraceResponse.newBuilder().setChunk(chunk).build()));
             writer.write(new TraceWriter.Job(

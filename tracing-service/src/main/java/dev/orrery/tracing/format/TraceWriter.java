@@ -27,5 +27,9 @@ public interface TraceWriter {
 
     String name();
 
+    default boolean usesTimerRules() {
+        return false;
+    }
+
     void write(Job job) throws IOException;
 }

@@ -108,6 +108,10 @@ public final class TauReader implements TraceReader {
         List<Timeline> timelines = new ArrayList<>();
         threads.forEach((place, byMetric) -> timelines.add(
                 Timeline.of(onlyRanks ? place.node() : timelines.size(), merge(place, byMetric, metrics, warnings))));
+        if (threads.size() == 1 && timelines.get(0).tables().getTotals().getCommunicationSeconds() > 0) {
+            warnings.add(files.get(0).name()
+                    + ": this is one rank of an MPI program. If there are more, name their folder.");
+        }
         StoredTrace.Builder head = StoredTrace.newBuilder();
         metrics.forEach(metric -> head.addMetricsBuilder().setName(metric).setTime(isTime(metric)));
         timelines.get(0).tables().getAttributesMap().forEach((key, value) -> {

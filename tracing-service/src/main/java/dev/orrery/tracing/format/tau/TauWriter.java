@@ -30,6 +30,11 @@ public final class TauWriter implements TraceWriter {
     }
 
     @Override
+    public boolean usesTimerRules() {
+        return true;
+    }
+
+    @Override
     public void write(Job job) throws IOException {
         Run run = job.run();
         Set<Integer> nodes = new HashSet<>();
