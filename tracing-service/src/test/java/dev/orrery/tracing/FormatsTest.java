@@ -16,12 +16,15 @@ import dev.orrery.proto.tracing.v1.Profile;
 import dev.orrery.tracing.format.projections.ProjectionsReader;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -276,5 +279,23 @@ class FormatsTest {
                 .hasSize(5)
                 .contains("In 297 more places, record type 77 is unknown, and is skipped.")
                 .anyMatch(each -> each.endsWith("for PE 300."));
+    }
+
+    @Test
+    void aCutTraceIsRefusedEvenIfItsChecksumHolds() throws IOException {
+        byte[] whole = new GZIPInputStream(traces.download(traces.record(Pe.pingPong(1, 10, 40)), "orrery")
+                        .get("run.trace")
+                        .newInput())
+                .readAllBytes();
+        for (int length = "orrery-trace 1\n".length(); length < whole.length - 8; length += 7) {
+            CRC32 sum = new CRC32();
+            sum.update(whole, 0, length);
+            ByteBuffer cut = ByteBuffer.allocate(length + 4)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .put(whole, 0, length)
+                    .putInt((int) sum.getValue());
+            assertThatThrownBy(() -> traces.put(Map.of("a.trace", ByteString.copyFrom(cut.array()))))
+                    .hasMessageStartingWith("INVALID_ARGUMENT");
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.orrery.tracing.log;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Objects;
 
 /** A growing buffer of variable-length integers, either written or read. */
 final class Bytes {
@@ -51,6 +52,12 @@ final class Bytes {
     long getSigned() {
         long value = get();
         return (value >>> 1) ^ -(value & 1);
+    }
+
+    /** The length of a list, whose items take a byte each at least. */
+    int getLength() {
+        long length = get();
+        return (int) Objects.checkIndex(length, data.length - position + 1L);
     }
 
     long get() {

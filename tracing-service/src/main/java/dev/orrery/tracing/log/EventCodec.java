@@ -121,14 +121,14 @@ final class EventCodec {
 
     private void readLists(int mask, Event e) {
         if ((mask & INDEXES) != 0) {
-            e.indexCount = (int) bytes.get();
+            e.indexCount = bytes.getLength();
             e.indexes = e.indexes.length < e.indexCount ? new int[e.indexCount] : e.indexes;
             for (int i = 0; i < e.indexCount; i++) {
                 e.indexes[i] = (int) bytes.getSigned();
             }
         }
         if ((mask & METRICS) != 0) {
-            e.metricCount = (int) bytes.get();
+            e.metricCount = bytes.getLength();
             e.metrics = e.metrics.length < e.metricCount ? new long[e.metricCount] : e.metrics;
             for (int i = 0; i < e.metricCount; i++) {
                 e.metrics[i] = bytes.getSigned();
@@ -137,7 +137,7 @@ final class EventCodec {
         if ((mask & NOTES) != 0) {
             e.value = Double.longBitsToDouble(Long.reverse(bytes.get()));
             e.userTime = Double.longBitsToDouble(Long.reverse(bytes.get()));
-            char[] text = new char[(int) bytes.get()];
+            char[] text = new char[bytes.getLength()];
             for (int i = 0; i < text.length; i++) {
                 text[i] = (char) bytes.get();
             }

@@ -1,6 +1,7 @@
 package dev.orrery.tracing.log;
 
 import dev.orrery.kit.transfer.Spool;
+import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.tracing.v1.Findings;
 import dev.orrery.proto.tracing.v1.Metric;
@@ -77,6 +78,10 @@ public final class Run {
                     "The trace is damaged, or was stored by a later Orrery. Upgrade, or import it again.");
         }
         StoredTrace head = StoredTrace.parseDelimitedFrom(in);
+        if (head == null) {
+            throw new IOException("the trace has no head");
+        }
+        Limit.RANKS.check(head.getDeclaredPeCount(), "The trace");
         List<Timeline> timelines = new ArrayList<>();
         for (int i = 0; i < head.getPeCount(); i++) {
             timelines.add(Timeline.read(in, spool));

@@ -1,6 +1,7 @@
 package dev.orrery.tracing.log;
 
 import dev.orrery.kit.transfer.Spool;
+import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.tracing.v1.PeProfile;
 import dev.orrery.proto.tracing.v1.StoredBlock;
@@ -211,10 +212,21 @@ public final class Timeline {
 
     static Timeline read(InputStream in, Spool spool) throws IOException {
         StoredPe stored = StoredPe.parseDelimitedFrom(in);
+        if (stored == null || stored.getPe() < 0) {
+            throw new IOException("a PE is missing");
+        }
+        Limit.RANKS.check(stored.getPe() + 1L, "The trace");
         List<Block> blocks = new ArrayList<>();
         for (StoredBlock index : stored.getBlocksList()) {
+            int size = Block.size(index);
+            byte[] bytes = in.readNBytes(Math.max(0, size));
+            if (bytes.length != size
+                    || index.getSectionBytesCount() < Block.Section.values().length
+                    || index.getSectionBytesList().stream().anyMatch(section -> section < 0 || section > size)) {
+                throw new IOException("a block of events does not match its index");
+            }
             blocks.add(new Block(index, spool, spool.size()));
-            spool.append(ByteBuffer.wrap(in.readNBytes(Block.size(index))));
+            spool.append(ByteBuffer.wrap(bytes));
         }
         return new Timeline(stored, blocks);
     }
