@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -22,6 +23,9 @@ import java.util.stream.Stream;
  * key. Keys match in any letter case, with {@code -} or {@code _}. Immutable.
  */
 public final class Config {
+    private static final Pattern NUMBER = Pattern.compile(Quantities.NUMBER);
+    private static final Pattern GROUPING = Pattern.compile("(?<=\\d)_(?=\\d)");
+
     private final Node node;
     private final String path;
 
@@ -77,6 +81,13 @@ public final class Config {
         return new Config(new Node.Mapping(node.place(), kept), path);
     }
 
+    /** This mapping with another value under a key, which keeps its place in the order. */
+    public Config replacing(String key, Config value) {
+        Map<String, Node> changed = new LinkedHashMap<>(entries());
+        changed.put(canonical(key), value.node);
+        return new Config(new Node.Mapping(node.place(), changed), path);
+    }
+
     public Optional<Config> find(String key) {
         Node child = entries().get(canonical(key));
         return child == null || Node.isNull(child) ? Optional.empty() : Optional.of(new Config(child, join(key)));
@@ -94,6 +105,11 @@ public final class Config {
     /** The keys that have values, in the order written, in lower case and with {@code _} for {@code -}. */
     public List<String> keys() {
         return entries().keySet().stream().filter(key -> find(key).isPresent()).toList();
+    }
+
+    /** The values of {@link #keys}. */
+    public List<Config> values() {
+        return keys().stream().map(this::get).toList();
     }
 
     /** Refuses any other key, and suggests the nearest. */
@@ -162,6 +178,16 @@ public final class Config {
         return (int) whole(1, Integer.MAX_VALUE);
     }
 
+    /** A count of at least 1 that may not pass a limit, which the error names. */
+    public int countWithin(Limit limit) {
+        return within(limit, 1);
+    }
+
+    /** A number from 0 of one of the things that a limit counts. */
+    public int indexWithin(Limit limit) {
+        return within(limit, 0);
+    }
+
     public double number() {
         return decimal().doubleValue();
     }
@@ -209,10 +235,16 @@ public final class Config {
         return Names.normalise(key).replace('-', '_');
     }
 
+    private int within(Limit limit, int first) {
+        limit.check((long) (number() + 1 - first), place() + ": " + text());
+        return (int) whole(first, Math.min(limit.value() - 1 + first, Integer.MAX_VALUE));
+    }
+
     private BigDecimal decimal() {
-        String digits = text().strip().replaceAll("(?<=\\d)_(?=\\d)", "");
-        if (!digits.matches("[+-]?(\\d{1,40}\\.?\\d{0,40}|\\.\\d{1,40})([eE][+-]?\\d{1,2})?")) {
-            throw problem("\"" + text() + "\" is not a number.");
+        String digits = GROUPING.matcher(text().strip()).replaceAll("");
+        if (!NUMBER.matcher(digits).matches()) {
+            throw problem(
+                    "\"" + text() + "\" " + Quantities.unclearComma(digits).orElse("is not a number") + ".");
         }
         return new BigDecimal(digits);
     }

@@ -8,6 +8,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntFunction;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
@@ -27,6 +28,8 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
  * {@code no} and {@code 010} are never misread; a repeated key is an error; and aliases count at their full size.
  */
 final class YamlReader {
+    private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
+
     private record Anchored(Node node, long size, int depth) {}
 
     private final IntFunction<String> placeOfLine;
@@ -34,6 +37,8 @@ final class YamlReader {
     private final Map<String, Anchored> anchors = new HashMap<>();
     private long size;
     private int deepest;
+    private int lastLine;
+    private String lastPlace = "";
 
     private YamlReader(String text, IntFunction<String> placeOfLine) {
         this.placeOfLine = placeOfLine;
@@ -59,7 +64,7 @@ final class YamlReader {
 
     /** Whether this text, without quotes, stands for no value. */
     static boolean meansNull(String plain) {
-        return plain.matches("|~|null|Null|NULL");
+        return NULLS.contains(plain);
     }
 
     private Node document() {
@@ -144,7 +149,13 @@ final class YamlReader {
     }
 
     private String place(Event event) {
-        return placeOfLine.apply(event.getStartMark().map(m -> m.getLine() + 1).orElse(1));
+        int line = event.getStartMark().map(mark -> mark.getLine() + 1).orElse(1);
+        // The values of a line share one text, as a long list would otherwise be mostly places.
+        if (line != lastLine) {
+            lastLine = line;
+            lastPlace = placeOfLine.apply(line);
+        }
+        return lastPlace;
     }
 
     private static Problem syntax(String place, String what) {

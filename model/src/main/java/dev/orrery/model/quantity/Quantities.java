@@ -4,13 +4,17 @@ import dev.orrery.model.problem.Problem;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads quantities with units. A spelling that could mean two things is refused with the choices. */
 public final class Quantities {
-    private static final Pattern QUANTITY =
-            Pattern.compile("\\s*([+-]?(?:\\d{1,40}\\.?\\d{0,40}|\\.\\d{1,40})(?:[eE][+-]?\\d{1,2})?)\\h*(\\S*)\\s*");
+    /** A decimal number, short enough to be finite and cheap. */
+    public static final String NUMBER = "[+-]?(?:\\d{1,40}\\.?\\d{0,40}|\\.\\d{1,40})(?:[eE][+-]?\\d{1,2})?";
+
+    private static final Pattern QUANTITY = Pattern.compile("\\s*+(" + NUMBER + ")\\h*+(\\S*+)\\s*+");
+    private static final Pattern COMMA = Pattern.compile("\\s*+[+-]?[\\d.]++,\\d");
     private static final Pattern DATA_UNIT = Pattern.compile("(?i)(?:([kmgtp])(i?))?(b|bits?|bytes?)?");
     private static final Pattern RATE_UNIT = Pattern.compile("(?i)(.+)(?:/s|/sec|ps)");
     private static final Pattern FLOP_UNIT = Pattern.compile("(?i)([kmgtpe]?)(?:fl)?op(?:s|/s|s/s)");
@@ -76,7 +80,17 @@ public final class Quantities {
         return reading.times(reading.unit().isEmpty() ? BigDecimal.ONE : new BigDecimal("0.01"));
     }
 
+    /** Why a text that starts like {@code 1,500} is refused. */
+    public static Optional<String> unclearComma(String text) {
+        return COMMA.matcher(text).lookingAt()
+                ? Optional.of("has a comma, which may mark thousands or decimals. Remove it, or write a point")
+                : Optional.empty();
+    }
+
     private static Reading read(String text, String example) {
+        unclearComma(text).ifPresent(why -> {
+            throw refuse(text, why);
+        });
         Matcher quantity = QUANTITY.matcher(text);
         if (!quantity.matches()) {
             throw refuse(text, "is not a quantity. Write it like " + example);

@@ -19,7 +19,7 @@ import dev.orrery.simulator.prediction.CollectiveTimer;
 import dev.orrery.simulator.prediction.Translator;
 import dev.orrery.simulator.topology.Layouts;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -100,7 +100,7 @@ public final class Calibrator {
     private static FitLibraryRequest.Builder request(Machine machine, List<Point> points) {
         FitLibraryRequest.Builder request =
                 FitLibraryRequest.newBuilder().setLibrary(machine.library().toMessage());
-        Map<Sweep, Layout> layouts = new HashMap<>();
+        IdentityHashMap<Sweep, Layout> layouts = new IdentityHashMap<>();
         for (Point point : points) {
             Layout layout = layouts.computeIfAbsent(point.sweep(), sweep -> layoutOf(cluster(machine, sweep)));
             request.addMeasurementsBuilder()
@@ -121,7 +121,7 @@ public final class Calibrator {
     }
 
     private double[] simulate(Machine machine, List<Point> points) {
-        Map<Sweep, CollectiveTimer> timers = new HashMap<>();
+        IdentityHashMap<Sweep, CollectiveTimer> timers = new IdentityHashMap<>();
         double[] seconds = new double[points.size()];
         for (int i = 0; i < seconds.length; i++) {
             Point point = points.get(i);

@@ -36,6 +36,7 @@ public final class NcclTestsLog {
     private final Map<Integer, String> hosts = new TreeMap<>();
     private @Nullable String program;
     private String gpu = "";
+    private String leftOut = "";
     private int columnsFromTime = USUAL_COLUMNS;
     private int line;
     private int firstRow;
@@ -49,6 +50,11 @@ public final class NcclTestsLog {
         NcclTestsLog log = new NcclTestsLog(file, warnings);
         file.text().lines().forEach(log::accept);
         log.endTable();
+        if (log.sweeps.isEmpty() && !log.leftOut.isEmpty()) {
+            throw Problem.badInput(
+                    "NO_MEASUREMENTS",
+                    log.leftOut + " Nothing else remains. Give a collective's table as it was printed.");
+        }
         if (log.sweeps.isEmpty()) {
             throw Problem.badInput(
                     "NO_MEASUREMENTS",
@@ -85,7 +91,12 @@ public final class NcclTestsLog {
             throw Problem.badInput(
                     "SPLIT_LOG", place(line) + ": the ranks were split into groups. Run without NCCL_TESTS_SPLIT.");
         }
-        hosts.put(Integer.parseInt(rank.group(1)), rank.group(3));
+        int number = Integer.parseInt(rank.group(1));
+        if (hosts.containsKey(number)) {
+            // A run that failed before its first row leaves its list behind.
+            hosts.clear();
+        }
+        hosts.put(number, rank.group(3));
         gpu = rank.group(4).strip();
     }
 
@@ -106,9 +117,9 @@ public final class NcclTestsLog {
                         && Double.isFinite(row.seconds() + row.busRate())
                         && Math.abs((double) bytes / row.seconds() / 1e9 - row.algorithmRate())
                                 <= 2 * Sweep.ROUNDING + 0.01 * row.algorithmRate())) {
-            warnings.add(place(line) + ": this row is cut short or garbled, and is left out.");
+            leaveOut(line, "this row is cut short or garbled");
         } else if (words.get(time + 3).matches("[1-9]\\d*")) {
-            warnings.add(place(line) + ": this size gave wrong values, and is left out.");
+            leaveOut(line, "this size gave wrong values");
         } else {
             if (!rows.isEmpty() && bytes < rows.get(rows.size() - 1).bytes() && program == null) {
                 // With the headers cut away, sizes that start again are all that tells two tables apart.
@@ -137,11 +148,16 @@ public final class NcclTestsLog {
             sweeps.add(
                     new Sweep(place(firstRow), kind, nodes, listed ? hosts.size() / nodes : 0, gpu, List.copyOf(rows)));
         } catch (Problem unknown) {
-            warnings.add(place(firstRow) + ": " + program + "_perf is not modelled, and is left out.");
+            leaveOut(firstRow, program + "_perf is not modelled");
         }
         rows.clear();
         hosts.clear();
         program = null;
+    }
+
+    private void leaveOut(int number, String why) {
+        leftOut = place(number) + ": " + why + ", and is left out.";
+        warnings.add(leftOut);
     }
 
     private String place(int number) {

@@ -43,7 +43,7 @@ final class AstraNetwork {
             String level = "network.dimension" + i + ".";
             settings.add(level + "topology="
                     + kinds.get(i).choice("topology", KINDS, Kind::theirs).ours());
-            settings.add(level + "size=" + sizes.get(i).whole(1, Limit.RANKS.value()));
+            settings.add(level + "size=" + sizes.get(i).countWithin(Limit.RANKS));
             settings.add(level + "rate=" + BigDecimal.valueOf(rates.get(i).number()) + " GiB/s");
             settings.add(
                     level + "latency=" + BigDecimal.valueOf(latencies.get(i).number()) + " ns");

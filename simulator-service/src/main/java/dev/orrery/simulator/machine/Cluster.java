@@ -5,22 +5,15 @@ import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.simulator.topology.Fabric;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** A machine built at one size, with ranks placed on it. For one thread. */
 public final class Cluster {
-    private static final Pattern RANGE = Pattern.compile("(?:device)?(\\d{1,7})(?:_(\\d{1,7}))?");
-
     private final Machine machine;
     private final int nodeCount;
     private final Fabric fabric;
     private final int[] deviceOfRank;
-    private final List<Device> kinds = new ArrayList<>();
-    private final int[] kindOfDevice;
+    private final DeviceOverrides changed;
 
     private Cluster(Machine machine, Placement placement, int nodeCount, int rankCount) {
         this.machine = machine;
@@ -29,10 +22,7 @@ public final class Cluster {
         Config overrides = machine.config().section("overrides").allowing("devices", "links");
         fabric = new Fabric(machine.levels(), devices, overrides.section("links"));
         deviceOfRank = placement.devices(rankCount, nodeCount);
-        kinds.add(machine.device());
-        kindOfDevice = new int[devices];
-        Config changed = overrides.section("devices");
-        changed.keys().forEach(range -> override(range, changed.get(range)));
+        changed = new DeviceOverrides(machine, overrides.section("devices"), devices);
     }
 
     /** Places so many ranks. With 0 nodes the machine has its own size, or else as many as the ranks need. */
@@ -91,12 +81,12 @@ public final class Cluster {
 
     /** The distinct devices, the usual one first. */
     public List<Device> kinds() {
-        return List.copyOf(kinds);
+        return changed.kinds;
     }
 
     /** The index in {@link #kinds} of a rank's device. */
     public int kindOf(int rank) {
-        return kindOfDevice[deviceOfRank[rank]];
+        return changed.kindOfDevice[deviceOfRank[rank]];
     }
 
     private static Placement placementOf(Machine machine) {
@@ -116,22 +106,5 @@ public final class Cluster {
                             + " nodes have " + devices + ". Raise or remove the outermost size.");
         }
         return nodeCount;
-    }
-
-    private void override(String range, Config change) {
-        Matcher parts = RANGE.matcher(range);
-        int first = parts.matches() ? Integer.parseInt(parts.group(1)) : -1;
-        int last = first >= 0 && parts.group(2) != null ? Integer.parseInt(parts.group(2)) : first;
-        if (first < 0 || last < first || last >= kindOfDevice.length) {
-            throw change.problem("name a device or a range of them within 0-" + (kindOfDevice.length - 1) + ".");
-        }
-        Config base = change.find("preset")
-                .map(name -> name.as(Presets::config).get("device"))
-                .orElseGet(machine::deviceConfig);
-        Device device = Device.read(change.without("preset").over(base));
-        if (!kinds.contains(device)) {
-            kinds.add(device);
-        }
-        Arrays.fill(kindOfDevice, first, last + 1, kinds.indexOf(device));
     }
 }

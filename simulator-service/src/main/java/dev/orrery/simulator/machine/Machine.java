@@ -4,10 +4,12 @@ import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Quantities;
 import dev.orrery.model.schedule.Library;
 import dev.orrery.simulator.topology.Level;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /**
  * A machine's description, which may leave its size open. docs/machines.md gives the format.
@@ -26,6 +28,7 @@ public record Machine(
         Config config) {
 
     private static final int MOST_LEVELS = 20;
+    private static final double SUSPECT_SPEED = 10;
 
     public static Machine preset(String name, List<String> settings, Warnings warnings) {
         return of(Presets.config(name).with(settings), name, warnings);
@@ -71,8 +74,8 @@ public record Machine(
         return deviceConfig(config);
     }
 
-    private static Machine of(Config config, String name, Warnings warnings) {
-        config.allowing(
+    private static Machine of(Config given, String name, Warnings warnings) {
+        given.allowing(
                 "name",
                 "description",
                 "extends",
@@ -83,10 +86,15 @@ public record Machine(
                 "collectives",
                 "placement",
                 "overrides");
-        if (config.find("extends").isPresent()) {
-            throw config.get("extends").problem("this cannot be set. Choose that preset as the machine.");
+        if (given.find("extends").isPresent()) {
+            throw given.get("extends").problem("this cannot be set. Choose that preset as the machine.");
         }
-        List<Level> levels = levels(config.get("network"));
+        List<Level> levels = levels(given.get("network"));
+        Config network = given.get("network");
+        for (Level level : levels) {
+            network = network.replacing(level.name(), level.config());
+        }
+        Config config = given.replacing("network", network);
         if (config.find("collectives").isEmpty()) {
             warnings.add(name + " has no \"collectives\" section, so collectives are textbook rings with no library"
                     + " overheads. For GPUs, extend a preset or set collectives.algorithm to nccl.");
@@ -97,7 +105,7 @@ public record Machine(
                 Device.read(deviceConfig(config)),
                 config.section("device").find("vector").isEmpty(),
                 config.find("devices_per_node")
-                        .map(count -> (int) count.whole(1, Limit.RANKS.value()))
+                        .map(count -> count.countWithin(Limit.RANKS))
                         .orElse(levels.size() == 1 ? 1 : levels.get(0).size().orElse(1)),
                 levels,
                 Library.read(config.section("collectives"), "ring"),
@@ -111,7 +119,30 @@ public record Machine(
                     .problem("nodes of " + machine.devicesPerNode() + " do not fit the " + inner + " of network."
                             + levels.get(0).name() + ".size. Change both.");
         }
+        if (inner != machine.devicesPerNode()
+                && levels.get(0).config().find("size").filter(Level::isPresets).isPresent()
+                && config.find("devices_per_node")
+                        .filter(count -> !Level.isPresets(count))
+                        .isPresent()) {
+            warnings.add(config.get("devices_per_node").place() + ": a node has " + machine.devicesPerNode()
+                    + " devices, but network." + levels.get(0).name() + " still joins the preset's " + inner
+                    + ". If it joins the devices of one node, set its size too.");
+        }
+        warnOfSpeeds(config, warnings);
         return machine;
+    }
+
+    /** {@code speed: 80} is lawful, but more likely a share that lost its sign. */
+    private static void warnOfSpeeds(Config config, Warnings warnings) {
+        Config overrides = config.section("overrides");
+        Stream<Config> changes = Stream.concat(
+                        Stream.of(overrides.section("devices")), overrides.section("links").values().stream())
+                .flatMap(section -> section.values().stream());
+        Stream.concat(Stream.of(config.section("device")), changes)
+                .flatMap(change -> change.find("speed").stream())
+                .filter(speed -> !speed.text().contains("%") && speed.as(Quantities::ratio) >= SUSPECT_SPEED)
+                .forEach(speed -> warnings.add(speed.place() + ": this means " + speed.text()
+                        + " times as fast. For a share, write " + speed.text() + "%."));
     }
 
     private static Config deviceConfig(Config config) {
@@ -123,7 +154,7 @@ public record Machine(
 
     private static List<Level> levels(Config network) {
         List<Level> levels = network.keys().stream()
-                .map(name -> new Level(name, network.get(name)))
+                .map(name -> Level.read(name, network.get(name)))
                 .toList();
         if (levels.isEmpty() || levels.size() > MOST_LEVELS) {
             throw network.problem("give 1 to " + MOST_LEVELS + " levels, the innermost first.");

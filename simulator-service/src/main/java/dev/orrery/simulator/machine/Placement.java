@@ -68,7 +68,7 @@ final class Placement {
         int[] devices = new int[ranks];
         BitSet taken = new BitSet();
         for (int rank = 0; rank < ranks; rank++) {
-            devices[rank] = (int) items.get(rank).whole(0, Limit.RANKS.value() - 1);
+            devices[rank] = items.get(rank).indexWithin(Limit.RANKS);
             if (taken.get(devices[rank])) {
                 throw items.get(rank).problem("device " + devices[rank] + " has a rank already. Choose another.");
             }

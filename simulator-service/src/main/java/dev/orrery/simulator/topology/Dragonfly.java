@@ -2,12 +2,16 @@ package dev.orrery.simulator.topology;
 
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.quantity.Quantities;
+import java.util.List;
 
 /**
  * Groups of routers, with a full mesh inside each group and as many global links between every two groups as the
  * routers' ports allow. Routing is minimal: a local hop, a global hop, a local hop.
  */
 final class Dragonfly implements Topology {
+    static final List<String> KEYS =
+            List.of("concentration", "group_size", "global_links", "global_rate", "routing", "seed");
+
     private final Site site;
     private final Wiring wiring;
     private final Hashing hashing;
@@ -23,7 +27,6 @@ final class Dragonfly implements Topology {
 
     Dragonfly(Site site) {
         Level level = site.level();
-        level.allowing("concentration", "group_size", "global_links", "global_rate", "routing", "seed");
         this.site = site;
         hashing = Hashing.of(level);
         concentration = level.count("concentration", 1);

@@ -1,7 +1,9 @@
 package dev.orrery.simulator.topology;
 
 import dev.orrery.model.config.Config;
+import dev.orrery.model.problem.Limit;
 import dev.orrery.model.quantity.Quantities;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -9,6 +11,9 @@ import java.util.Optional;
  * rather than all the ports of a few. Traffic that is spread evenly sees each switch's uplinks as one bundled link.
  */
 final class FatTree implements Topology {
+    static final List<String> KEYS =
+            List.of("leaf_size", "pod_size", "oversubscription", "core_oversubscription", "routing", "seed");
+
     private final Site site;
     private final Wiring wiring;
     private final Hashing hashing;
@@ -30,7 +35,6 @@ final class FatTree implements Topology {
 
     FatTree(Site site, int rails) {
         Level level = site.level();
-        level.allowing("leaf_size", "pod_size", "oversubscription", "core_oversubscription", "routing", "seed");
         this.site = site;
         this.rails = rails;
         hashing = Hashing.of(level);
@@ -45,6 +49,9 @@ final class FatTree implements Topology {
         spineUplinks = (int) Math.max(1, Math.round(podSize / coreThinning));
         leafFan = hashing.on() ? leafUplinks : 1;
         spineFan = hashing.on() ? spineUplinks : 1;
+        Limit.FLOWS.check(
+                (leaves > 1 ? (long) leaves * leafFan : 0) + (pods > 1 ? (long) pods * leafFan * spineFan : 0),
+                level.config().place() + ", with a link for each hashed path,");
         wiring = new Wiring(site.endpoints());
         int leaf = wiring.addSwitches("leaf", leaves);
         for (int endpoint = 0; endpoint < site.endpoints(); endpoint++) {
@@ -115,7 +122,7 @@ final class FatTree implements Topology {
     private void connectSpines(int firstSpine) {
         int core = wiring.addSwitches("core", leafFan * spineFan);
         double rate = leafRate() * podSize / coreThinning / (leafFan * spineFan);
-        int cables = leafUplinks * spineUplinks / (leafFan * spineFan);
+        int cables = (int) Math.min(Integer.MAX_VALUE, (long) leafUplinks * spineUplinks / (leafFan * spineFan));
         boolean ample = !hashing.on() && coreThinning == 1;
         for (int spine = 0; spine < pods * leafFan; spine++) {
             for (int i = 0; i < spineFan; i++) {

@@ -8,7 +8,6 @@ final class FullMesh implements Topology {
     private final Wiring wiring;
 
     FullMesh(Site site) {
-        site.level().allowing();
         this.site = site;
         int count = site.endpoints();
         Limit.FLOWS.check((long) count * (count - 1), site.level().config().place() + ": a full mesh of " + count);

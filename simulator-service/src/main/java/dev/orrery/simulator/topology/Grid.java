@@ -4,6 +4,7 @@ import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.workload.IntList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
@@ -12,6 +13,8 @@ import java.util.stream.IntStream;
  * of 1 the endpoints are the routers; otherwise so many endpoints hang on each router.
  */
 final class Grid implements Topology {
+    static final List<String> KEYS = List.of("dimensions", "dimension_count", "concentration", "wraps_at");
+
     private static final int MOST_AXES = 20;
 
     private final Site site;
@@ -24,7 +27,6 @@ final class Grid implements Topology {
 
     Grid(Site site, boolean torus, int usualAxes) {
         Level level = site.level();
-        level.allowing("dimensions", "dimension_count", "concentration", "wraps_at");
         this.site = site;
         concentration = level.count("concentration", 1);
         lengths = level.config().find("dimensions").isPresent()

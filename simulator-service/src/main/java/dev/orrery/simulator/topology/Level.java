@@ -4,6 +4,7 @@ import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.quantity.Quantities;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 
@@ -15,7 +16,28 @@ public record Level(String name, Config config) {
     /** How the name of a preset's file starts. */
     public static final String PRESET = "preset ";
 
-    private static final String[] KEYS = {"topology", "size", "rate", "latency", "ports", "planes"};
+    private static final List<String> KEYS = List.of("topology", "size", "rate", "latency", "ports", "planes");
+
+    /** Checks the keys, and drops those of a preset that do not suit the topology to which the user has changed. */
+    public static Level read(String name, Config given) {
+        Topologies.Kind kind = Topologies.named(given.get("topology"));
+        // A ring takes a torus's keys, but whoever asks for one does not mean the preset's three dimensions.
+        boolean flattened = kind.name().equals("ring") && !isPresets(given.get("topology"));
+        Config own = given;
+        for (String key : Topologies.keys().toList()) {
+            boolean users = given.find(key).filter(value -> !isPresets(value)).isPresent();
+            if (!users && (flattened || !kind.keys().contains(key))) {
+                own = own.without(key);
+            }
+        }
+        own.allowing(Stream.concat(KEYS.stream(), kind.keys().stream()).toArray(String[]::new));
+        return new Level(name, own);
+    }
+
+    /** Whether a value comes from a preset's file rather than from the user. */
+    public static boolean isPresets(Config value) {
+        return value.place().startsWith(PRESET);
+    }
 
     public String topology() {
         return Topologies.named(config.get("topology")).name();
@@ -28,7 +50,7 @@ public record Level(String name, Config config) {
         if (config.find("size").isEmpty()) {
             return implied;
         }
-        int size = (int) config.get("size").whole(1, Limit.RANKS.value());
+        int size = config.get("size").countWithin(Limit.RANKS);
         if (implied.isPresent() && implied.getAsInt() != size) {
             throw config.get("size")
                     .problem("this is " + size + ", but the dimensions hold " + implied.getAsInt() + ". Remove it.");
@@ -50,18 +72,6 @@ public record Level(String name, Config config) {
     }
 
     int count(String key, int otherwise) {
-        return config.find(key)
-                .map(value -> (int) value.whole(1, Limit.RANKS.value()))
-                .orElse(otherwise);
-    }
-
-    /** Refuses other keys than the common ones and these, except a preset's, whose topology the user has changed. */
-    void allowing(String... own) {
-        Stream<String> inherited =
-                config.keys().stream().filter(key -> config.get(key).place().startsWith(PRESET));
-        config.allowing(Stream.of(Stream.of(KEYS), Stream.of(own), inherited)
-                .flatMap(keys -> keys)
-                .distinct()
-                .toArray(String[]::new));
+        return config.find(key).map(value -> value.countWithin(Limit.RANKS)).orElse(otherwise);
     }
 }

@@ -15,12 +15,13 @@ import java.util.OptionalInt;
 
 /** Any graph, as a list of two-way links. An end that is a number is an endpoint, and any other name a switch. */
 final class LinkList implements Topology {
+    static final List<String> KEYS = List.of("links", "routing", "seed");
+
     private final Wiring wiring;
     private final ShortestPaths paths;
 
     LinkList(Site site) {
         Level level = site.level();
-        level.allowing("links", "routing", "seed");
         Config links = level.config().get("links");
         if (site.ports() > 1) {
             throw links.problem("each member has " + site.ports() + " ports, and a graph has room for one. Set"
@@ -32,7 +33,7 @@ final class LinkList implements Topology {
             int[] ends = ends(link).stream()
                     .mapToInt(end -> isEndpoint(end)
                             ? Integer.parseInt(end.text())
-                            : switches.computeIfAbsent(Names.normalise(end.text()), this::addSwitch))
+                            : switches.computeIfAbsent(Names.normalise(end.text()), wiring::addSwitch))
                     .toArray();
             Config own = link.isMapping() ? link : Config.of(List.of());
             double rate = own.find("rate")
@@ -55,7 +56,7 @@ final class LinkList implements Topology {
         return OptionalInt.of(links.items().stream()
                 .flatMap(link -> ends(link).stream())
                 .filter(LinkList::isEndpoint)
-                .mapToInt(end -> (int) end.whole(0, Limit.RANKS.value() - 1) + 1)
+                .mapToInt(end -> end.indexWithin(Limit.RANKS) + 1)
                 .max()
                 .orElseThrow(() -> links.problem("no link ends at a device. Number the devices from 0.")));
     }
@@ -74,21 +75,15 @@ final class LinkList implements Topology {
     @Override
     public double bisectionRate() {
         double[] spare = wiring.rate.toDoubleArray();
-        int[][] leaving = new int[wiring.vertexCount()][0];
-        for (int link = 0; link < spare.length; link++) {
-            int from = wiring.from.getInt(link);
-            leaving[from] = Arrays.copyOf(leaving[from], leaving[from].length + 1);
-            leaving[from][leaving[from].length - 1] = link;
-        }
         double total = 0;
-        for (double more = augment(spare, leaving); more > 0; more = augment(spare, leaving)) {
+        for (double more = augment(spare); more > 0; more = augment(spare)) {
             total += more;
         }
         return total;
     }
 
     /** Sends what it can along one shortest path with room, as Edmonds and Karp do. */
-    private double augment(double[] spare, int[][] leaving) {
+    private double augment(double[] spare) {
         int half = wiring.endpoints / 2;
         int[] cameBy = new int[wiring.vertexCount()];
         Arrays.fill(cameBy, -1);
@@ -109,7 +104,7 @@ final class LinkList implements Topology {
                 }
                 return room;
             }
-            for (int link : leaving[at]) {
+            for (int link : paths.leaving(at)) {
                 int next = wiring.to.getInt(link);
                 if (spare[link] > 0 && next >= half && cameBy[next] < 0) {
                     cameBy[next] = link;
@@ -118,10 +113,6 @@ final class LinkList implements Topology {
             }
         }
         return 0;
-    }
-
-    private int addSwitch(String name) {
-        return wiring.addSwitch(name);
     }
 
     private static boolean isEndpoint(Config end) {

@@ -8,8 +8,11 @@ import it.unimi.dsi.fastutil.ints.Int2DoubleMap;
 import it.unimi.dsi.fastutil.ints.Int2DoubleOpenHashMap;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** The links that differ from their level's rule. A key names one vertex, for all its links, or two, as {@code a-b}. */
@@ -24,28 +27,35 @@ final class LinkOverrides {
     boolean anyDead;
 
     void read(Stratum stratum, Config overrides) {
-        for (String key : overrides.keys()) {
-            Config change = overrides.get(key).allowing("rate", "speed", "latency", "dead", "dead_cables");
-            Wiring wiring = stratum.wiring;
-            Set<String> examples = new LinkedHashSet<>();
-            boolean found = false;
-            for (int copy = 0; copy < stratum.copies; copy++) {
-                for (int link = 0; link < wiring.linkCount(); link += 2) {
-                    String a = stratum.vertexName(copy, wiring.from.getInt(link));
-                    String b = stratum.vertexName(copy, wiring.to.getInt(link));
-                    if (List.of(a, b, a + "-" + b, b + "-" + a).contains(Names.normalise(key))) {
-                        found = true;
-                        int global = stratum.firstLink + copy * wiring.linkCount() + link;
-                        apply(change, wiring, link, global);
-                        apply(change, wiring, link + 1, global + 1);
-                    } else if (copy == 0 && (link == 0 || link == wiring.linkCount() - 2)) {
-                        examples.addAll(List.of(a, a + "-" + b));
+        Wiring wiring = stratum.wiring;
+        Map<String, IntArrayList> named = new HashMap<>();
+        overrides.keys().forEach(key -> named.put(Names.normalise(key), new IntArrayList()));
+        Set<String> examples = new LinkedHashSet<>();
+        for (int copy = 0; copy < stratum.copies; copy++) {
+            for (int link = 0; link < wiring.linkCount(); link += 2) {
+                String a = stratum.vertexName(copy, wiring.from.getInt(link));
+                String b = stratum.vertexName(copy, wiring.to.getInt(link));
+                for (String name : List.of(a, b, a + "-" + b, b + "-" + a)) {
+                    IntArrayList links = named.get(name);
+                    if (links != null) {
+                        links.add(copy * wiring.linkCount() + link);
                     }
                 }
+                if (copy == 0 && (link == 0 || link == wiring.linkCount() - 2)) {
+                    examples.addAll(List.of(a, a + "-" + b));
+                }
             }
-            if (!found) {
+        }
+        for (String key : overrides.keys()) {
+            Config change = overrides.get(key).allowing("rate", "speed", "latency", "dead", "dead_cables");
+            IntArrayList links = named.getOrDefault(Names.normalise(key), IntArrayList.of());
+            if (links.isEmpty()) {
                 throw change.problem("this level has no such device, switch or link at this size. Its names are like "
                         + String.join(", ", examples) + ".");
+            }
+            for (int link : links.toIntArray()) {
+                apply(change, wiring, link % wiring.linkCount(), stratum.firstLink + link);
+                apply(change, wiring, link % wiring.linkCount() + 1, stratum.firstLink + link + 1);
             }
         }
     }

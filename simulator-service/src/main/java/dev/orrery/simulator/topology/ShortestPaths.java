@@ -31,6 +31,10 @@ final class ShortestPaths {
         }
     }
 
+    int[] leaving(int vertex) {
+        return leaving[vertex].toIntArray();
+    }
+
     /** The hops from each vertex to a goal, or -1 where there is no way. */
     int[] distancesTo(int goal) {
         int[] distance = distances.getAndMoveToLast(goal);

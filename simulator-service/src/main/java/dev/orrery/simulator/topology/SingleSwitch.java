@@ -6,7 +6,6 @@ final class SingleSwitch implements Topology {
     private final Wiring wiring;
 
     SingleSwitch(Site site) {
-        site.level().allowing("reduces");
         this.site = site;
         wiring = new Wiring(site.endpoints());
         int hub = wiring.addSwitches("switch", 1);

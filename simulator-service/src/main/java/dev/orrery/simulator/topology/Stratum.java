@@ -40,11 +40,14 @@ final class Stratum {
         Config kind = level.config().get("topology");
         topology = Topologies.named(kind).build().apply(site);
         wiring = topology.wiring();
-        reduces = topology instanceof SingleSwitch && level.flag("reduces");
+        reduces = level.flag("reduces");
+        if (firstLink + (long) copies * wiring.linkCount() > Integer.MAX_VALUE) {
+            throw level.config().problem("the machine has over 2^31 links. Use fewer nodes, or a sparser topology.");
+        }
     }
 
     int linkCount() {
-        return Math.multiplyExact(copies, wiring.linkCount());
+        return copies * wiring.linkCount();
     }
 
     int copyOf(int device) {

@@ -5,29 +5,37 @@ import dev.orrery.model.problem.Names;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Every kind of topology. */
 final class Topologies {
-    record Kind(String name, Function<Site, Topology> build, Function<Level, OptionalInt> impliedSize) {
-        Kind(String name, Function<Site, Topology> build) {
-            this(name, build, level -> OptionalInt.empty());
+    /** @param keys those that only some topologies take */
+    record Kind(
+            String name, List<String> keys, Function<Site, Topology> build, Function<Level, OptionalInt> impliedSize) {
+        Kind(String name, List<String> keys, Function<Site, Topology> build) {
+            this(name, keys, build, level -> OptionalInt.empty());
         }
     }
 
     private static final List<Kind> ALL = List.of(
-            new Kind("switch", SingleSwitch::new),
-            new Kind("full-mesh", FullMesh::new),
-            new Kind("ring", site -> new Grid(site, true, 1), Grid::impliedSize),
-            new Kind("mesh", site -> new Grid(site, false, 2), Grid::impliedSize),
-            new Kind("torus", site -> new Grid(site, true, 2), Grid::impliedSize),
-            new Kind("fat-tree", site -> new FatTree(site, 1)),
-            new Kind("rail-optimised", site -> new FatTree(site, site.ports())),
-            new Kind("dragonfly", Dragonfly::new),
-            new Kind("graph", LinkList::new, LinkList::impliedSize));
+            new Kind("switch", List.of("reduces"), SingleSwitch::new),
+            new Kind("full-mesh", List.of(), FullMesh::new),
+            new Kind("ring", Grid.KEYS, site -> new Grid(site, true, 1), Grid::impliedSize),
+            new Kind("mesh", Grid.KEYS, site -> new Grid(site, false, 2), Grid::impliedSize),
+            new Kind("torus", Grid.KEYS, site -> new Grid(site, true, 2), Grid::impliedSize),
+            new Kind("fat-tree", FatTree.KEYS, site -> new FatTree(site, 1)),
+            new Kind("rail-optimised", FatTree.KEYS, site -> new FatTree(site, site.ports())),
+            new Kind("dragonfly", Dragonfly.KEYS, Dragonfly::new),
+            new Kind("graph", LinkList.KEYS, LinkList::new, LinkList::impliedSize));
 
     private Topologies() {}
 
+    static Stream<String> keys() {
+        return ALL.stream().flatMap(kind -> kind.keys().stream()).distinct();
+    }
+
     static Kind named(Config name) {
-        return name.as(text -> Names.choose("topology", text.replace("optimized", "optimised"), ALL, Kind::name));
+        return name.as(text ->
+                Names.choose("topology", Names.normalise(text).replace("optimized", "optimised"), ALL, Kind::name));
     }
 }

@@ -5,6 +5,8 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 
 /** A graph of one-way links. Vertices below {@link #endpoints} are endpoints, and the rest are switches. */
@@ -76,10 +78,9 @@ final class Wiring {
 
     /** A switch's name, numbered through all the copies of this network. */
     String switchName(int vertex, int copy) {
-        Tier tier = tiers.stream()
-                .filter(each -> vertex < each.first() + each.count())
-                .findFirst()
-                .orElseThrow();
+        int found =
+                Collections.binarySearch(tiers, new Tier("", vertex, 0, false), Comparator.comparingInt(Tier::first));
+        Tier tier = tiers.get(found >= 0 ? found : -found - 2);
         if (!tier.numbered()) {
             return copy == 0 ? tier.kind() : tier.kind() + "@" + copy;
         }

@@ -70,6 +70,22 @@ class CalibrationTest {
     }
 
     @Test
+    void aRunThatFailedLeavesNothingForTheNext() {
+        String rank = "#  Rank %d Group 0 Pid 1 on %s device 0 [0x07] NVIDIA H100\n";
+        String log = rank.formatted(0, "a") + rank.formatted(1, "a") + rank.formatted(2, "b") + rank.formatted(3, "b")
+                + "a: Test NCCL failure\n" + rank.formatted(0, "a") + rank.formatted(1, "a")
+                + "1000000 250000 float none 0 50.00 20.00 20.00 0 50.00 20.00 20.00 0\n";
+        Sweep sweep = read(log, List.of("broadcast"), 0, 0, new Warnings()).get(0);
+        assertThat(List.of(sweep.nodes(), sweep.ranksPerNode())).containsExactly(1, 2);
+    }
+
+    @Test
+    void aLogWithNoSoundRowSaysWhy() {
+        assertThatThrownBy(() -> read("1000000 250000 float sum -1 50,00 20,00", List.of(), 0, 0, new Warnings()))
+                .hasMessageContaining("run.log:1: this row is cut short or garbled");
+    }
+
+    @Test
     void readsEveryRealLogAsItsTableHasIt() throws IOException {
         Set<String> table = new HashSet<>();
         TableReader.read(

@@ -193,6 +193,7 @@ class TopologyTest {
             network.scale_out.rate=400          | network.scale_out.rate
             network.scale_out.rat=1 GB/s        | "rate"
             network.scale_out.topology=fattre   | fat-tree
+            network.scale_out={leaf_size: 1e6, pod_size: 7, routing: ecmp} | ORRERY_MAX_FLOWS
             nodes=1                             | Raise nodes
             collectives.efficiency=1.2          | collectives.efficiency
             collectives.algorithm=rng           | ring

@@ -1,0 +1,59 @@
+package dev.orrery.simulator.machine;
+
+import dev.orrery.model.config.Config;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The devices that differ from the machine's usual one. Where ranges overlap, their changes add up, key by key. */
+final class DeviceOverrides {
+    private static final Pattern RANGE = Pattern.compile("(?:device)?(\\d{1,7})(?:_(\\d{1,7}))?");
+
+    /** The distinct devices, the usual one first. */
+    final List<Device> kinds;
+
+    final int[] kindOfDevice;
+
+    DeviceOverrides(Machine machine, Config overrides, int devices) {
+        List<Config> changes = new ArrayList<>(List.of(Config.of(List.of())));
+        int[] changeOfDevice = new int[devices];
+        for (String range : overrides.keys()) {
+            Config change = overrides.get(range);
+            Matcher parts = RANGE.matcher(range);
+            int first = parts.matches() ? Integer.parseInt(parts.group(1)) : -1;
+            int last = first >= 0 && parts.group(2) != null ? Integer.parseInt(parts.group(2)) : first;
+            if (first < 0 || last < first || last >= devices) {
+                throw change.problem("name a device or a range of them within 0-" + (devices - 1) + ".");
+            }
+            Map<Integer, Integer> added = new HashMap<>();
+            for (int device = first; device <= last; device++) {
+                changeOfDevice[device] = added.computeIfAbsent(changeOfDevice[device], earlier -> {
+                    changes.add(earlier == 0 ? change : change.over(changes.get(earlier)));
+                    return changes.size() - 1;
+                });
+            }
+        }
+        List<Device> changed =
+                changes.stream().map(change -> changed(machine, change)).toList();
+        Map<Device, Integer> numbers = new LinkedHashMap<>(Map.of(machine.device(), 0));
+        kindOfDevice = new int[devices];
+        for (int device = 0; device < devices; device++) {
+            if (changeOfDevice[device] > 0) {
+                kindOfDevice[device] =
+                        numbers.computeIfAbsent(changed.get(changeOfDevice[device]), kind -> numbers.size());
+            }
+        }
+        kinds = List.copyOf(numbers.keySet());
+    }
+
+    private static Device changed(Machine machine, Config change) {
+        Config base = change.find("preset")
+                .map(name -> name.as(Presets::config).get("device"))
+                .orElseGet(machine::deviceConfig);
+        return Device.read(change.without("preset").over(base));
+    }
+}
