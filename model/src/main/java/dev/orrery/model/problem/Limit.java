@@ -19,23 +19,24 @@ public enum Limit {
     QUEUED(128, "calls or operations that wait for each kind of turn"),
     FLOWS(1 << 24, "distinct flows in a simulation");
 
-    private final long standard;
+    /** 0 if the variable is set to something else than a positive number. */
+    private final long value;
+
     private final String counted;
 
     Limit(long standard, String counted) {
-        this.standard = standard;
+        String set = System.getenv(variable());
+        this.value = set == null ? standard : set.matches("[1-9]\\d{0,17}") ? Long.parseLong(set) : 0;
         this.counted = counted;
     }
 
     public long value() {
-        String set = System.getenv(variable());
-        if (set == null) {
-            return standard;
+        if (value == 0) {
+            throw Problem.badInput(
+                    "BAD_LIMIT",
+                    variable() + " is \"" + System.getenv(variable()) + "\". Set it to a positive whole number.");
         }
-        if (!set.matches("[1-9]\\d{0,17}")) {
-            throw Problem.badInput("BAD_LIMIT", variable() + " is \"" + set + "\". Set it to a positive whole number.");
-        }
-        return Long.parseLong(set);
+        return value;
     }
 
     /** Refuses an amount over the limit. */
@@ -54,7 +55,7 @@ public enum Limit {
                 .with("limit", variable());
     }
 
-    private String variable() {
+    public String variable() {
         return "ORRERY_MAX_" + name();
     }
 }

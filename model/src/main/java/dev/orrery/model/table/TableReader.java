@@ -11,9 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a user's table as people save it: with commas, semicolons, tabs or bars between the cells, a title above the
@@ -22,6 +25,8 @@ import org.apache.commons.csv.CSVRecord;
 public final class TableReader {
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
     private static final int HEAD_CHARS = 1 << 16;
+    private static final Pattern SPREADSHEET_ERROR =
+            Pattern.compile("(?m)^(N/A|NAME\\?|(REF|VALUE|NUM|NULL|DIV/0)!)(?=[,;|\\t]|$)");
 
     private record Layout(char separator, int skippedLines, List<String> header) {}
 
@@ -55,19 +60,16 @@ public final class TableReader {
                 .lines()
                 .filter(line -> !line.startsWith("#"))
                 .toList();
-        String text = String.join("\n", lines);
+        List<String> filled = lines.stream()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .toList();
+        boolean spaced = filled.stream().noneMatch(line -> line.contains(","))
+                && filled.stream().anyMatch(line -> line.contains(" "));
+        char separator = spaced ? ' ' : ',';
         // A comma may be a decimal mark, so another separator wins if it is on most lines.
-        char separator = text.indexOf(',') < 0
-                        && lines.stream().anyMatch(line -> line.strip().contains(" "))
-                ? ' '
-                : ',';
-        long filled = lines.stream().filter(line -> !line.isBlank()).count();
         for (char other : SEPARATORS.subList(1, SEPARATORS.size())) {
-            if (2
-                            * lines.stream()
-                                    .filter(line -> line.strip().indexOf(other) >= 0)
-                                    .count()
-                    > filled) {
+            if (2 * filled.stream().filter(line -> line.indexOf(other) >= 0).count() > filled.size()) {
                 separator = other;
                 break;
             }
@@ -81,6 +83,9 @@ public final class TableReader {
         List<String> lines = file.headText(HEAD_CHARS).lines().toList();
         for (int i = 0; i < lines.size(); i++) {
             String line = lines.get(i).replaceFirst("^#", "");
+            if (!wanted.stream().allMatch(Row.canonical(line)::contains)) {
+                continue;
+            }
             for (char separator : SEPARATORS) {
                 List<String> header = headings(line, separator);
                 if (header.containsAll(wanted)) {
@@ -112,6 +117,7 @@ public final class TableReader {
             }
             CSVParser parser = CSVParser.parse(in, format(layout.separator()));
             for (CSVRecord record : parser) {
+                checkComment(file, line + 1, record.getComment());
                 line = layout.skippedLines() + parser.getCurrentLineNumber();
                 List<String> cells = new ArrayList<>();
                 record.forEach(cell -> cells.add(cell.replace('\u00a0', ' ').strip()));
@@ -125,6 +131,7 @@ public final class TableReader {
                     rows.accept(new Row(file.name(), line, columns, cells, layout.separator() != ','));
                 }
             }
+            checkComment(file, line + 1, parser.getTrailerComment());
         } catch (IOException e) {
             throw file.unreadable(e);
         } catch (UncheckedIOException e) {
@@ -134,6 +141,18 @@ public final class TableReader {
                         .at(file.name() + ":" + (line + 1));
             }
             throw file.unreadable(Objects.requireNonNull(e.getCause()));
+        }
+    }
+
+    /** A row that starts with a spreadsheet's error looks like a comment, but must not be passed over. */
+    private static void checkComment(InputFile file, long line, @Nullable String comment) {
+        Matcher error = SPREADSHEET_ERROR.matcher(comment == null ? "" : comment);
+        if (error.find()) {
+            throw Problem.badInput(
+                            "BAD_TABLE",
+                            "the next row that starts with #" + error.group()
+                                    + " is a spreadsheet's error. Give it a value, or remove it.")
+                    .at(file.name() + ":" + line);
         }
     }
 

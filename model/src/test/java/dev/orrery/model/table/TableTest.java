@@ -38,6 +38,8 @@ class TableTest {
         assertThatThrownBy(() -> read("size_bytes,time\n1,024,2")).hasMessageContaining("t.csv:2: the row has 3 cells");
         assertThatThrownBy(() -> read("size_bytes;time\n8;1,024")).hasMessageContaining("thousands or decimals");
         assertThatThrownBy(() -> read("size_bytes,time\n8,\"1")).hasMessageContaining("t.csv:2: a quotation mark");
+        assertThatThrownBy(() -> read("size_bytes,time\n8,1\n#N/A,2\n"))
+                .hasMessageContaining("t.csv:3: the next row that starts with #N/A");
         assertThatThrownBy(() -> read("a,b\n")).hasMessageContaining("size_bytes, time");
     }
 
