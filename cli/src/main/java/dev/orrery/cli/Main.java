@@ -69,7 +69,12 @@ public final class Main {
         orrery.setParameterExceptionHandler((failure, unused) -> misused(failure, err));
         orrery.setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, err));
         try {
-            return orrery.execute(args.length == 0 ? new String[] {"--help"} : args);
+            int status = orrery.execute(args.length == 0 ? new String[] {"--help"} : args);
+            if (status == 0 && out.checkError()) {
+                err.println("error: the output is cut short, as its disk is full or its pipe was closed.");
+                return 1;
+            }
+            return status;
         } catch (VirtualMachineError failure) {
             return failed(failure, err);
         } finally {
@@ -113,7 +118,7 @@ public final class Main {
     }
 
     private static int misused(ParameterException failure, PrintWriter err) {
-        err.println("error: " + failure.getMessage());
+        err.println("error: " + Table.printable(String.valueOf(failure.getMessage())));
         UnmatchedArgumentException.printSuggestions(failure, err);
         err.println("See \"" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help\".");
         return 2;

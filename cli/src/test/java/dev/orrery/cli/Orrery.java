@@ -20,7 +20,8 @@ public record Orrery(int status, String out, String err) {
         StringWriter err = new StringWriter();
         String[] words = Stream.of(args).map(Object::toString).toArray(String[]::new);
         int status = Main.run(new PrintWriter(out), new PrintWriter(err), words);
-        return new Orrery(status, out.toString(), err.toString());
+        // Whether a call is slow enough to show depends on the machine.
+        return new Orrery(status, out.toString(), err.toString().replaceAll("(?m)^waiting for .*: \\d+ s\n", ""));
     }
 
     /** Runs with {@code --json}, and expects success. */

@@ -7,6 +7,7 @@ import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.HostOptions;
 import dev.orrery.model.problem.Problem;
 import io.grpc.Channel;
+import io.grpc.ClientInterceptors;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayDeque;
@@ -42,6 +43,8 @@ public abstract class ClientCommand implements Callable<Integer> {
 
     private final Deque<Runnable> tidying = new ArrayDeque<>();
     private @Nullable Host host;
+    private @Nullable StatusLine status;
+    private @Nullable CallWatch calls;
 
     /** Does the command's work. Throw a {@code Problem} to fail. */
     protected abstract void run() throws IOException;
@@ -54,6 +57,11 @@ public abstract class ClientCommand implements Callable<Integer> {
     /** Whether this says on stdout which files it wrote. */
     public boolean announcesFiles() {
         return true;
+    }
+
+    /** Whether long work is left to go on in a server. */
+    public final boolean detaches() {
+        return detach;
     }
 
     @Override
@@ -81,7 +89,10 @@ public abstract class ClientCommand implements Callable<Integer> {
                     usesStoredData() || options.spreadsTasks() ? options.storage() : null,
                     options.peers());
         }
-        return host.channel(service);
+        if (calls == null) {
+            calls = new CallWatch(status());
+        }
+        return ClientInterceptors.intercept(host.channel(service), calls);
     }
 
     /** Undoes something when the command ends, even by Ctrl-C. The latest goes first. */
@@ -107,7 +118,14 @@ public abstract class ClientCommand implements Callable<Integer> {
     }
 
     private OperationWatch watch(Operation operation) {
-        return new OperationWatch(channel(operation.getName().split("/", 2)[0]), operation, err());
+        return new OperationWatch(channel(operation.getName().split("/", 2)[0]), operation, status());
+    }
+
+    private StatusLine status() {
+        if (status == null) {
+            status = new StatusLine(err(), Boolean.getBoolean("orrery.terminal"));
+        }
+        return status;
     }
 
     private synchronized void leaveInputs() {
@@ -132,6 +150,7 @@ public abstract class ClientCommand implements Callable<Integer> {
     }
 
     public final void warn(Iterable<String> warnings) {
+        status().clear();
         warnings.forEach(warning -> err().println("warning: " + Table.printable(warning)));
     }
 
@@ -150,6 +169,9 @@ public abstract class ClientCommand implements Callable<Integer> {
             } catch (RuntimeException e) {
                 err().println("warning: could not tidy up: " + e.getMessage());
             }
+        }
+        if (calls != null) {
+            calls.close();
         }
         if (host != null) {
             host.close();

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -40,6 +41,9 @@ public final class Downloads {
 
     /** For files that go to a path, or beside it. */
     public static Downloads beside(ClientCommand command, Path file) {
+        if (file.getFileName() == null) {
+            throw Problem.badInput("CANNOT_WRITE", file + ": a file cannot be written here. Choose another name.");
+        }
         Path parent = file.getParent();
         return new Downloads(command, parent == null ? Path.of("") : parent);
     }
@@ -81,7 +85,15 @@ public final class Downloads {
             if (parent != null && !Files.isDirectory(parent)) {
                 Files.createDirectories(parent);
             }
-            Files.move(staged(i), target, StandardCopyOption.REPLACE_EXISTING);
+            if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)
+                    && !Files.isRegularFile(target, LinkOption.NOFOLLOW_LINKS)) {
+                // A move would put a file in the place of the link, pipe or device itself.
+                try (OutputStream through = Files.newOutputStream(target)) {
+                    Files.copy(staged(i), through);
+                }
+            } else {
+                Files.move(staged(i), target, StandardCopyOption.REPLACE_EXISTING);
+            }
         }
         return targets;
     }

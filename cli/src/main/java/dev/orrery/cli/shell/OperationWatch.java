@@ -11,26 +11,24 @@ import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.type.v1.Progress;
 import io.grpc.Channel;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.util.concurrent.TimeUnit;
 
 /** Follows an operation: a bar on a terminal, and otherwise a plain line every ten seconds. */
 final class OperationWatch {
     private static final Duration POLL =
             Duration.newBuilder().setNanos(250_000_000).build();
-    private static final int QUIET_POLLS = 8;
-    private static final int POLLS_A_LINE = 40;
+    private static final int QUIET_POLLS = 4 * StatusLine.QUIET_SECONDS;
+    private static final int POLLS_A_LINE = 4 * StatusLine.SECONDS_A_LINE;
     private static final int BAR_WIDTH = 24;
 
     private final OperationsGrpc.OperationsBlockingStub operations;
-    private final PrintWriter err;
-    private final boolean terminal = Boolean.getBoolean("orrery.terminal");
+    private final StatusLine status;
     private volatile Operation latest;
 
-    OperationWatch(Channel channel, Operation operation, PrintWriter err) {
+    OperationWatch(Channel channel, Operation operation, StatusLine status) {
         this.operations = OperationsGrpc.newBlockingStub(channel);
         this.latest = operation;
-        this.err = err;
+        this.status = status;
     }
 
     Any await() throws IOException {
@@ -38,18 +36,15 @@ final class OperationWatch {
                 .setName(latest.getName())
                 .setTimeout(POLL)
                 .build();
-        int polls = 0;
         try {
-            for (; !latest.getDone(); polls++) {
-                if (polls >= QUIET_POLLS && (terminal || polls % POLLS_A_LINE == QUIET_POLLS)) {
+            for (int polls = 0; !latest.getDone(); polls++) {
+                if (polls >= QUIET_POLLS && (status.terminal || polls % POLLS_A_LINE == QUIET_POLLS)) {
                     show(latest.getMetadata().unpack(Progress.class));
                 }
                 latest = operations.waitOperation(wait);
             }
         } finally {
-            if (terminal && polls > QUIET_POLLS) {
-                err.append("\r\u001b[K").flush();
-            }
+            status.clear();
         }
         if (latest.hasError()) {
             throw Statuses.problemOf(latest.getError());
@@ -73,10 +68,10 @@ final class OperationWatch {
             double share = Math.min(1, (double) progress.getDoneCount() / (double) progress.getTotalCount());
             int filled = (int) (share * BAR_WIDTH);
             String bar = " [" + "#".repeat(filled) + " ".repeat(BAR_WIDTH - filled) + "]";
-            line += (terminal ? bar : ":") + " " + Units.percent(share);
+            line += (status.terminal ? bar : ":") + " " + Units.percent(share);
         } else if (progress.getDoneCount() > 0) {
             line += ": " + Units.count(progress.getDoneCount());
         }
-        err.append(terminal ? "\r\u001b[K" + line : line + "\n").flush();
+        status.show(line);
     }
 }
