@@ -1,0 +1,239 @@
+package dev.orrery.cli.input;
+
+import com.google.protobuf.ByteString;
+import dev.orrery.gpu.fault.FaultRecords;
+import dev.orrery.gpu.matrix.Matrix;
+import dev.orrery.gpu.schedule.Gpu;
+import dev.orrery.gpu.schedule.ScheduleFile;
+import dev.orrery.gpu.setup.Experiment;
+import dev.orrery.gpu.timing.GemmTimes;
+import dev.orrery.graph.analysis.Totals;
+import dev.orrery.graph.bridge.HloBridge;
+import dev.orrery.graph.format.Formats;
+import dev.orrery.graph.format.Importer;
+import dev.orrery.kit.access.Tokens;
+import dev.orrery.kit.hosting.Address;
+import dev.orrery.kit.transfer.Spool;
+import dev.orrery.model.config.Config;
+import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Quantities;
+import dev.orrery.model.quantity.Ranges;
+import dev.orrery.model.workload.Workload;
+import dev.orrery.proto.gpu.v1.Setup;
+import dev.orrery.proto.gpu.v1.TimeGemmsRequest;
+import dev.orrery.proto.graph.v1.BridgeOptions;
+import dev.orrery.proto.simulator.v1.StudyDefinition;
+import dev.orrery.proto.tracing.v1.Selection;
+import dev.orrery.proto.type.v1.FileChunk;
+import dev.orrery.simulator.calibration.Calibrator;
+import dev.orrery.simulator.calibration.Sweeps;
+import dev.orrery.simulator.machine.AstraSystemFile;
+import dev.orrery.simulator.machine.Cluster;
+import dev.orrery.simulator.machine.Machine;
+import dev.orrery.simulator.prediction.MachineReport;
+import dev.orrery.simulator.study.Itinerary;
+import dev.orrery.simulator.study.StudyFile;
+import dev.orrery.simulator.study.Subject;
+import dev.orrery.simulator.topology.Path;
+import dev.orrery.tracing.analysis.Part;
+import dev.orrery.tracing.analysis.Profiler;
+import dev.orrery.tracing.format.TraceFormats;
+import dev.orrery.tracing.log.Run;
+import dev.orrery.tracing.module.TimerRules;
+import dev.orrery.translator.lowering.Translation;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.function.Function;
+
+/** Each reader's entry point, and the first use of what it read, with no command line or service around them. */
+enum Reader {
+    WORKLOAD {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            Importer importer = Formats.importerOf(run);
+            total(importer.read(run, importer.settings(List.of()), Progress.NONE));
+        }
+    },
+    PROFILE {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            BridgeOptions options = BridgeOptions.newBuilder()
+                    .setTimesFromProfile(true)
+                    .setInstructionsFromProfile(true)
+                    .setTripsFromProfile(true)
+                    .build();
+            total(HloBridge.convert(run, options, Progress.NONE));
+        }
+    },
+    TRANSLATION {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            var unused = Translation.read(Config.read(file), new Warnings());
+        }
+    },
+    MACHINE {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            build(Machine.read(file, List.of(), new Warnings()));
+        }
+    },
+    SYSTEM {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            build(Machine.preset("dgx-h100", AstraSystemFile.settings(file, new Warnings()), new Warnings()));
+        }
+    },
+    SETTINGS {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            build(Machine.preset("dgx-h100", file.text().lines().toList(), new Warnings()));
+        }
+    },
+    NCCL {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            var unused = Sweeps.presetOf(Sweeps.read(run, List.of("all-gather"), 1, 2, new Warnings()));
+        }
+    },
+    STUDY {
+        @Override
+        void read(InputFile file, List<InputFile> run) throws IOException {
+            StudyFile study = new StudyFile(
+                    StudyDefinition.newBuilder().setFile(chunk(file)).build());
+            if (study.evaluator().isEmpty()) {
+                var unused = new Subject(study);
+            }
+            if (!study.seeksLayouts()) {
+                var unused = Itinerary.of(study);
+            }
+        }
+    },
+    TRACE {
+        @Override
+        void read(InputFile file, List<InputFile> run) throws IOException {
+            try (Spool spool = new Spool()) {
+                Run read = TraceFormats.readerOf(run).read(run, spool, new Warnings(), Progress.NONE);
+                Part whole = new Part(read, Selection.getDefaultInstance());
+                var unused = Profiler.run(whole, TimerRules.FLAT, 0, true, Progress.NONE);
+            }
+        }
+    },
+    SHAPES {
+        @Override
+        void read(InputFile file, List<InputFile> run) throws IOException {
+            var request = TimeGemmsRequest.newBuilder().setPreset("h100").setShapesFile(chunk(file));
+            GemmTimes.answer(request.build()).getResultsList().forEach(result -> sound(result.getSeconds()));
+        }
+    },
+    MATRIX {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            Matrix matrix = Matrix.read(file, new Warnings());
+            var unused = matrix.get(matrix.rows() - 1, matrix.columns() - 1);
+        }
+    },
+    FAULTS {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            var unused = new FaultRecords(product(4, 4, 4).operands()).read(file, 1 << 30, false, new Warnings());
+        }
+    },
+    GPU {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            Setup.Builder setup = Setup.newBuilder().setM(4).setN(4).setK(4).addConfigFiles(file.name());
+            Experiment experiment = new Experiment(setup.build(), run, Progress.NONE);
+            var unused = List.of(
+                    experiment.operands(),
+                    experiment.faultySms(experiment.onlyGpu()),
+                    experiment.schedulers(false),
+                    experiment.faultLimit(),
+                    experiment.window());
+        }
+    },
+    SCHEDULE {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            var unused = new ScheduleFile(file)
+                    .run(Gpu.named("1x2x1"), product(32, 32, 16).tiling(), 0, false, Progress.NONE);
+        }
+    },
+    /** A line is a letter for the kind, and a text such as an option takes. */
+    WORDS {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            for (String line :
+                    file.text().lines().filter(each -> !each.isEmpty()).toList()) {
+                Function<String, Object> reader = switch (line.charAt(0)) {
+                    case 'b' -> text -> sound(Quantities.bytes(text));
+                    case 'r' -> text -> sound(Quantities.bytesPerSecond(text));
+                    case 's' -> text -> sound(Quantities.seconds(text));
+                    case 'f' -> text -> sound(Quantities.flopsPerSecond(text));
+                    case 'p' -> text -> sound(Quantities.ratio(text));
+                    case 'a' -> Address::parse;
+                    default -> text -> Ranges.read(text, 100);
+                };
+                var unused = reader.apply(line.substring(1));
+            }
+        }
+    },
+    TOKENS {
+        @Override
+        void read(InputFile file, List<InputFile> run) throws IOException {
+            var copy = Files.createTempFile("orrery", ".tokens");
+            try {
+                var unused = new Tokens(Files.write(copy, chunk(file).getData().toByteArray()));
+            } finally {
+                Files.delete(copy);
+            }
+        }
+    };
+
+    /**
+     * Any failure but a {@link Problem} is a fault.
+     *
+     * @param run the file, with those that belong to it
+     */
+    abstract void read(InputFile file, List<InputFile> run) throws IOException;
+
+    private static void total(Workload workload) {
+        Totals totals = Totals.ofFirstRank(workload);
+        sound(totals.flops());
+        sound(totals.memoryBytes());
+        sound(totals.collectiveBytes());
+    }
+
+    private static void build(Machine machine) {
+        Cluster cluster = Cluster.filled(machine, 0);
+        MachineReport.of(cluster).getLevelsList().forEach(level -> sound(level.getBisectionBytesPerSecond()));
+        var unused = Calibrator.layoutOf(cluster);
+        cluster.fabric().route(cluster.deviceOf(0), cluster.deviceOf(cluster.rankCount() - 1), new Path());
+    }
+
+    private static Experiment product(int m, int n, int k) {
+        return new Experiment(Setup.newBuilder().setM(m).setN(n).setK(k).build(), List.of(), Progress.NONE);
+    }
+
+    private static FileChunk chunk(InputFile file) {
+        try (InputStream in = file.open()) {
+            return FileChunk.newBuilder()
+                    .setName(file.name())
+                    .setData(ByteString.readFrom(in))
+                    .build();
+        } catch (IOException e) {
+            throw file.unreadable(e);
+        }
+    }
+
+    private static double sound(double amount) {
+        if (!(amount >= 0 && Double.isFinite(amount))) {
+            throw new AssertionError("The result holds " + amount + ".");
+        }
+        return amount;
+    }
+}
