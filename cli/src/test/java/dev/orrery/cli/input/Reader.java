@@ -133,7 +133,7 @@ enum Reader {
     MATRIX {
         @Override
         void read(InputFile file, List<InputFile> run) {
-            Matrix matrix = Matrix.read(file, new Warnings());
+            Matrix matrix = Matrix.read(file, new Warnings(), Progress.NONE);
             var unused = matrix.get(matrix.rows() - 1, matrix.columns() - 1);
         }
     },

@@ -2,7 +2,6 @@ package dev.orrery.model.file;
 
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.problem.Progress;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
@@ -29,18 +28,11 @@ public final class InputFile {
 
     private final String name;
     private final Source source;
-    private final AtomicLong furthest;
+    private final AtomicLong furthest = new AtomicLong();
     private final AtomicLong uploadBytes;
-    private final Progress progress;
 
     /** Files that share {@code uploadBytes} count together against the limit on an upload. */
     public InputFile(String name, Source source, AtomicLong uploadBytes) {
-        this(name, source, uploadBytes, new AtomicLong(), Progress.NONE);
-    }
-
-    private InputFile(String name, Source source, AtomicLong uploadBytes, AtomicLong furthest, Progress progress) {
-        this.furthest = furthest;
-        this.progress = progress;
         this.name = name;
         this.source = source;
         this.uploadBytes = uploadBytes;
@@ -56,11 +48,6 @@ public final class InputFile {
 
     public static InputFile of(Path path) {
         return new InputFile(path.toString(), () -> Files.newInputStream(path), new AtomicLong());
-    }
-
-    /** The same file, which reports as it is read, so that its reader stops when the work is cancelled. */
-    public InputFile watchedBy(Progress watcher) {
-        return new InputFile(name, source, uploadBytes, furthest, watcher);
     }
 
     /** The name as the user knows it, for messages. */
@@ -136,7 +123,6 @@ public final class InputFile {
             uploadBytes.addAndGet(position - before);
         }
         Limit.UPLOAD_BYTES.check(uploadBytes.get(), name);
-        progress.report("reading " + name, position, 0);
     }
 
     private static Charset skipMark(InputStream in) throws IOException {

@@ -58,15 +58,4 @@ class InputFileTest {
     void theBaseNameHasNoFoldersOrGz() {
         assertThat(InputFile.of("a/b\\step.hlo.GZ", "").baseName()).isEqualTo("step.hlo");
     }
-
-    @Test
-    void aWatchedFileStopsWhenItsWorkIsCancelled() {
-        InputFile file = InputFile.of("long.txt", new byte[1 << 20]).watchedBy((stage, done, total) -> {
-            if (done > 1 << 19) {
-                throw new Problem(Problem.Kind.CANCELLED, "CANCELLED", stage);
-            }
-        });
-        assertThat(file.head(8)).hasSize(8);
-        assertThatThrownBy(file::text).hasMessage("reading long.txt");
-    }
 }

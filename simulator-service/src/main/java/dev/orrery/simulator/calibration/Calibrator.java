@@ -21,7 +21,6 @@ import dev.orrery.simulator.topology.Layouts;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
