@@ -261,6 +261,25 @@ class PyTorchTest {
     }
 
     @Test
+    void namesAndTimesSurviveEveryPlaceInTheBuffer() {
+        Trace trace = new Trace(0);
+        List<String> names = new ArrayList<>();
+        for (int i = 0; i < 3000; i++) {
+            names.add("k".repeat(i % 311) + (i % 3 == 0 ? "\"" : "") + i);
+            trace.event("cpu_op", "aten::" + i, 10L * i, 1, "\"Input Dims\": [[1], []]");
+            trace.kernel(names.get(i).replace("\"", "\\\""), 7, 10L * i, 10L * i + 1, 10L * i + 8, "");
+        }
+        List<Activity> read = KinetoReader.read(
+                        InputFile.of("t.json", trace.json(0, 1)),
+                        KinetoReader.COMMUNICATION,
+                        new Warnings(),
+                        Progress.NONE)
+                .activities();
+        assertThat(read).extracting(Activity::name).isEqualTo(names);
+        assertThat(read).allMatch(each -> each.nanos() == 7000 && each.start() - each.launched() == 1000);
+    }
+
+    @Test
     void realRunsReplayAndRespondToTheNetwork() {
         Path megatron = shared("workloads/pytorch/megatron_tp8_a100");
         assertThat(micros(megatron, "--replay")).isCloseTo(630_762, withinPercentage(2));

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -140,9 +141,9 @@ public final class KinetoReader {
 
     private void readEvents() throws IOException {
         RawEvent event = new RawEvent();
+        Predicate<RawEvent> matters = linker::matters;
         for (json.expect('['); json.more(']'); eventCount++) {
-            event.read(json);
-            if (event.phase.equals("X") && !linker.add(event)) {
+            if (event.read(json, matters) && !linker.add(event)) {
                 throw json.fault("\"" + event.name + "\" lacks ts or dur, or its dur is negative");
             }
         }

@@ -23,11 +23,18 @@ final class LenientJson {
     private final Reader in;
     private final String file;
     private final Progress progress;
-    private final char[] buffer = new char[1 << 16];
+    /** Larger than a BufferedReader's, which then copies nothing. */
+    private final char[] buffer = new char[(1 << 16) + LOOKAHEAD];
+
     private final String[] recent = new String[1 << 14];
     private final char[][] recentChars = new char[recent.length][];
     private final long deepest = Limit.NESTING.value();
     private char[] text = new char[1024];
+
+    /** The last scalar: in the buffer if it could be left there, and else in the text. */
+    private char[] token = text;
+
+    private int first;
     private int length;
     private int at;
     private int end;
@@ -108,8 +115,9 @@ final class LenientJson {
 
     String key() throws IOException {
         quoted(true);
+        String key = shared();
         expect(':');
-        return shared();
+        return key;
     }
 
     /** A string, or the spelling of a number; empty for null, a list or an object. */
@@ -131,10 +139,12 @@ final class LenientJson {
             return otherwise;
         }
         scalar(c, true);
-        length -= length > 2 && text[length - 2] == '.' && text[length - 1] == '0' ? 2 : 0;
-        long value = length == 0 || length > 18 ? -1 : 0;
-        for (int i = 0; i < length && value >= 0; i++) {
-            value = text[i] >= '0' && text[i] <= '9' ? 10 * value + (text[i] - '0') : -1;
+        char[] chars = token;
+        int last = first + length;
+        last -= length > 2 && chars[last - 2] == '.' && chars[last - 1] == '0' ? 2 : 0;
+        long value = last == first || last - first > 18 ? -1 : 0;
+        for (int i = first; i < last && value >= 0; i++) {
+            value = isDigit(chars[i]) ? 10 * value + (chars[i] - '0') : -1;
         }
         return value < 0 ? otherwise : value;
     }
@@ -142,22 +152,28 @@ final class LenientJson {
     /** Microseconds as exact nanoseconds: a double cannot hold those since 1970. */
     long nanos() throws IOException {
         scalar(peek(), true);
+        char[] chars = token;
+        int last = first + length;
         long value = 0;
-        int i = 0;
-        for (; i < length && text[i] >= '0' && text[i] <= '9' && i < 16; i++) {
-            value = 10 * value + (text[i] - '0');
+        int i = first;
+        for (int limit = Math.min(last, first + 16); i < limit && isDigit(chars[i]); i++) {
+            value = 10 * value + (chars[i] - '0');
         }
-        boolean plain = i > 0 && value < Long.MAX_VALUE / 2000 && (i == length || text[i] == '.');
-        i += i < length && text[i] == '.' ? 1 : 0;
+        boolean plain = i > first && value < Long.MAX_VALUE / 2000 && (i == last || chars[i] == '.');
+        i += i < last && chars[i] == '.' ? 1 : 0;
         for (int place = 0; place < 3; place++) {
-            boolean digit = i < length && text[i] >= '0' && text[i] <= '9';
-            value = 10 * value + (digit ? text[i++] - '0' : 0);
+            value = 10 * value + (i < last && isDigit(chars[i]) ? chars[i++] - '0' : 0);
         }
-        return plain && i == length ? value : unusualNanos();
+        return plain && i == last ? value : unusualNanos();
     }
 
     void skip() throws IOException {
         skip(0);
+    }
+
+    /** Passes the remaining members of the object that is being read, and its closing brace. */
+    void skipMembers() throws IOException {
+        skipMembers('}', 0);
     }
 
     Problem fault(String what) {
@@ -166,8 +182,12 @@ final class LenientJson {
                 file + ":" + line + ": " + what + " (offset " + (passed + at) + "). Copy or export the trace again.");
     }
 
+    private static boolean isDigit(char c) {
+        return c >= '0' && c <= '9';
+    }
+
     private long unusualNanos() {
-        String number = new String(text, 0, Math.min(length, MOST_DIGITS));
+        String number = new String(token, first, Math.min(length, MOST_DIGITS));
         if (!NUMBER.matcher(number).matches() || Math.abs(Double.parseDouble(number)) > 4e15) {
             throw fault("\"" + number + "\" is not a time in microseconds");
         }
@@ -187,8 +207,12 @@ final class LenientJson {
             throw Limit.NESTING.exceededBy(file + ":" + line);
         }
         at++;
-        while (more(c == '{' ? '}' : ']')) {
-            if (c == '{') {
+        skipMembers(c == '{' ? '}' : ']', depth);
+    }
+
+    private void skipMembers(char close, int depth) throws IOException {
+        while (more(close)) {
+            if (close == '}') {
                 quoted(false);
                 expect(':');
             }
@@ -196,8 +220,8 @@ final class LenientJson {
         }
     }
 
-    private void scalar(char first, boolean keep) throws IOException {
-        if (first == '"') {
+    private void scalar(char next, boolean keep) throws IOException {
+        if (next == '"') {
             quoted(keep);
             return;
         }
@@ -212,12 +236,34 @@ final class LenientJson {
             throw fault("expected a value here");
         }
         at = i;
-        length = 0;
-        keep(keep, from, i);
+        leaveInBuffer(from, i);
+    }
+
+    private void leaveInBuffer(int from, int to) {
+        token = buffer;
+        first = from;
+        length = to - from;
     }
 
     private void quoted(boolean keep) throws IOException {
         expect('"');
+        int from = at;
+        int stop = quoteOrBackslash();
+        if (end - stop >= LOOKAHEAD && buffer[stop] == '"') {
+            at = stop + 1;
+            if (buffer[at] == ':' || closes()) {
+                leaveInBuffer(from, stop);
+                return;
+            }
+            at = from;
+        }
+        copyQuoted(keep);
+        token = text;
+        first = 0;
+    }
+
+    /** Reads a string that has escapes or stray quotes, or that runs past the buffer. */
+    private void copyQuoted(boolean keep) throws IOException {
         length = 0;
         while (true) {
             int i = quoteOrBackslash();
@@ -318,21 +364,34 @@ final class LenientJson {
     }
 
     private String shared() {
+        char[] chars = token;
         int hash = length;
-        for (int i = 0, stride = 1 + length / 24; i < length; i += stride) {
-            hash = 31 * hash + text[i];
+        for (int i = first, last = first + length, stride = 1 + length / 24; i < last; i += stride) {
+            hash = 31 * hash + chars[i];
         }
         int slot = (hash ^ hash >>> 14) & (recent.length - 1);
         char[] known = recentChars[slot];
-        if (known != null && Arrays.equals(known, 0, known.length, text, 0, length)) {
+        if (known != null && isToken(known)) {
             return recent[slot];
         }
-        String fresh = new String(text, 0, length).intern();
+        String fresh = new String(chars, first, length).intern();
         if (length <= 4096) {
-            recentChars[slot] = Arrays.copyOf(text, length);
+            recentChars[slot] = Arrays.copyOfRange(chars, first, first + length);
             recent[slot] = fresh;
         }
         return fresh;
+    }
+
+    /** Most tokens are keys, too short for the library's comparison to pay for its checks. */
+    private boolean isToken(char[] known) {
+        if (known.length != length || length > 16) {
+            return Arrays.equals(known, 0, known.length, token, first, first + length);
+        }
+        int differences = 0;
+        for (int i = 0; i < known.length; i++) {
+            differences |= known[i] ^ token[first + i];
+        }
+        return differences == 0;
     }
 
     private void need() throws IOException {

@@ -15,18 +15,37 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the events that matter, which come in any order, and ties GPU work to the host calls behind it. */
 final class Linker {
-    private static final Pattern PEER = Pattern.compile("nccl:(?:send \\d+->|recv \\d+<-)(\\d{1,9})");
     private static final Pattern RANKS = Pattern.compile("\\d{1,9}");
     /** Calls that neither launch nor wait. They are half of all. */
     private static final Pattern QUERY = Pattern.compile("[a-z]Get|Query|IsCapturing|Occupancy|SetAttribute|PeekAt");
 
-    private static final Labels NO_LABELS = new Labels("", "", -1, -1, "", "", 0, -1);
+    private static final String STEP = "ProfilerStep#";
+
+    /** An event's category, in the spelling of any release. */
+    private enum Kind {
+        KERNEL,
+        COPY,
+        CALL,
+        SYNC,
+        OPERATOR,
+        OTHER;
+
+        static Kind of(String category) {
+            return switch (category) {
+                case "kernel", "Kernel" -> KERNEL;
+                case "gpu_memcpy", "Memcpy", "gpu_memset", "Memset" -> COPY;
+                case "cuda_runtime", "cuda_driver", "Runtime" -> CALL;
+                case "cuda_sync" -> SYNC;
+                case "cpu_op", "user_annotation", "Operator" -> OPERATOR;
+                default -> OTHER;
+            };
+        }
+    }
 
     private record Call(String name, long thread, long start, long end) {}
 
@@ -42,46 +61,6 @@ final class Linker {
     private record Sync(long stream, long awaited, long recording) {}
 
     private record Operator(long start, long end, Labels labels) {}
-
-    private record Labels(
-            String operation,
-            String type,
-            long elements,
-            long outputElements,
-            String group,
-            String members,
-            int groupSize,
-            int peer) {
-        static Labels of(RawEvent e) {
-            Matcher named = PEER.matcher(e.name);
-            String operation = e.operation.isEmpty() && e.name.startsWith("nccl:")
-                    ? e.name.substring(5).replaceAll(" .*", "")
-                    : e.operation;
-            return new Labels(
-                    operation,
-                    e.type,
-                    e.elements,
-                    e.outputElements,
-                    e.group,
-                    e.members,
-                    e.groupSize,
-                    named.matches() ? Integer.parseInt(named.group(1)) : e.peer);
-        }
-
-        Labels or(Labels other) {
-            Labels sized = elements >= 0 ? this : other;
-            Labels grouped = group.isEmpty() && members.isEmpty() && groupSize == 0 ? other : this;
-            return new Labels(
-                    operation.isEmpty() ? other.operation : operation,
-                    sized.type,
-                    sized.elements,
-                    sized.outputElements,
-                    grouped.group,
-                    grouped.members,
-                    grouped.groupSize,
-                    peer < 0 ? other.peer : peer);
-        }
-    }
 
     /** Operators of one kind, which do not nest, by thread and start. */
     private static final class Operators {
@@ -121,12 +100,26 @@ final class Linker {
         declared.put(name, members);
     }
 
-    /** Takes a complete event, unless it is GPU work whose times are impossible. */
+    /** Tells by an event's phase, category and name alone. */
+    boolean matters(RawEvent e) {
+        return e.phase.equals("X")
+                && switch (Kind.of(e.category)) {
+                    case KERNEL, COPY, SYNC -> true;
+                    case CALL ->
+                        !queries.computeIfAbsent(
+                                e.name, name -> QUERY.matcher(name).find());
+                    case OPERATOR -> operatorsOf(e.name) != null || e.name.startsWith(STEP);
+                    case OTHER -> false;
+                };
+    }
+
+    /** Takes an event that matters, unless it is GPU work whose times are impossible. */
     boolean add(RawEvent e) {
         boolean timed = e.start != RawEvent.ABSENT && e.nanos >= 0;
-        switch (e.category) {
-            case "kernel", "Kernel", "gpu_memcpy", "Memcpy", "gpu_memset", "Memset" -> {
-                boolean kernel = e.category.endsWith("ernel");
+        Kind kind = Kind.of(e.category);
+        switch (kind) {
+            case KERNEL, COPY -> {
+                boolean kernel = kind == Kind.KERNEL;
                 boolean talks = kernel
                         && communicates.computeIfAbsent(
                                 e.name, name -> communication.matcher(name).find());
@@ -140,24 +133,22 @@ final class Linker {
                         talks ? Labels.of(e) : null));
                 return timed;
             }
-            case "cuda_runtime", "cuda_driver", "Runtime" -> {
-                if (timed
-                        && !queries.computeIfAbsent(
-                                e.name, name -> QUERY.matcher(name).find())) {
+            case CALL -> {
+                if (timed) {
                     calls.put(
                             e.correlation < 0 ? -2L - calls.size() : e.correlation,
                             new Call(e.name, e.thread, e.start, e.start + e.nanos));
                 }
             }
-            case "cuda_sync" ->
+            case SYNC ->
                 syncs.put(
                         e.correlation, new Sync(streamOf(e, e.stream), streamOf(e, e.awaitedStream), e.awaitedRecord));
-            case "cpu_op", "user_annotation", "Operator" -> {
+            case OPERATOR -> {
                 if (timed) {
                     addOperator(e);
                 }
             }
-            default -> {}
+            case OTHER -> {}
         }
         return true;
     }
@@ -222,7 +213,7 @@ final class Linker {
         }
         parameters.byThread.forEach((thread, operators) -> {
             for (Operator each : operators.values()) {
-                String operation = each.labels.operation;
+                String operation = each.labels.operation();
                 if (operation.equals("wait")
                         || (operation.isEmpty()
                                 && requests.around(thread, each.start, each.end).isEmpty())) {
@@ -241,15 +232,19 @@ final class Linker {
     }
 
     private void addOperator(RawEvent e) {
-        if (e.name.startsWith("nccl:")) {
-            library.add(e);
-        } else if (e.name.equals("record_param_comms")) {
-            parameters.add(e);
-        } else if (e.name.startsWith("c10d::")) {
-            requests.add(e);
-        } else if (e.name.startsWith("ProfilerStep#")) {
+        Operators own = operatorsOf(e.name);
+        if (own != null) {
+            own.add(e);
+        } else {
             steps.add(new Range(e.name, e.start, e.start + e.nanos));
         }
+    }
+
+    private @Nullable Operators operatorsOf(String name) {
+        if (name.startsWith("nccl:")) {
+            return library;
+        }
+        return name.equals("record_param_comms") ? parameters : name.startsWith("c10d::") ? requests : null;
     }
 
     private static Wait.@Nullable Kind kindOf(String call) {
@@ -269,16 +264,23 @@ final class Linker {
     private Communication describe(Labels own, @Nullable Call call) {
         Labels all = call == null
                 ? own
-                : own.or(parameters.around(call.thread, call.start, call.start).orElse(NO_LABELS))
-                        .or(library.around(call.thread, call.start, call.start).orElse(NO_LABELS));
-        IntList members = declared.getOrDefault(all.group, IntList.EMPTY);
+                : own.or(parameters.around(call.thread, call.start, call.start).orElse(Labels.NONE))
+                        .or(library.around(call.thread, call.start, call.start).orElse(Labels.NONE));
+        IntList members = declared.getOrDefault(all.group(), IntList.EMPTY);
         // The profiler shortens long lists with dots.
-        if (members.size() == 0 && !all.members.contains("...")) {
+        if (members.size() == 0 && !all.members().contains("...")) {
             members = spelt.computeIfAbsent(
-                    all.members,
+                    all.members(),
                     list -> IntList.of(RANKS.matcher(list).results().mapToInt(rank -> Integer.parseInt(rank.group()))));
         }
         return new Communication(
-                all.operation, all.type, all.elements, all.outputElements, all.group, members, all.groupSize, all.peer);
+                all.operation(),
+                all.type(),
+                all.elements(),
+                all.outputElements(),
+                all.group(),
+                members,
+                all.groupSize(),
+                all.peer());
     }
 }

@@ -1,6 +1,7 @@
 package dev.orrery.formats.kineto;
 
 import java.io.IOException;
+import java.util.function.Predicate;
 
 /** The fields of a trace event that matter here. The reader fills the same one again and again. */
 final class RawEvent {
@@ -26,7 +27,8 @@ final class RawEvent {
     int groupSize;
     int peer;
 
-    void read(LenientJson json) throws IOException {
+    /** Says whether the event matters. The profiler writes the phase, category and name first, so most are cut short. */
+    boolean read(LenientJson json, Predicate<RawEvent> matters) throws IOException {
         phase = category = name = operation = type = group = members = "";
         process = thread = 0;
         start = nanos = ABSENT;
@@ -38,7 +40,13 @@ final class RawEvent {
             switch (json.key()) {
                 case "ph" -> phase = json.string();
                 case "cat" -> category = json.string();
-                case "name" -> name = json.string();
+                case "name" -> {
+                    name = json.string();
+                    if (!phase.isEmpty() && !category.isEmpty() && !matters.test(this)) {
+                        json.skipMembers();
+                        return false;
+                    }
+                }
                 case "pid" -> process = json.whole(0);
                 case "tid" -> thread = json.whole(0);
                 case "ts" -> start = json.nanos();
@@ -47,6 +55,7 @@ final class RawEvent {
                 default -> json.skip();
             }
         }
+        return matters.test(this);
     }
 
     private void readArguments(LenientJson json) throws IOException {
