@@ -6,15 +6,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the files that one name stands for. */
-final class WorkloadFiles {
+public final class WorkloadFiles {
     private static final String CHAKRA = "\\.(et|eg)(\\.gz)?";
 
     private static final Pattern SYMBOLS = Pattern.compile("(?i)(.*)\\.sts(\\.gz)?");
+
+    private static final Pattern RANKED = Pattern.compile("(.*)\\.\\d+\\.(\\w+)");
 
     private WorkloadFiles() {}
 
@@ -53,6 +57,23 @@ final class WorkloadFiles {
             }
         }
         return files;
+    }
+
+    /** Warns of an earlier workload's files that would be read together with the ranks' files just written. */
+    public static List<String> leftOver(List<Path> written) throws IOException {
+        Matcher ranked = RANKED.matcher(nameOf(written.get(0)));
+        if (!ranked.matches()) {
+            return List.of();
+        }
+        Set<String> own = written.stream().map(WorkloadFiles::nameOf).collect(Collectors.toSet());
+        List<Path> older =
+                siblings(written.get(0), Pattern.quote(ranked.group(1)) + "\\.\\d+\\." + ranked.group(2)).stream()
+                        .filter(file -> !own.contains(nameOf(file)))
+                        .toList();
+        return older.isEmpty()
+                ? List.of()
+                : List.of("Files of other ranks, such as " + older.get(0) + " (" + older.size()
+                        + " in all), were there before and would be read with these. Delete them.");
     }
 
     private static List<Path> siblings(Path path, String pattern) throws IOException {

@@ -68,6 +68,9 @@ public final class WorkloadOutput {
         }
         int id = source.getName().length() - "workloads/".length();
         List<Path> written = downloads.keep(name -> stem + name.substring(id));
+        if (!written.get(0).endsWith(stem + "." + extension)) {
+            command.warn(WorkloadFiles.leftOver(written));
+        }
         String more = written.size() > 1 ? " and " + (written.size() - 1) + " more" : "";
         command.print(source, out -> {
             if (command.announcesFiles()) {

@@ -1,5 +1,6 @@
 package dev.orrery.cli.paragraph;
 
+import dev.orrery.cli.graph.WorkloadFiles;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.Downloads;
 import dev.orrery.proto.translator.v1.Export;
@@ -37,7 +38,10 @@ final class GraphFiles {
             downloads.add(response.getChunk());
             export = response.getExport();
         }
-        downloads.keep(name -> stem + "." + name);
+        List<Path> written = downloads.keep(name -> stem + "." + name);
+        if (request.getProcessorsCount() == 0) {
+            command.warn(WorkloadFiles.leftOver(written));
+        }
         command.warn(export.getWarningsList());
         return export;
     }

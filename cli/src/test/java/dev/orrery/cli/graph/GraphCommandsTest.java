@@ -164,6 +164,8 @@ class GraphCommandsTest {
                         "profiler's trace",
                         "#This file was generated\n%EventDef PajeDefineContainerType 0\n",
                         "-trace-ti",
+                        "compiling...\nHloModule m\n",
+                        "starting at HloModule",
                         "DATA\n2\nconv1 -1 10 NONE 0 10 NONE 0 10 ALLREDUCE 64 10\n",
                         "text converter")
                 .entrySet()) {

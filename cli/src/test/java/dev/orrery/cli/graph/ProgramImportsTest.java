@@ -12,12 +12,14 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.orrery.cli.Orrery;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -315,6 +317,12 @@ class ProgramImportsTest {
         assertThat(json("predict", table, "--replay").get("seconds").asDouble()).isCloseTo(2.5e-3, within(1e-12));
         assertMillis(table, 1 + 3 + 1);
         assertMillis(table, 0.5 + 3 + 0.5, "--set", "charm.speed=2");
+        Path packed = folder.resolve("run.sts.gz");
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(packed))) {
+            Files.copy(table, out);
+        }
+        Files.delete(table);
+        assertMillis(packed, 1 + 3 + 1);
     }
 
     @ParameterizedTest

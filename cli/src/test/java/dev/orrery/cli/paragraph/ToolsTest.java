@@ -222,4 +222,19 @@ class ToolsTest {
             assertThat(byName(dir.resolve("b.pb")).get("outer").subroutines()).hasSize(trims ? 0 : 1);
         }
     }
+
+    @Test
+    void filesOfRanksThatAreGoneAreWarnedOf() {
+        Path graph = dir.resolve("g.pb");
+        for (int ranks : new int[] {4, 2}) {
+            tool("allreduce", "--num_proc", ranks, "--output_graph", graph);
+            for (Orrery run : List.of(
+                    Orrery.run("translate", graph, dir), Orrery.run("graph", "convert", graph, dir.resolve("g.et")))) {
+                assertThat(run.status()).isZero();
+                assertThat(run.err().contains("(2 in all), were there before"))
+                        .as(run.err())
+                        .isEqualTo(ranks == 2);
+            }
+        }
+    }
 }

@@ -6,6 +6,7 @@ import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.paragraph.GraphProto;
 import java.io.IOException;
 import java.io.InputStream;
@@ -73,11 +74,11 @@ public enum Encoding {
         }
     }
 
-    GraphProto parse(InputFile file) {
+    GraphProto parse(InputFile file, Progress progress) {
         // A level of nesting is a subroutine and an instruction; the last holds groups.
         int depth = (int) Math.min(2 * Limit.NESTING.value() + 2, Integer.MAX_VALUE);
         try {
-            return this == BINARY ? parseBinary(file, depth) : parseText(file, depth);
+            return this == BINARY ? parseBinary(file, depth, progress) : parseText(file, depth, progress);
         } catch (IOException e) {
             String message = String.valueOf(e.getMessage());
             if (message.contains("too many levels of nesting") || message.contains("nested too deep")) {
@@ -90,22 +91,22 @@ public enum Encoding {
         }
     }
 
-    private static GraphProto parseBinary(InputFile file, int depth) throws IOException {
+    private static GraphProto parseBinary(InputFile file, int depth, Progress progress) throws IOException {
         try (InputStream stream = file.open()) {
-            CodedInputStream in = CodedInputStream.newInstance(stream, HEAD);
+            CodedInputStream in = CodedInputStream.newInstance(Watched.bytes(stream, progress), HEAD);
             in.setRecursionLimit(depth);
             return GraphProto.parseFrom(in);
         }
     }
 
-    private static GraphProto parseText(InputFile file, int depth) throws IOException {
+    private static GraphProto parseText(InputFile file, int depth, Progress progress) throws IOException {
         GraphProto.Builder graph = GraphProto.newBuilder();
         try (Reader in = file.reader()) {
             TextFormat.Parser.newBuilder()
                     .setRecursionLimit(depth)
                     .setSingularOverwritePolicy(TextFormat.Parser.SingularOverwritePolicy.FORBID_SINGULAR_OVERWRITES)
                     .build()
-                    .merge(in, graph);
+                    .merge(Watched.text(in, progress), graph);
         }
         return graph.build();
     }

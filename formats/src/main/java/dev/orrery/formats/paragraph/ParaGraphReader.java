@@ -60,8 +60,8 @@ public final class ParaGraphReader {
         return Encoding.ofContent(file).or(() -> Encoding.ofName(file.baseName()));
     }
 
-    private static GraphProto parse(InputFile file) {
-        GraphProto graph = encodingOf(file).orElseThrow().parse(file);
+    private GraphProto parse(InputFile file) {
+        GraphProto graph = encodingOf(file).orElseThrow().parse(file, progress);
         if (!graph.hasEntrySubroutine()) {
             throw Problem.badInput(
                     "BAD_GRAPH",

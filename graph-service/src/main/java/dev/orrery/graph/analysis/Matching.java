@@ -37,6 +37,7 @@ public final class Matching {
     /** So many runs of an instruction, or of several that are alike. */
     private record Run(Instruction instruction, double bytes, double times) {}
 
+    private final Progress progress;
     private final int[] programOf;
     /** For each group, its sides by program. */
     private final Map<IntList, Map<Integer, Side>> groups = new LinkedHashMap<>();
@@ -46,7 +47,8 @@ public final class Matching {
     private final List<String> faults = new ArrayList<>();
     private long leftOut;
 
-    private Matching(Workload workload) {
+    private Matching(Workload workload, Progress progress) {
+        this.progress = progress;
         programOf = new int[workload.rankCount()];
         Arrays.fill(programOf, NO_PROGRAM);
         for (int program = 0; program < workload.programs().size(); program++) {
@@ -58,7 +60,7 @@ public final class Matching {
 
     /** A sentence for each fault; none if the workload is sound. */
     public static List<String> faults(Workload workload, Progress progress) {
-        Matching matching = new Matching(workload);
+        Matching matching = new Matching(workload, progress);
         for (int program = 0; program < workload.programs().size(); program++) {
             for (Uses uses : Uses.of(workload.programs().get(program))) {
                 progress.report("checking", program, workload.programs().size());
@@ -116,11 +118,13 @@ public final class Matching {
         Map<List<List<Uses>>, List<Side>> firstOfKind = new LinkedHashMap<>();
         Map<List<List<Uses>>, Integer> alike = new HashMap<>();
         all.forEach(sides -> {
+            progress.report("comparing", firstOfKind.size(), 0);
             List<List<Uses>> kind = sides.stream().map(Side::uses).toList();
             firstOfKind.putIfAbsent(kind, sides);
             alike.merge(kind, 1, Integer::sum);
         });
         firstOfKind.forEach((kind, sides) -> {
+            progress.report("comparing", faults.size(), 0);
             int others = alike.getOrDefault(kind, 1) - 1;
             String more = others == 0
                     ? ""

@@ -54,7 +54,7 @@ public final class BuilderApi extends BuilderServiceGrpc.BuilderServiceImplBase 
         Calls.unary(responses, () -> {
             Workload workload = switch (request.getKindCase()) {
                 case ALL_REDUCE -> AllReducePattern.generate(request.getAllReduce());
-                case STENCIL -> StencilPattern.generate(request.getStencil());
+                case STENCIL -> StencilPattern.generate(request.getStencil(), Calls.whileWanted());
                 case KIND_NOT_SET -> throw Problem.badInput("NO_KIND", "Say what to generate: all_reduce or stencil.");
             };
             return GenerateWorkloadResponse.newBuilder()

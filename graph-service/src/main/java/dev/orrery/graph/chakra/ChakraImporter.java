@@ -88,7 +88,7 @@ public final class ChakraImporter implements Importer {
                 throw Problem.badInput(
                         "SEVERAL_WORKLOADS",
                         file.name() + ": there are several sets of Chakra traces here (" + String.join(", ", prefixes)
-                                + "). Name one by its prefix, as in FOLDER/PREFIX for PREFIX.0.et.");
+                                + "). Name one by its prefix, as in FOLDER/PREFIX for PREFIX.0.et. If they are one set, name them PREFIX.RANK.et.");
             }
             EtFile trace = EtFile.read(file, progress);
             if (trace.nodes().isEmpty()) {

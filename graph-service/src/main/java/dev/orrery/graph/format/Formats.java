@@ -43,6 +43,9 @@ public final class Formats {
             new NearMiss(
                     "(?s)\\s*\\{.*\"schema\"\\s*:.*\"nodes\"\\s*:",
                     "a PyTorch execution trace of the host, which has no times. Give the profiler's trace of the same run, or Chakra's conversion of the two."),
+            new NearMiss(
+                    "(?s).*\\bHloModule ",
+                    "HLO text with something before its first line. Save the text alone, starting at HloModule."),
             new NearMiss("(?s).*%EventDef", "a Paje trace. Run smpirun with -trace-ti in place of -trace."),
             new NearMiss(
                     "\\s*(DATA|MODEL|MICRO|HYBRID_\\w+)\\b.*\\R\\s*\\d+\\s",
@@ -61,7 +64,7 @@ public final class Formats {
             }
         }
         InputFile first = files.get(0);
-        if (first.headText(4096).isBlank()) {
+        if (files.stream().allMatch(file -> file.headText(4096).isBlank())) {
             throw Problem.badInput("EMPTY_FILE", first.name() + ": the file is empty. Export it again.");
         }
         for (InputFile file : files) {
@@ -74,7 +77,8 @@ public final class Formats {
         }
         throw Problem.badInput(
                 "UNKNOWN_FORMAT",
-                first.name() + ": this is not a workload in any format that Orrery reads: "
+                first.name() + (files.size() == 1 ? ": this is not" : ": neither this nor any file beside it is")
+                        + " a workload in any format that Orrery reads: "
                         + IMPORTERS.stream().map(Importer::name).collect(Collectors.joining(", ")) + ".");
     }
 

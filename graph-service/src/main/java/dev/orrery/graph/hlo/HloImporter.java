@@ -7,7 +7,6 @@ import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.quantity.Units;
 import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Program;
 import dev.orrery.model.workload.Subroutine;
@@ -15,18 +14,9 @@ import dev.orrery.model.workload.Workload;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** XLA's HLO text: one device's program, which every rank runs. */
 public final class HloImporter implements Importer {
-    private static final int HEAD = 1 << 14;
-    private static final int LISTED = 3;
-    private static final Pattern MLIR = Pattern.compile(
-            "\\AML.R|^\\h*(module\\s*(@|\\{|attributes)|func\\.func\\s|\"builtin\\.module\"|#loc\\d* = )",
-            Pattern.MULTILINE);
-    private static final String BRING = "Bring the compiled program: the text of jit(f).lower(...).compile().as_text(),"
-            + " or the file *after_optimizations.txt that XLA_FLAGS=\"--xla_dump_to=DIR --xla_dump_hlo_as_text\" writes.";
 
     @Override
     public String name() {
@@ -35,7 +25,7 @@ public final class HloImporter implements Importer {
 
     @Override
     public boolean recognises(InputFile file) {
-        return isHlo(file) || MLIR.matcher(file.headText(HEAD)).find();
+        return Dump.isHlo(file) || Dump.isMlir(file);
     }
 
     @Override
@@ -47,8 +37,8 @@ public final class HloImporter implements Importer {
     public Workload read(List<InputFile> files, Config settings, Progress progress) {
         HloSettings values = new HloSettings(settings);
         Warnings warnings = new Warnings();
-        InputFile file = choose(files, warnings);
-        String text = text(file);
+        InputFile file = Dump.choose(files, warnings);
+        String text = Dump.text(file);
         try {
             HloModule module = HloParser.parse(text, progress);
             return workload(module, Platform.of(text, module), values, warnings, progress);
@@ -69,12 +59,12 @@ public final class HloImporter implements Importer {
                 module.isScheduled() || platform == Platform.GPU || module.ops().anyMatch(op -> op.is("fusion"));
         if (!optimised && devices.shardsArrays() && awaitsPartitioning(module)) {
             String why = "This HLO is from before partitioning: its shapes are those of all " + devices.count()
-                    + " devices together, and its collectives are not there yet. " + BRING;
+                    + " devices together, and its collectives are not there yet. " + Dump.BRING;
             attributes.put(Workload.NOT_RUNNABLE, why);
             warnings.add(why);
         } else if (!optimised) {
             warnings.add("This HLO is from before optimisation: nothing is fused or scheduled, so it overstates memory"
-                    + " traffic and overlap. " + BRING);
+                    + " traffic and overlap. " + Dump.BRING);
         } else if (!module.isScheduled() && module.ops().anyMatch(Devices::communicates)) {
             warnings.add("This HLO has no schedule, so each collective overlaps whatever does not depend on it, which"
                     + " may be more than XLA achieves.");
@@ -96,52 +86,5 @@ public final class HloImporter implements Importer {
 
     private static boolean callsShardMap(Op op) {
         return op.is("call") && op.examine(op::body).name.matches("(xla\\.sdy\\.manual_computation_body|shmap_body).*");
-    }
-
-    private static InputFile choose(List<InputFile> files, Warnings warnings) {
-        List<InputFile> modules = files.stream().filter(HloImporter::isHlo).toList();
-        if (modules.isEmpty()) {
-            InputFile mlir = files.stream()
-                    .filter(new HloImporter()::recognises)
-                    .findFirst()
-                    .orElse(files.get(0));
-            throw Problem.badInput(
-                    "STABLEHLO", mlir.name() + ": this is StableHLO or other MLIR, the compiler's input. " + BRING);
-        }
-        List<InputFile> compiled = modules.stream()
-                .filter(file -> file.baseName().endsWith("after_optimizations.txt"))
-                .toList();
-        List<InputFile> choices = compiled.isEmpty() ? modules : compiled;
-        if (choices.size() > 1) {
-            String largest = choices.stream()
-                    .map(file -> Map.entry(file.name(), text(file).length()))
-                    .sorted(Map.Entry.<String, Integer>comparingByValue().reversed())
-                    .limit(LISTED)
-                    .map(entry -> entry.getKey() + " (" + Units.bytes(entry.getValue()) + ")")
-                    .collect(Collectors.joining(", "));
-            throw Problem.badInput(
-                    "SEVERAL_WORKLOADS",
-                    "There are " + choices.size() + (compiled.isEmpty() ? " HLO" : " compiled")
-                            + " modules here, and each is a whole workload. Name one; the largest are " + largest
-                            + ".");
-        }
-        if (files.size() > 1) {
-            warnings.add("Of " + files.size() + " files, only " + choices.get(0).baseName() + " was read.");
-        }
-        return choices.get(0);
-    }
-
-    private static boolean isHlo(InputFile file) {
-        return new Cursor(file.headText(HEAD)).acceptWord("HloModule");
-    }
-
-    private static String text(InputFile file) {
-        int most = Integer.MAX_VALUE / 2;
-        String text = file.headText(most);
-        if (text.length() == most) {
-            throw Problem.badInput(
-                    "TOO_LARGE", file.name() + ": HLO text may hold 1 GiB. Dump it without its large constants.");
-        }
-        return text;
     }
 }

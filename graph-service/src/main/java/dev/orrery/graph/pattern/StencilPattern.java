@@ -2,6 +2,7 @@ package dev.orrery.graph.pattern;
 
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
@@ -22,10 +23,12 @@ public final class StencilPattern {
     private static final int FIRST_EXCHANGE_ID = 5;
 
     private final Stencil given;
+    private final Progress progress;
     private final int[] widths;
     private final int rankCount;
 
-    private StencilPattern(Stencil given) {
+    private StencilPattern(Stencil given, Progress progress) {
+        this.progress = progress;
         this.given = given;
         widths = given.getWidthsList().stream().mapToInt(Integer::intValue).toArray();
         if (widths.length != 3) {
@@ -45,8 +48,8 @@ public final class StencilPattern {
         Amounts.notNegative("reduction's time", given.getReductionSeconds());
     }
 
-    public static Workload generate(Stencil given) {
-        return new StencilPattern(given).workload();
+    public static Workload generate(Stencil given, Progress progress) {
+        return new StencilPattern(given, progress).workload();
     }
 
     private Workload workload() {
@@ -96,6 +99,7 @@ public final class StencilPattern {
         List<IntList> groups = new ArrayList<>();
         int offset = step[0] + widths[0] * (step[1] + widths[1] * step[2]);
         for (int rank = 0; rank < rankCount; rank++) {
+            progress.report("finding neighbours", rank, rankCount);
             boolean inside = true;
             for (int axis = 0, rest = rank; axis < 3; rest /= widths[axis++]) {
                 int there = rest % widths[axis] + step[axis];

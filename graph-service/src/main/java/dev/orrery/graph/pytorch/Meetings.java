@@ -14,14 +14,11 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Ties the ranks' communication kernels together: the k-th of a group is one operation on all its members. The last
@@ -141,7 +138,7 @@ final class Meetings {
     }
 
     private void add(int rank, Activity kernel, Communication known, Map<Channel, Integer> counts) {
-        Opcode opcode = opcodeOf(known.operation().isEmpty() ? kernel.name() : known.operation());
+        Opcode opcode = Operations.opcodeOf(known.operation().isEmpty() ? kernel.name() : known.operation());
         IntList members = known.members().size() > 0 ? known.members() : everyone;
         boolean pair = opcode == Opcode.SEND || opcode == Opcode.RECV;
         int peer = known.peer() < 0 && members.size() == 2 ? (members.get(0) == rank ? 1 : 0) : known.peer();
@@ -171,7 +168,8 @@ final class Meetings {
             all.add(meetings.get(number - 1));
         }
         Meeting meeting = meetings.get(number - 1);
-        Part part = new Part(rank, kernel, opcode, bytesOf(opcode, known, members.size()), members.size(), meeting);
+        Part part = new Part(
+                rank, kernel, opcode, Operations.bytesOf(opcode, known, members.size()), members.size(), meeting);
         if (opcode == Opcode.ALL_TO_ALL && meeting.mostBytes >= 0 && meeting.mostBytes != part.bytes) {
             warnings.add("Some all-to-alls are uneven. Each is priced as an even one of the largest rank's input.");
         }
@@ -198,41 +196,5 @@ final class Meetings {
                     + (meeting.channel.pair ? "cost of one latency" : "recorded transfer time")
                     + ". Profile with record_shapes=True.");
         }
-    }
-
-    /** The whole buffer, or -1. */
-    private static double bytesOf(Opcode opcode, Communication known, int members) {
-        if (opcode == Opcode.BARRIER) {
-            return 0;
-        }
-        double elements = switch (opcode) {
-            case ALL_GATHER, GATHER -> (double) known.elements() * members;
-            case SCATTER -> known.outputElements() > 0 ? (double) known.outputElements() * members : -1;
-            case RECV -> (double) Math.max(known.elements(), known.outputElements());
-            default -> (double) known.elements();
-        };
-        return elements < 0 || known.elementBytes() == 0 ? -1 : elements * known.elementBytes();
-    }
-
-    private static @Nullable Opcode opcodeOf(String name) {
-        String plain = name.toLowerCase(Locale.ROOT).replaceAll("\\(.*|_", "");
-        // NCCL runs many operations in its SendRecv kernel, so that name says nothing.
-        return plain.contains("sendrecv")
-                ? null
-                : Stream.of(
-                                Opcode.BARRIER,
-                                Opcode.ALL_REDUCE,
-                                Opcode.ALL_GATHER,
-                                Opcode.REDUCE_SCATTER,
-                                Opcode.ALL_TO_ALL,
-                                Opcode.BROADCAST,
-                                Opcode.REDUCE,
-                                Opcode.GATHER,
-                                Opcode.SCATTER,
-                                Opcode.SEND,
-                                Opcode.RECV)
-                        .filter(opcode -> plain.contains(opcode.label().replace("-", "")))
-                        .findFirst()
-                        .orElse(null);
     }
 }

@@ -2,6 +2,7 @@ package dev.orrery.graph.format;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
@@ -10,6 +11,8 @@ import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Work that is long within one rank or one file still asks, as it goes, whether it is wanted. */
 class CancellationTest {
@@ -62,6 +66,27 @@ class CancellationTest {
                 Workload.of("w", 1, Subroutine.named("main").then(loop).build());
         assertThatThrownBy(() -> Formats.exporter("et")
                         .write(workload, "w", name -> OutputStream.nullOutputStream(), new Warnings(), impatient))
+                .hasMessageContaining("not wanted");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"pb", "textproto"})
+    void aParaGraphFileStopsWhileItIsParsed(String format) throws IOException {
+        Workload workload = Workload.of(
+                "w",
+                1,
+                Subroutine.named("main")
+                        .then(Instruction.of(Opcode.NULL, "idle"))
+                        .build());
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        Formats.exporter(format).write(workload, "w", name -> out, new Warnings(), Progress.NONE);
+        List<InputFile> files = List.of(InputFile.of("w", out.toByteArray()));
+        Progress parsing = (stage, done, total) -> {
+            if (stage.equals("parsing")) {
+                throw new Problem(Problem.Kind.CANCELLED, "CANCELLED", "not wanted");
+            }
+        };
+        assertThatThrownBy(() -> Formats.importerOf(files).read(files, Config.of(List.of()), parsing))
                 .hasMessageContaining("not wanted");
     }
 }
