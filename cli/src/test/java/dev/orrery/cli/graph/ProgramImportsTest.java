@@ -205,8 +205,10 @@ class ProgramImportsTest {
         // A ring all-reduce of 1 MB on two ranks takes 1 ms, and the reduction's flops follow it.
         assertMillis(mpi("0 allreduce 1e6 2e6; 1 allreduce 1e6 2e6"), 1 + 2);
         assertMillis(mpi("0 init 1; 1 init 1; 0 send 1 0 1e6; 1 recv 0 0 1e6"), 8);
-        assertThat(run("graph", "check", mpi("0 send 1 0 1e6; 1 recv 0 0 0")).status())
+        assertThat(run("graph", "check", mpi("0 send 1 0 1e6; 1 recv 0 0 0; 0 send 1 0 10 0; 1 recv 0 0 1 -1"))
+                        .status())
                 .isZero();
+        assertMillis(mpi("0 send 1 0 1e6 57; 1 recv 0 0 1e6 57"), 1, "--set", "mpi.derived_bytes=80");
         // The receive count is left out off the root: 1e6 doubles go to rank 1.
         assertMillis(mpi("0 gather 1e6 1 0 0; 1 gather 1e6 1e6 1 0 0"), 8);
     }

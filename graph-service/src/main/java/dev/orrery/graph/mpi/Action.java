@@ -11,7 +11,7 @@ sealed interface Action {
     /** {@code MPI_ANY_TAG}, and the tag of a {@code MPI_Sendrecv}, which is not recorded. */
     int ANY_TAG = -444;
 
-    /** A receive with a count of 0 or less takes whatever was sent, as SimGrid replays it. */
+    /** The room of a receive that takes whatever was sent, as one with a count of 0 or less does in SimGrid. */
     double ANY_SIZE = Double.POSITIVE_INFINITY;
 
     record Compute(double flops, double seconds) implements Action {}

@@ -22,6 +22,8 @@ final class ActionReader {
 
     private static final int DOUBLE = 0;
     private static final int CHAR = 2;
+    private static final int PACKED = 57;
+    private static final int COUNT = 59;
 
     private final int rankCount;
     private final double derivedBytes;
@@ -64,11 +66,11 @@ final class ActionReader {
                         name.endsWith("ssend"),
                         peer(0),
                         (int) number(1),
-                        name.endsWith("recv") && number(2) <= 0 ? Action.ANY_SIZE : amount(2) * type(3));
+                        name.endsWith("recv") ? room(2, 3) : amount(2) * type(3));
             case "sendrecv" ->
                 new Action.SendReceive(
                         new Action.Message(true, true, false, peer(1), Action.ANY_TAG, amount(0) * type(4)),
-                        new Action.Message(false, true, false, peer(3), Action.ANY_TAG, amount(2) * type(5)));
+                        new Action.Message(false, true, false, peer(3), Action.ANY_TAG, room(2, 5)));
             case "wait", "test" ->
                 new Action.Wait((int) number(0), (int) number(1), (int) number(2), name.equals("test"));
             case "waitall" -> new Action.WaitSome(words.length > 2 ? (int) amount(0) : Integer.MAX_VALUE);
@@ -185,11 +187,20 @@ final class ActionReader {
         return IntStream.range(first, first + count).mapToDouble(this::amount).sum();
     }
 
+    /** The most that a receive takes, which a derived datatype leaves open. */
+    private double room(int countField, int typeField) {
+        boolean derived = typeField + 2 < words.length && number(typeField) < 0;
+        return derived || number(countField) <= 0 ? Action.ANY_SIZE : amount(countField) * type(typeField);
+    }
+
     /** Old traces, and those written by hand, leave the type out and mean bytes, or doubles after {@code init 1}. */
     private double type(int field) {
         int type = field + 2 < words.length ? (int) number(field) : defaultType;
         if (type >= 0 && type < TYPE_BYTES.length) {
             return TYPE_BYTES[type];
+        }
+        if (type == PACKED || type == COUNT) {
+            return type == PACKED ? 1 : Long.BYTES;
         }
         if (derivedBytes == 0) {
             warnings.add(
