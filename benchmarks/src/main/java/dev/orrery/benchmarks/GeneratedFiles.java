@@ -106,12 +106,12 @@ final class GeneratedFiles {
     /** A graph with a switch for every eight devices, and an override for each device and each switch. */
     static List<InputFile> machine(int devices) {
         String links = lines(devices, i -> "    - [" + i + ", s" + i / 8 + "]")
-                + lines(devices / 8, i -> "    - [s" + i + ", top]");
+                + lines((devices + 7) / 8, i -> "    - [s" + i + ", top]");
         return List.of(InputFile.of(
                 "m.yaml",
                 "network:\n  net:\n    topology: graph\n    rate: 1 GB/s\n    latency: 1 us\n    links:\n" + links
                         + "overrides:\n  devices:\n" + lines(devices, i -> "    " + i + ": {speed: 0.9" + i + "}")
-                        + "  links:\n    net:\n" + lines(devices / 8, i -> "      s" + i + ": {speed: 50%}")));
+                        + "  links:\n    net:\n" + lines((devices + 7) / 8, i -> "      s" + i + ": {speed: 50%}")));
     }
 
     static List<InputFile> nccl(int rows) {

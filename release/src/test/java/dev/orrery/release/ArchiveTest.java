@@ -86,7 +86,7 @@ class ArchiveTest {
             endless.await(() -> !endless.log().isEmpty());
             endless.process.destroy();
             assertThat(endless.process.waitFor(60, TimeUnit.SECONDS)).isTrue();
-            assertThat(endless.log()).as("plain progress, off a terminal").doesNotContain("\r", "\tat ");
+            assertThat(endless.log()).as("plain progress, off a terminal").doesNotContain("\r", "\tat ", "error:");
         }
         assertThat(work).isEmptyDirectory();
     }

@@ -26,6 +26,8 @@ import picocli.CommandLine.Spec;
 /** A command that calls services, in this process or at {@code --server}, and prints what they answer. */
 @Command(sortOptions = false, abbreviateSynopsis = true)
 public abstract class ClientCommand implements Callable<Integer> {
+    private static final int INTERRUPTED = 130;
+
     @Option(names = "--json", order = 800, description = "Print the result as one JSON object.")
     private boolean json;
 
@@ -42,6 +44,7 @@ public abstract class ClientCommand implements Callable<Integer> {
     private @Nullable CommandSpec spec;
 
     private final Deque<Runnable> tidying = new ArrayDeque<>();
+    private volatile boolean interrupted;
     private @Nullable Host host;
     private @Nullable StatusLine status;
     private @Nullable CallWatch calls;
@@ -66,7 +69,10 @@ public abstract class ClientCommand implements Callable<Integer> {
 
     @Override
     public final Integer call() throws IOException {
-        Thread onInterrupt = new Thread(this::tidy);
+        Thread onInterrupt = new Thread(() -> {
+            interrupted = true;
+            tidy();
+        });
         Runtime.getRuntime().addShutdownHook(onInterrupt);
         try {
             if (detach && !options.callsServers()) {
@@ -76,6 +82,12 @@ public abstract class ClientCommand implements Callable<Integer> {
             return 0;
         } catch (Detached detached) {
             return 0;
+        } catch (IOException | RuntimeException failure) {
+            // Tidying closes files and calls under the work, whose failure is then no news.
+            if (interrupted) {
+                return INTERRUPTED;
+            }
+            throw failure;
         } finally {
             tidy();
             forget(onInterrupt);

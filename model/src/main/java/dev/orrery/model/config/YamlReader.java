@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.events.AliasEvent;
@@ -30,6 +31,9 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 final class YamlReader {
     private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
 
+    /** Text from a web page has no-break spaces, which YAML would take for part of a key or a value. */
+    private static final Pattern PASTED_SPACE = Pattern.compile("(?m)(?:^|(?<=[:,-]))(?= *+\u00a0)[ \u00a0]++");
+
     private record Anchored(Node node, long size, int depth) {}
 
     private final IntFunction<String> placeOfLine;
@@ -48,6 +52,7 @@ final class YamlReader {
                 .build();
         // JSON may be indented with tabs, which YAML forbids; in JSON a raw tab is never inside a string.
         String spaced = text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text;
+        spaced = PASTED_SPACE.matcher(spaced).replaceAll(run -> run.group().replace('\u00a0', ' '));
         events = new Parse(settings).parseString(spaced).iterator();
     }
 
@@ -56,7 +61,11 @@ final class YamlReader {
             return new YamlReader(text, placeOfLine).document();
         } catch (MarkedYamlEngineException e) {
             int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
-            throw syntax(placeOfLine.apply(line), "not valid YAML or JSON: " + e.getProblem());
+            boolean slashes =
+                    text.lines().limit(line).anyMatch(each -> each.strip().startsWith("//"));
+            throw syntax(
+                    placeOfLine.apply(line),
+                    "not valid YAML or JSON: " + e.getProblem() + (slashes ? ". Start a comment with #, not //" : ""));
         } catch (YamlEngineException | IllegalArgumentException e) {
             throw syntax(placeOfLine.apply(1), "not YAML or JSON text: " + e.getMessage());
         }

@@ -8,6 +8,8 @@ import java.util.function.Function;
 
 /** Finds things by the names that people type: in any letter case, with {@code _} or {@code -}. */
 public final class Names {
+    private static final int MOST_LISTED = 30;
+
     private Names() {}
 
     public static String normalise(String name) {
@@ -30,12 +32,16 @@ public final class Names {
                 .with("name", name);
     }
 
-    /** A sentence that offers the nearest name, if one is near, and the choices, if they are few. */
+    /** A sentence that offers the nearest name, if one is near, and the choices, or some if they are many. */
     public static String suggest(String name, List<String> known) {
         String guess =
                 nearest(name, known).map(n -> "Did you mean \"" + n + "\"? ").orElse("");
-        boolean listable = !known.isEmpty() && known.size() <= 30;
-        return (guess + (listable ? "The choices are " + String.join(", ", known) + "." : "")).strip();
+        if (known.size() <= MOST_LISTED) {
+            return (guess + (known.isEmpty() ? "" : "The choices are " + String.join(", ", known) + ".")).strip();
+        }
+        return guess.isEmpty()
+                ? "The " + known.size() + " choices include " + String.join(", ", known.subList(0, 5)) + "."
+                : guess.strip();
     }
 
     public static Optional<String> nearest(String name, Collection<String> known) {

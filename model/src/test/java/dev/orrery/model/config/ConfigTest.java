@@ -26,6 +26,12 @@ class ConfigTest {
     }
 
     @Test
+    void pastedTextReadsOrSaysWhatIsWrong() {
+        assertThat(read("a:\n\u00a0\u00a0b:\u00a02").get("a").get("b").count()).isEqualTo(2);
+        assertThatThrownBy(() -> read("// a note\n{\"a\": 1, \"b\": 2}")).hasMessageContaining("with #, not //");
+    }
+
+    @Test
     void aliasesAndMergesAreFollowed() {
         Config config = read("base: &b {x: 1, y: 2}\nsame: *b\nother: {<<: *b, y: 3}");
         assertThat(config.get("same").get("y").count()).isEqualTo(2);
@@ -54,6 +60,13 @@ class ConfigTest {
         assertThatThrownBy(() -> read("a: 1\n---\na: 2")).hasMessageContaining("second document");
         assertThatThrownBy(() -> read("# nothing")).hasMessageContaining("empty");
         assertThatThrownBy(() -> Config.of(List.of("a"))).hasMessageContaining("KEY=VALUE");
+    }
+
+    @Test
+    void anUnknownNameAmongManyStillGetsExamples() {
+        List<String> many = IntStream.range(0, 40).mapToObj(i -> "k" + i).toList();
+        assertThatThrownBy(() -> read("a: nothing").get("a").choice("kind", many, name -> name))
+                .hasMessageEndingWith("The 40 choices include k0, k1, k2, k3, k4.");
     }
 
     @Test
