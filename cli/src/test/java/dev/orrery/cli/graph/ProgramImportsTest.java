@@ -141,6 +141,8 @@ class ProgramImportsTest {
 
     @Test
     void mistakesInScriptsArePlaced() throws IOException {
+        assertThat(refusal(predict(script("nodes: 1", "{step: 1" + "+1".repeat(500) + "}"))))
+                .contains("over 1000 parts");
         assertThat(refusal(predict(script("nodes: 2", "{compute: 5}")))).contains("script.yaml:2", "not a time");
         assertThat(refusal(predict(script("nodes: 2", "{compute: 1 ms * nods}"))))
                 .contains("Did you mean");

@@ -111,7 +111,7 @@ public final class ChakraImporter implements Importer {
         Limit.RANKS.check(Math.max(peers, communicators.leastRanks() - 1L), first.name());
         int named = Math.max(Math.max(traces.lastKey(), (int) peers) + 1, communicators.leastRanks());
         int count = settings.find("ranks")
-                .map(value -> (int) value.whole(1, Limit.RANKS.value()))
+                .map(value -> value.countWithin(Limit.RANKS))
                 .orElse(traces.size() == 1 ? Math.max(named, communicators.networkSize()) : named);
         List<EtNode> collectives =
                 first.nodes().stream().filter(EtProgram::isCollective).toList();

@@ -35,8 +35,8 @@ final class Communicators {
         if (head.matches("(?s)\\s*\\{\\s*\"\\d+\"\\s*:\\s*\\[.*")) {
             Config groups = Config.read(file);
             for (String key : groups.keys()) {
-                IntList members = IntList.of(groups.get(key).items().stream().mapToInt(rank ->
-                        (int) rank.whole(0, Limit.RANKS.value() - 1)));
+                IntList members =
+                        IntList.of(groups.get(key).items().stream().mapToInt(rank -> rank.indexWithin(Limit.RANKS)));
                 if (!members.equals(named.computeIfAbsent(key, unseen -> members))) {
                     throw groups.get(key).problem("another group file gives this group other ranks. Keep one.");
                 }

@@ -37,7 +37,7 @@ final class World {
         }
         recordedSize = Math.max(traces.lastKey() + 1, declared.length == 0 ? 1 : declared[0]);
         size = settings.find("ranks")
-                .map(value -> (int) value.whole(1, Limit.RANKS.value()))
+                .map(value -> value.countWithin(Limit.RANKS))
                 .orElse(recordedSize);
         if (traced.size() < recordedSize) {
             warnings.add(

@@ -41,7 +41,10 @@ final class Expression {
         String plain = text.strip();
         Matcher token = TOKEN.matcher(plain);
         for (int from = 0; from < plain.length(); from = token.end()) {
-            if (!token.region(from, plain.length()).lookingAt() || tokens.size() == MOST_TOKENS) {
+            if (tokens.size() == MOST_TOKENS) {
+                throw fault("the expression has over " + MOST_TOKENS + " parts. Name some under let");
+            }
+            if (!token.region(from, plain.length()).lookingAt()) {
                 throw fault("cannot read \""
                         + plain.substring(from, Math.min(plain.length(), from + 20))
                                 .strip() + "\" in an expression");

@@ -41,7 +41,7 @@ public final class ScriptImporter implements Importer {
                 .over(script.section("let"));
         int total = settings.find("ranks")
                 .or(() -> script.find("nodes"))
-                .map(count -> (int) count.whole(1, Limit.RANKS.value()))
+                .map(count -> count.countWithin(Limit.RANKS))
                 .orElse(0);
         Zones zones = new Zones(script, total, definitions);
         List<List<Strand.Message>> messages = messages(script, zones, progress);

@@ -63,6 +63,8 @@ final class Zones {
                                     + ". Size them by \"total\", as in [1, total - 1].");
         }
         Limit.RANKS.check(sum, script.place());
+        // Every node has an instruction at least.
+        Limit.INSTRUCTIONS.check(sum, script.place());
         firsts = new int[sizes.size() + 1];
         groups = new Groups[sizes.size()];
         for (int zone = 0; zone < groups.length; zone++) {

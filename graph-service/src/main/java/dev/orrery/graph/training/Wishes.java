@@ -33,7 +33,7 @@ record Wishes(
                                 + " sequence_parallel sharding bucket")
                         .split(" ", -1));
         return new Wishes(
-                run.find("ranks").map(count -> (int) count.whole(1, Limit.RANKS.value())),
+                run.find("ranks").map(count -> count.countWithin(Limit.RANKS)),
                 parallel.count("tensor"),
                 parallel.count("pipeline"),
                 parallel.count("context"),
