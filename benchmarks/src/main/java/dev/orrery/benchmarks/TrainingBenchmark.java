@@ -71,10 +71,9 @@ public final class TrainingBenchmark {
                 .filter(arg -> !arg.contains("=") && !arg.equals("rows"))
                 .toList();
         boolean all = List.of(args).contains("rows");
-        List<Row> rows = new ArrayList<>();
-        TableReader.read(InputFile.of(Path.of("../shared/measured/training_steps.csv")), List.of("step_s"), rows::add);
+
         Map<String, List<Run>> sets = new LinkedHashMap<>();
-        for (Row row : rows) {
+        for (Row row : rows()) {
             if (words.isEmpty()
                     || words.stream().anyMatch((row.text("id") + row.text("set") + row.text("gpu"))::contains)) {
                 Run run = new Run(row, predict(row, settings));
@@ -90,6 +89,12 @@ public final class TrainingBenchmark {
         }
     }
 
+    static List<Row> rows() {
+        List<Row> rows = new ArrayList<>();
+        TableReader.read(InputFile.of(Path.of("../shared/measured/training_steps.csv")), List.of("step_s"), rows::add);
+        return rows;
+    }
+
     /** Runs the command line in this process. */
     static JsonNode orrery(List<String> words, List<String> settings) throws IOException {
         StringWriter out = new StringWriter();
@@ -103,7 +108,7 @@ public final class TrainingBenchmark {
         return new ObjectMapper().readTree(out.toString());
     }
 
-    private static JsonNode predict(Row row, List<String> more) throws IOException {
+    static JsonNode predict(Row row, List<String> more) throws IOException {
         boolean deepSeek = row.text("model").equals("DeepSeek-V3");
         String gpu = row.text("gpu").substring(0, 4);
         List<String> settings = new ArrayList<>();
