@@ -56,14 +56,14 @@ public final class FairShareNetwork implements Network {
         flow.remaining = bytes;
         flow.updated = now;
         flow.rate = 0;
-        Route route = flow.route;
-        for (int hop = 0; hop < route.links.length; hop++) {
-            Link link = links[route.links[hop]];
+
+        for (int hop = 0; hop < flow.links.length; hop++) {
+            Link link = links[flow.links[hop]];
             if (link.count == link.flows.length) {
                 link.flows = Arrays.copyOf(link.flows, 2 * link.count);
             }
             link.flows[link.count++] = flow;
-            link.weight += route.weights[hop];
+            link.weight += flow.weights[hop];
             touch(link, now);
         }
     }
@@ -81,10 +81,10 @@ public final class FairShareNetwork implements Network {
             Flow flow = finishing.takeNext();
             flow.rate = FINISHED;
             note(flow, flowCount++);
-            Route route = flow.route;
-            for (int hop = 0; hop < route.links.length; hop++) {
-                Link link = links[route.links[hop]];
-                link.weight -= route.weights[hop];
+
+            for (int hop = 0; hop < flow.links.length; hop++) {
+                Link link = links[flow.links[hop]];
+                link.weight -= flow.weights[hop];
                 if (link.leaving++ == 0) {
                     component[linkCount++] = link;
                 }
@@ -167,7 +167,7 @@ public final class FairShareNetwork implements Network {
                 flow.visit = visit;
                 flow.fairRate = 0;
                 note(flow, flowCount++);
-                for (int index : flow.route.links) {
+                for (int index : flow.links) {
                     if (links[index].visit != visit) {
                         links[index].visit = visit;
                         component[linkCount++] = links[index];
@@ -213,9 +213,9 @@ public final class FairShareNetwork implements Network {
     private void close(Flow flow, double rate) {
         if (flow.fairRate == 0) {
             flow.fairRate = rate;
-            Route route = flow.route;
-            for (int hop = 0; hop < route.links.length; hop++) {
-                links[route.links[hop]].closing += route.weights[hop];
+
+            for (int hop = 0; hop < flow.links.length; hop++) {
+                links[flow.links[hop]].closing += flow.weights[hop];
             }
         }
     }

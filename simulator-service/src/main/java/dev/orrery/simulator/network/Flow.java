@@ -3,6 +3,10 @@ package dev.orrery.simulator.network;
 /** Data on its way along a route. Its owner may start it again once it has finished. */
 public final class Flow extends Timed {
     final Route route;
+    /** The route's, copied so that they lie beside the flow in memory: solving is bound by cache misses. */
+    final int[] links;
+
+    final double[] weights;
     final Runnable whenFinished;
 
     /** Bytes that were left at {@link #updated}, when the rate last changed. */
@@ -15,6 +19,8 @@ public final class Flow extends Timed {
 
     public Flow(Route route, Runnable whenFinished) {
         this.route = route;
+        links = route.links.clone();
+        weights = route.weights;
         this.whenFinished = whenFinished;
     }
 

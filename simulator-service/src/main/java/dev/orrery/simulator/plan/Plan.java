@@ -44,6 +44,7 @@ public final class Plan {
     private final Traffic traffic;
     private final Folding folding;
     private final List<Int2ObjectMap<Seat>> seats = new ArrayList<>();
+    private double[] lastWeights = {};
 
     public Plan(Workload workload, Options options, Scheduler scheduler, Progress progress) {
         this.workload = workload;
@@ -270,7 +271,9 @@ public final class Plan {
             sums[resource] = 0;
         }
         resources.trim();
-        return new Route(resources.elements(), weights);
+        // Neighbouring flows mostly weigh alike, and one array for them all stays in the cache.
+        lastWeights = Arrays.equals(weights, lastWeights) ? lastWeights : weights;
+        return new Route(resources.elements(), lastWeights);
     }
 
     private Int2ObjectMap<Seat> seat(int rank) {
