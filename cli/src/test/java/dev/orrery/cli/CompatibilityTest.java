@@ -7,8 +7,18 @@ import static dev.orrery.cli.Orrery.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.orrery.cli.shell.Services;
+import dev.orrery.kit.hosting.Host;
+import dev.orrery.kit.hosting.NetworkServer;
+import dev.orrery.kit.hosting.Peers;
+import dev.orrery.kit.storage.Storage;
+import dev.orrery.kit.transfer.ChunkReader;
+import dev.orrery.proto.gpu.v1.DownloadOutputRequest;
+import dev.orrery.proto.gpu.v1.DownloadOutputResponse;
+import dev.orrery.proto.gpu.v1.GpuServiceGrpc;
 import dev.orrery.testkit.Programs;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -66,6 +76,55 @@ class CompatibilityTest {
         assertThat(run("backup", folder.resolve("copy"), "--data", data).out())
                 .as("every blob matches its checksum")
                 .contains("graph: 1 resource");
+    }
+
+    /** The studies' workload computes for 3 ms. One study and one campaign were killed part way. */
+    @Test
+    void jobsOfFormatOneOpenAndGoOn() throws IOException, InterruptedException {
+        Programs.run("cp", "-r", RECORDS.resolve("data-1-jobs"), folder);
+        Path data = folder.resolve("data-1-jobs");
+        try (NetworkServer server = new NetworkServer(
+                        new Host(Services.all(), Storage.inFolder(data), new Peers(List.of())),
+                        NetworkServer.Door.local());
+                Host client = new Host(List.of(), null, new Peers(List.of(":" + server.port())))) {
+            String output = json(
+                            "operation",
+                            "wait",
+                            "gpu/operations/19a817f5-30c3-42cf-9ee6-5a5dc0b9ece5",
+                            "--server",
+                            ":" + server.port())
+                    .get("output")
+                    .asText();
+            var chunks = GpuServiceGrpc.newBlockingStub(client.channel("gpu"))
+                    .downloadOutput(
+                            DownloadOutputRequest.newBuilder().setName(output).build());
+            assertThat(ChunkReader.open(chunks, DownloadOutputResponse::getChunk))
+                    .asString(StandardCharsets.UTF_8)
+                    .hasLineCount(2);
+        }
+
+        assertThat(json("study", "show", "grid", "--data", data).get("ranking").findValues("metrics"))
+                .extracting(metrics -> metrics.get("seconds").asDouble())
+                .containsExactly(0.003 / 2, 0.003, 0.003 / 0.5);
+        assertThat(json("study", "show", "genetic", "--data", data)
+                        .get("evaluation_count")
+                        .asInt())
+                .isEqualTo(5);
+        JsonNode resumed = json("study", "resume", "genetic", "--data", data);
+        assertThat(resumed.get("evaluation_count").asInt()).isEqualTo(200);
+        assertThat(resumed.at("/best/seconds").asDouble()).isBetween(0.003 / 3, 0.003 / 2.9);
+
+        List<String> campaign = List.of("gpu", "campaign", "--shape", "32x32x16", "--margin", "5%");
+        assertThat(run("backup", folder.resolve("before"), "--data", data).out())
+                .contains("gpu: 2 resources");
+        assertThat(json(Programs.words(campaign, "--request-id", "half", "--data", data)
+                                .toArray())
+                        .get("policies"))
+                .isNotEmpty()
+                .isEqualTo(json(campaign.toArray()).get("policies"));
+        assertThat(run("backup", folder.resolve("after"), "--data", data).out())
+                .as("the journal was found, and used up")
+                .contains("gpu: 1 resource");
     }
 
     private static Stream<CommandSpec> commands(CommandLine command) {

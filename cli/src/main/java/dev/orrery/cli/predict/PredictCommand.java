@@ -5,7 +5,6 @@ import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
-import dev.orrery.model.problem.Problem;
 import dev.orrery.model.workload.ImportKeys;
 import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.simulator.v1.Comparison;
@@ -120,13 +119,16 @@ public final class PredictCommand extends ClientCommand {
                 && (system != null
                         || models.nodes != null
                         || !settings.getOrDefault(false, List.of()).isEmpty())) {
-            throw Problem.badInput(
-                    "BAD_OPTIONS",
-                    "A replay has no machine, so --nodes, --system and a machine's keys in --set would do nothing. Drop them, or give --machine in place of --replay.");
+            warn(List.of("A replay has no machine, so --nodes, --system and a machine's keys in --set play no part."));
         }
         if (system != null) {
             FileChunk file = LocalFiles.small(system);
             choices.replaceAll(choice -> choice.toBuilder().setAstraSystem(file).build());
+        }
+        if (detaches() && (choices.size() > 1 || traces.writesFiles())) {
+            warn(
+                    List.of(
+                            "--detach starts the first machine's prediction alone, and writes no file. Keep a trace with --trace-name."));
         }
         traces.prepare(this, Math.max(1, choices.size()));
         List<String> own = settings.getOrDefault(true, List.of());

@@ -48,6 +48,10 @@ final class TraceOutputs {
         return !name.isEmpty();
     }
 
+    boolean writesFiles() {
+        return report != null || trace != null;
+    }
+
     /** Refuses what it can before the simulation starts. */
     void prepare(ClientCommand command, int machines) {
         if ((!wanted() && !ranks.isEmpty()) || (trace == null && !format.isEmpty())) {
@@ -89,6 +93,6 @@ final class TraceOutputs {
     }
 
     private boolean wanted() {
-        return report != null || trace != null || stores();
+        return writesFiles() || stores();
     }
 }

@@ -36,6 +36,9 @@ final class StudyOutputs {
         if (top < 1) {
             throw Problem.badInput("BAD_VALUE", "--top is " + top + ". Give 1 or more.");
         }
+        if (command.detaches() && (csv != null || report != null)) {
+            command.warn(List.of("--detach writes no file. Give --csv and --report to \"orrery study show\" later."));
+        }
         if (csv != null) {
             wanted.add(new Wanted("csv", csv, Downloads.beside(command, csv)));
         }

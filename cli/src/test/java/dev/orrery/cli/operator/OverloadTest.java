@@ -57,6 +57,17 @@ class OverloadTest {
 
             String running = json(at(first, ENDLESS)).get("name").asText();
             String queued = json(at(first, SMALL, "--detach")).get("name").asText();
+            assertThat(run(at(
+                                    first,
+                                    "predict",
+                                    "llama3-8b",
+                                    "--machine",
+                                    "dgx-h100",
+                                    "--machine",
+                                    "dgx-a100",
+                                    "--detach"))
+                            .err())
+                    .contains("first machine's prediction alone");
             assertThat(refusal(at(first, SMALL))).contains("busy");
             assertThat(json(at(first, "machine", "list")).get("machines")).isNotEmpty();
 

@@ -31,11 +31,12 @@ class TrainingPredictionTest {
     }
 
     @Test
-    void aSettingThatWouldBeLostIsRefused() {
+    void aSettingIsNeverLostQuietly() {
         assertThat(Orrery.refusal("predict", "llama3-8b", "--machine", "dgx-h100", "--set", "Micro-Batch=2"))
                 .contains("training.micro_batch");
-        assertThat(Orrery.refusal("predict", Orrery.project("examples/jacobi"), "--replay", "--set", "device.speed=2"))
-                .contains("would do nothing");
+        assertThat(Orrery.run("predict", Orrery.project("examples/jacobi"), "--replay", "--set", "device.speed=2")
+                        .err())
+                .contains("play no part");
     }
 
     @Test
