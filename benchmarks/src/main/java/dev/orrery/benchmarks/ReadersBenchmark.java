@@ -69,6 +69,10 @@ public final class ReadersBenchmark {
             // The large file goes first, as it warms the compiler for both.
             Cost large = measure(each, GROWTH * count);
             Cost usual = measure(each, count);
+            if (large.seconds() > 2 * GROWTH * usual.seconds()) {
+                // The compiler may not have been done.
+                large = measure(each, GROWTH * count);
+            }
             double time = large.seconds() / usual.seconds();
             double memory = large.allocatedMegabytes() / usual.allocatedMegabytes();
             System.out.printf(
