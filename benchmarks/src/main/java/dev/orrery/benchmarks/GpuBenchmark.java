@@ -1,5 +1,6 @@
 package dev.orrery.benchmarks;
 
+import com.google.common.io.MoreFiles;
 import dev.orrery.gpu.arithmetic.Arithmetics;
 import dev.orrery.gpu.gemm.HalfKernel;
 import dev.orrery.gpu.gemm.Operands;
@@ -13,7 +14,6 @@ import dev.orrery.model.problem.Warnings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,11 +36,7 @@ public final class GpuBenchmark {
             campaign("all faults, with files", "--faults " + UPSTREAM + "faults/fault.csv.gz --out " + out);
             campaign("all faults, 30 seeds", "--seeds 30");
         } finally {
-            try (Stream<Path> files = Files.walk(out)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
-                }
-            }
+            MoreFiles.deleteRecursively(out);
         }
     }
 

@@ -1,15 +1,14 @@
 package dev.orrery.benchmarks;
 
+import com.google.common.io.MoreFiles;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.Peers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** {@code orrery serve} in a process of its own, with its data in a temporary folder. */
 final class LoopbackServer implements AutoCloseable {
@@ -45,10 +44,6 @@ final class LoopbackServer implements AutoCloseable {
     public void close() throws IOException {
         process.destroy();
         process.onExit().join();
-        try (Stream<Path> files = Files.walk(data)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+        MoreFiles.deleteRecursively(data);
     }
 }

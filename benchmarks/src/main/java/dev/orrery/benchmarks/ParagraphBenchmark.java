@@ -1,11 +1,10 @@
 package dev.orrery.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.MoreFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** Translates and simulates the graphs that ParaGraph's own costs were measured on, each in a fresh process. */
 public final class ParagraphBenchmark {
@@ -63,11 +62,7 @@ public final class ParagraphBenchmark {
                     process.peakMebibytes(),
                     process.json().get("instruction_count"));
         } finally {
-            try (Stream<Path> files = Files.walk(folder)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
-                }
-            }
+            MoreFiles.deleteRecursively(folder);
         }
     }
 }

@@ -48,30 +48,19 @@ public final class TracingBenchmark {
         if (parts.contains("files")) {
             profile(folder);
         }
-        Path data = Files.createTempDirectory(folder.getParent(), "data");
-        ProcessBuilder command = new ProcessBuilder(
-                "./orrery", "serve", "tracing", "--listen", "127.0.0.1:0", "--data", data.toString());
-        command.environment().put("ORRERY_JAVA_OPTS", "-Xmx256m");
-        Process server = command.start();
-        try {
-            String address = server.errorReader(StandardCharsets.UTF_8)
-                    .lines()
-                    .filter(line -> line.startsWith("Serving"))
-                    .findFirst()
-                    .orElseThrow()
-                    .replaceFirst(".* on (\\S+),.*", "$1");
-            ManagedChannel channel =
-                    ManagedChannelBuilder.forTarget(address).usePlaintext().build();
+        try (LoopbackServer server = new LoopbackServer("-Xmx256m")) {
+            ManagedChannel channel = ManagedChannelBuilder.forTarget(server.address)
+                    .usePlaintext()
+                    .build();
             if (parts.contains("files")) {
-                var unused = WholeProcess.orrery("", "trace", "put", folder, "--name", "big", "--server", address);
+                var unused =
+                        WholeProcess.orrery("", "trace", "put", folder, "--name", "big", "--server", server.address);
                 windows(channel);
             }
             if (parts.contains("client")) {
                 client(channel);
             }
             channel.shutdownNow();
-        } finally {
-            server.destroy();
         }
     }
 
