@@ -18,10 +18,16 @@ import java.util.stream.Stream;
 public final class TrainingArgument {
     private static final String HUGGING_FACE = "config.json";
 
+    private static final String RECORDING =
+            "(?i)(.*(trace|rank).*\\.json|.*\\.(et|hlo|sts)|.*optimizations\\.txt)(\\.gz)?";
+
     private TrainingArgument() {}
 
     /** The run, with the model file that it names, since a service opens no paths. Empty for any other workload. */
     public static Optional<TrainingSpec> read(String text, List<String> settings) throws IOException {
+        if (holdsRecordings(Path.of(text))) {
+            return Optional.empty();
+        }
         Path file = inFolder(Path.of(text));
         TrainingSpec.Builder spec = TrainingSpec.newBuilder().addAllSettings(settings);
         Optional<Path> model = Optional.empty();
@@ -68,6 +74,13 @@ public final class TrainingArgument {
             files.add(spec.getModelFile());
         }
         return files;
+    }
+
+    /** A run's output folder may keep the model's config.json beside its traces. */
+    private static boolean holdsRecordings(Path folder) throws IOException {
+        return Files.isRegularFile(folder.resolve(HUGGING_FACE))
+                && LocalFiles.expand(folder, 1).stream()
+                        .anyMatch(file -> String.valueOf(file.getFileName()).matches(RECORDING));
     }
 
     private static Path inFolder(Path path) {

@@ -30,6 +30,35 @@ class GraphCommandsTest {
     }
 
     @Test
+    void aFolderOfTwoWorkloadsSaysWhichWasRead() throws IOException {
+        for (String sample : List.of("config.json", "kineto.json")) {
+            Files.copy(
+                    Orrery.project("cli/src/test/resources/samples/" + sample),
+                    folder.resolve(sample.replace("kineto", "rank0")));
+        }
+        JsonNode prediction = Orrery.json("predict", folder, "--machine", "dgx-h100");
+        assertThat(prediction.has("training")).isFalse();
+        assertThat(prediction.get("warnings").toString()).contains("config.json (training file) plays no part");
+    }
+
+    @Test
+    void chainingLeavesARingOfPermutesAbleToRun() throws IOException {
+        Path ring = file("ring.hlo", """
+                HloModule m, num_partitions=3
+                ENTRY e {
+                  x = f32[1024] parameter(0)
+                  ROOT y = f32[1024] collective-permute(x), source_target_pairs={{0,1},{1,2},{2,0}}
+                }
+                """);
+        Path chained = folder.resolve("chained.orrery");
+        Orrery.json("graph", "convert", ring, chained, "--enforce-postorder");
+        assertThat(Orrery.json("predict", chained, "--machine", "dgx-h100")
+                        .get("message_count")
+                        .asInt())
+                .isEqualTo(3);
+    }
+
+    @Test
     void theExampleHasATransformersArithmetic() {
         JsonNode stats = Orrery.json("graph", "stats", EXAMPLE);
         assertThat(stats.get("rank_count").asInt()).isEqualTo(16);

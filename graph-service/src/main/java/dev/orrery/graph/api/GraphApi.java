@@ -156,7 +156,7 @@ public final class GraphApi extends GraphServiceGrpc.GraphServiceImplBase {
     private Workload importFiles(ImportOptions options, List<InputFile> files) throws IOException {
         ResourceName name = ResourceName.orFresh(StoredWorkloads.COLLECTION, options.getName());
         Importer importer = Formats.importerOf(files);
-        var workload = importer.read(files, importer.settings(options.getSettingsList()), Calls.whileWanted());
+        var workload = Formats.read(importer, files, options.getSettingsList(), Calls.whileWanted());
         context.count("imports", 1);
         Workload.Builder summary = stored.put(name, options.getReplace(), importer.name(), workload).toBuilder();
         if (TrainingInput.preset(name.id()).isPresent()) {

@@ -1,7 +1,6 @@
 package dev.orrery.graph.api;
 
 import dev.orrery.graph.format.Formats;
-import dev.orrery.graph.format.Importer;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
@@ -21,8 +20,8 @@ public final class ImportApi extends ImportServiceGrpc.ImportServiceImplBase {
         Calls.stream(responses, send -> {
             List<InputFile> files =
                     request.getFilesList().stream().map(ReceivedFiles::single).toList();
-            Importer importer = Formats.importerOf(files);
-            var workload = importer.read(files, importer.settings(request.getSettingsList()), Calls.whileWanted());
+            var workload =
+                    Formats.read(Formats.importerOf(files), files, request.getSettingsList(), Calls.whileWanted());
             try (OutputStream out = new ChunkWriter(
                     "workload.orrery",
                     chunk -> send.accept(

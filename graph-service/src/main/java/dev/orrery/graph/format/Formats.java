@@ -12,6 +12,9 @@ import dev.orrery.graph.training.TrainingImporter;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
+import dev.orrery.model.workload.Workload;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -80,6 +83,26 @@ public final class Formats {
                 first.name() + (files.size() == 1 ? ": this is not" : ": neither this nor any file beside it is")
                         + " a workload in any format that Orrery reads: "
                         + IMPORTERS.stream().map(Importer::name).collect(Collectors.joining(", ")) + ".");
+    }
+
+    /** Reads the files, and warns of any among them that are another format's. */
+    public static Workload read(Importer importer, List<InputFile> files, List<String> settings, Progress progress) {
+        Workload workload = importer.read(files, importer.settings(settings), progress);
+        List<String> warnings = new ArrayList<>(workload.warnings());
+        List<InputFile> others = files.stream()
+                .filter(file -> files.size() > 1 && !importer.recognises(file))
+                .toList();
+        for (Importer other : IMPORTERS) {
+            others.stream()
+                    .filter(other::recognises)
+                    .findFirst()
+                    .ifPresent(file -> warnings.add("These files were read as " + importer.name() + ", so "
+                            + file.baseName() + " (" + other.name() + ") plays no part. To use it, name it alone."));
+        }
+        return warnings.size() == workload.warnings().size()
+                ? workload
+                : new Workload(
+                        workload.name(), workload.rankCount(), workload.programs(), warnings, workload.attributes());
     }
 
     public static Exporter exporter(String extension) {
