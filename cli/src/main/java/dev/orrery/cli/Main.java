@@ -15,12 +15,15 @@ import dev.orrery.cli.predict.PredictCommand;
 import dev.orrery.cli.shell.CompletionCommand;
 import dev.orrery.cli.shell.Services;
 import dev.orrery.cli.shell.Table;
+import dev.orrery.cli.shell.UntilUnread;
 import dev.orrery.cli.study.StudyCommand;
 import dev.orrery.cli.study.WorkerCommand;
 import dev.orrery.cli.trace.TraceCommand;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.Serve;
 import dev.orrery.model.problem.Problem;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
@@ -55,7 +58,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        PrintWriter out = new PrintWriter(System.out, false, StandardCharsets.UTF_8);
+        PrintWriter out = new PrintWriter(
+                new UntilUnread(new FileOutputStream(FileDescriptor.out)), false, StandardCharsets.UTF_8);
         PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
         System.exit(run(out, err, args));
     }
@@ -71,7 +75,7 @@ public final class Main {
         try {
             int status = orrery.execute(args.length == 0 ? new String[] {"--help"} : args);
             if (status == 0 && out.checkError()) {
-                err.println("error: the output is cut short, as its disk is full or its pipe was closed.");
+                err.println("error: the output is cut short. Check that its disk has room.");
                 return 1;
             }
             return status;

@@ -17,6 +17,9 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.Writer;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Semaphore;
@@ -40,6 +43,18 @@ class ShellTest {
             """)
     void aMistypedNameGetsTheNearest(String command, String suggestion) {
         assertThat(refusal((Object[]) command.split(" ", -1))).contains(suggestion);
+    }
+
+    @Test
+    void aClosedPipeIsNoFailure() throws IOException {
+        Pipe pipe = Pipe.open();
+        pipe.source().close();
+        try (Pipe.SinkChannel sink = pipe.sink()) {
+            PrintWriter out =
+                    new PrintWriter(new UntilUnread(Channels.newOutputStream(sink)), false, StandardCharsets.UTF_8);
+            assertThat(Main.run(out, new PrintWriter(new StringWriter()), "--help"))
+                    .isZero();
+        }
     }
 
     @Test

@@ -3,7 +3,7 @@ package dev.orrery.model.problem;
 /** The limits on input. An environment variable, such as {@code ORRERY_MAX_RANKS}, sets each. */
 public enum Limit {
     UPLOAD_BYTES(4L << 30, "bytes in an upload after decompression"),
-    CONFIG_BYTES(16L << 20, "bytes in a YAML or JSON configuration"),
+    CONFIG_BYTES(16L << 20, "bytes in a configuration or a benchmark's log"),
     NESTING(256, "levels of nesting"),
     TRACED_OPERATIONS(20_000_000, "operations in a simulated trace"),
     INSTRUCTIONS(1 << 23, "instructions in a translated or expanded graph"),
