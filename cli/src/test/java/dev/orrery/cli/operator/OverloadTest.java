@@ -6,15 +6,23 @@ import static dev.orrery.cli.Orrery.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.orrery.cli.Main;
+import dev.orrery.kit.hosting.Host;
+import dev.orrery.kit.hosting.Peers;
+import dev.orrery.proto.simulator.v1.DriveSchedulerResponse;
+import dev.orrery.proto.simulator.v1.SchedulerServiceGrpc;
 import dev.orrery.testkit.Programs;
 import dev.orrery.testkit.ServiceProcess;
+import io.grpc.stub.StreamObserver;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Two replicas on one folder, of which the first runs one operation at a time, queues one, and has a small heap. */
+/** Servers with little room refuse what is too much, and go on with the rest. */
 class OverloadTest {
     private static final List<String> ENDLESS = List.of(
             "collective",
@@ -35,6 +43,7 @@ class OverloadTest {
     @TempDir
     Path folder;
 
+    /** Two replicas on one folder, of which the first runs one operation at a time, queues one, and has a small heap. */
     @Test
     void tooMuchIsRefusedAndTheRestGoesOn() throws Exception {
         Map<String, String> tight =
@@ -85,6 +94,38 @@ class OverloadTest {
                             .at("/results/0/seconds")
                             .asDouble())
                     .isEqualTo(seconds);
+        }
+    }
+
+    @Test
+    void streamsHaveALimitOfTheirOwn() throws Exception {
+        Map<String, String> tight = Map.of("ORRERY_MAX_TRANSFERS", "1", "ORRERY_MAX_QUEUED", "1");
+        Object[] serve = {"serve", "--listen", ":0", "--data", folder.resolve("data")};
+        try (ServiceProcess server = new ServiceProcess(tight, Main.class, folder.resolve("log"), serve);
+                Host client = new Host(List.of(), null, new Peers(List.of(server.address)))) {
+            CompletableFuture<Throwable> refused = new CompletableFuture<>();
+            StreamObserver<DriveSchedulerResponse> watcher = new StreamObserver<>() {
+                @Override
+                public void onNext(DriveSchedulerResponse response) {}
+
+                @Override
+                public void onError(Throwable failure) {
+                    refused.complete(failure);
+                }
+
+                @Override
+                public void onCompleted() {}
+            };
+            // Of three silent streams, one runs and one waits.
+            var streams = Stream.generate(() -> SchedulerServiceGrpc.newStub(client.channel("simulator"))
+                            .driveScheduler(watcher))
+                    .limit(3)
+                    .toList();
+            assertThat(refused.get(1, TimeUnit.MINUTES))
+                    .hasMessageContaining("RESOURCE_EXHAUSTED")
+                    .hasMessageContaining("(transfer)");
+            assertThat(json(at(server, SMALL)).get("results")).hasSize(1);
+            streams.forEach(StreamObserver::onCompleted);
         }
     }
 

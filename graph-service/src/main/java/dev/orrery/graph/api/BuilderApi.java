@@ -13,6 +13,7 @@ import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.storage.Store;
 import dev.orrery.kit.transfer.Upload;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.graph.v1.BridgeHloRequest;
 import dev.orrery.proto.graph.v1.BridgeHloResponse;
@@ -74,10 +75,11 @@ public final class BuilderApi extends BuilderServiceGrpc.BuilderServiceImplBase 
     }
 
     private static Workload apply(Passes passes, Workload source) {
-        Workload result = passes.getDropDisconnected() ? Disconnected.drop(source) : source;
-        result = passes.getTrim() ? Trim.apply(result) : result;
-        result = passes.hasReplicaCount() ? Extension.toReplicas(result, passes.getReplicaCount()) : result;
-        return passes.getEnforcePostorder() ? Chaining.enforcePostOrder(result) : result;
+        Progress progress = Calls.whileWanted();
+        Workload result = passes.getDropDisconnected() ? Disconnected.drop(source, progress) : source;
+        result = passes.getTrim() ? Trim.apply(result, progress) : result;
+        result = passes.hasReplicaCount() ? Extension.toReplicas(result, passes.getReplicaCount(), progress) : result;
+        return passes.getEnforcePostorder() ? Chaining.enforcePostOrder(result, progress) : result;
     }
 
     private dev.orrery.proto.graph.v1.Workload put(Destination destination, String format, Workload workload)

@@ -1,6 +1,7 @@
 package dev.orrery.graph.api;
 
 import dev.orrery.graph.analysis.Totals;
+import dev.orrery.kit.call.Wanted;
 import dev.orrery.kit.storage.Page;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.storage.Store;
@@ -49,7 +50,7 @@ final class StoredWorkloads {
         TrainingAttribute.read(workload).ifPresent(described::setTraining);
         var summary = described.build();
         store.put(name, replace, out -> {
-            WorkloadWriter.write(workload, out);
+            WorkloadWriter.write(workload, Wanted.writing(out));
             return summary.toByteString();
         });
         return summary;
@@ -61,7 +62,7 @@ final class StoredWorkloads {
 
     Workload load(Store.Entry entry) throws IOException {
         try (InputStream in = store.open(entry)) {
-            return WorkloadReader.read(in);
+            return WorkloadReader.read(Wanted.reading(in));
         }
     }
 

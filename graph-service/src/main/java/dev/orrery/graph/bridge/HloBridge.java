@@ -55,8 +55,8 @@ public final class HloBridge {
                             + "give one module of HLO text, which starts with HloModule, and at most one profile.");
         }
         HloBridge bridge = new HloBridge(options, files.size() == 1 ? Profile.NONE : Profile.read(files.get(1)));
-        Workload priced = bridge.price(bridge.read(files.get(0), progress));
-        return options.getEnforcePostorder() ? Chaining.enforcePostOrder(priced) : priced;
+        Workload priced = bridge.price(bridge.read(files.get(0), progress), progress);
+        return options.getEnforcePostorder() ? Chaining.enforcePostOrder(priced, progress) : priced;
     }
 
     /** A first import shows which of the replicas and the profile's trip counts the module has a use for. */
@@ -105,9 +105,9 @@ public final class HloBridge {
         }
     }
 
-    private Workload price(Workload workload) {
+    private Workload price(Workload workload, Progress progress) {
         warnings.addAll(workload.warnings());
-        List<Program> programs = Rewrite.programs(workload, Rewrite.each(this::price));
+        List<Program> programs = Rewrite.programs(workload, progress, Rewrite.each(progress, this::price));
         if (!profile.entries.isEmpty() && matched.isEmpty()) {
             throw Problem.badInput(
                     "WRONG_PROFILE", "The profile names no instruction of this module. Give the module that it is of.");

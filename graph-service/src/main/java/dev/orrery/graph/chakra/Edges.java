@@ -1,6 +1,7 @@
 package dev.orrery.graph.chakra;
 
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -16,6 +17,9 @@ import java.util.stream.Stream;
 
 /** A file's dependencies as positions in it, with those that dangle or close a cycle taken out and reported. */
 final class Edges {
+    private static final String STAGE = "linking";
+
+    private final Progress progress;
     private final List<EtNode> nodes;
     private final Long2IntOpenHashMap positions = new Long2IntOpenHashMap();
     private final int[][] operands;
@@ -35,10 +39,12 @@ final class Edges {
         }
     }
 
-    Edges(EtFile file, Warnings warnings) {
+    Edges(EtFile file, Warnings warnings, Progress progress) {
+        this.progress = progress;
         nodes = file.nodes();
         positions.defaultReturnValue(-1);
         for (int i = 0; i < nodes.size(); i++) {
+            progress.report(STAGE, 0, 0);
             if (positions.put(nodes.get(i).id(), i) >= 0) {
                 throw Problem.badInput(
                         "BAD_GRAPH",
@@ -71,16 +77,18 @@ final class Edges {
         return order(
                 operands,
                 Comparator.comparing((Integer i) -> !urgent.test(i))
-                        .thenComparingLong(i -> nodes.get(i).id()));
+                        .thenComparingLong(i -> nodes.get(i).id()),
+                progress);
     }
 
     /** Positions, each after its operands, and otherwise by a priority. Those that a cycle holds up are left out. */
-    static int[] order(int[][] operands, Comparator<Integer> priority) {
+    static int[] order(int[][] operands, Comparator<Integer> priority, Progress progress) {
         int[] waiting = new int[operands.length];
         List<IntArrayList> users =
                 Stream.generate(IntArrayList::new).limit(operands.length).toList();
         PriorityQueue<Integer> ready = new PriorityQueue<>(priority);
         for (int i = 0; i < waiting.length; i++) {
+            progress.report(STAGE, 0, 0);
             waiting[i] = operands[i].length;
             for (int operand : operands[i]) {
                 users.get(operand).add(i);
@@ -91,6 +99,7 @@ final class Edges {
         }
         IntArrayList order = new IntArrayList(waiting.length);
         while (!ready.isEmpty()) {
+            progress.report(STAGE, 0, 0);
             order.push((int) ready.remove());
             for (int user : users.get(order.topInt()).toIntArray()) {
                 if (--waiting[user] == 0) {
@@ -104,6 +113,7 @@ final class Edges {
     private int[][] link(boolean control, Repairs repairs) {
         int[][] all = new int[nodes.size()][];
         for (int i = 0; i < all.length; i++) {
+            progress.report(STAGE, 0, 0);
             EtNode node = nodes.get(i);
             all[i] = Stream.concat(node.dataEdges().stream(), control ? node.controlEdges().stream() : Stream.empty())
                     .mapToInt(id -> positions.get((long) id))

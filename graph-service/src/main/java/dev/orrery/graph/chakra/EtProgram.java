@@ -36,7 +36,7 @@ final class EtProgram {
 
     Subroutine build(Progress progress) {
         List<EtNode> nodes = file.nodes();
-        Edges edges = new Edges(file, warnings);
+        Edges edges = new Edges(file, warnings, progress);
         Draft draft = new Draft("rank " + rank);
         int[] positions = new int[nodes.size()];
         Map<Long, Integer> lastInGroup = new HashMap<>();

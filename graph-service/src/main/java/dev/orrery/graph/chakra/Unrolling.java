@@ -107,7 +107,7 @@ final class Unrolling {
     }
 
     /** Ids break ties between ready nodes as positions do here, so they follow the positions wherever operands allow. */
-    private static int[] orderOf(Subroutine subroutine) {
+    private int[] orderOf(Subroutine subroutine) {
         List<Instruction> all = subroutine.instructions();
         int[][] operands = all.stream()
                 .map(each -> IntStream.concat(
@@ -117,7 +117,7 @@ final class Unrolling {
                                         : IntStream.empty())
                         .toArray())
                 .toArray(int[][]::new);
-        int[] order = Edges.order(operands, Comparator.naturalOrder());
+        int[] order = Edges.order(operands, Comparator.naturalOrder(), shared.progress);
         if (order.length < operands.length) {
             throw Problem.badInput(
                     "CYCLE",
@@ -132,7 +132,7 @@ final class Unrolling {
         Map<Integer, List<Long>> ends = new HashMap<>();
         Map<Integer, List<Long>> inFlight = new HashMap<>();
         Set<Integer> last = new TreeSet<>();
-        for (int position : shared.orders.computeIfAbsent(subroutine, Unrolling::orderOf)) {
+        for (int position : shared.orders.computeIfAbsent(subroutine, this::orderOf)) {
             shared.progress.report("unrolling", visits, 0);
             if (++visits > most) {
                 throw Limit.INSTRUCTIONS.exceededBy("Rank " + rank + "'s program, with its loops unrolled,");

@@ -1,5 +1,6 @@
 package dev.orrery.graph.pass;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Opcode;
@@ -11,10 +12,11 @@ import java.util.stream.Stream;
 public final class Chaining {
     private Chaining() {}
 
-    public static Workload enforcePostOrder(Workload workload) {
-        return Rewrite.all(workload, (old, instructions) -> {
+    public static Workload enforcePostOrder(Workload workload, Progress progress) {
+        return Rewrite.all(workload, progress, (old, instructions) -> {
             IntList order = old.postOrder();
             for (int i = 1; i < order.size(); i++) {
+                progress.report(Rewrite.STAGE, i, order.size());
                 Instruction instruction = instructions.get(order.get(i));
                 int before = areOnePermute(instructions.get(order.get(i - 1)), instruction) ? i - 2 : i - 1;
                 if (before < 0) {

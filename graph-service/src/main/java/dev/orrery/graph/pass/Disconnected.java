@@ -1,5 +1,6 @@
 package dev.orrery.graph.pass;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Subroutine;
@@ -12,21 +13,21 @@ import java.util.List;
 public final class Disconnected {
     private Disconnected() {}
 
-    public static Workload drop(Workload workload) {
-        return Rewrite.all(workload, (old, instructions) -> {
+    public static Workload drop(Workload workload, Progress progress) {
+        return Rewrite.all(workload, progress, (old, instructions) -> {
             BitSet needed = needed(old);
             int[] moved = new int[instructions.size()];
             int[] positions = needed.stream().toArray();
             for (int i = 0; i < positions.length; i++) {
                 moved[positions[i]] = i;
             }
-            List<Instruction> kept = needed.stream()
-                    .mapToObj(instructions::get)
-                    .map(each -> each.toBuilder()
+            List<Instruction> kept = Rewrite.mapped(
+                    needed.stream().mapToObj(instructions::get),
+                    progress,
+                    each -> each.toBuilder()
                             .after(IntList.of(each.operands().stream().map(operand -> moved[operand])))
                             .bond(each.bond() < 0 ? -1 : moved[each.bond()])
-                            .build())
-                    .toList();
+                            .build());
             return new Subroutine(old.name(), kept, moved[old.root()], old.probability(), old.count());
         });
     }

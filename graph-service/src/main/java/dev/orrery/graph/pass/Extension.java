@@ -2,6 +2,7 @@ package dev.orrery.graph.pass;
 
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.training.TrainingAttribute;
 import dev.orrery.model.workload.Groups;
@@ -19,7 +20,7 @@ import java.util.TreeMap;
 public final class Extension {
     private Extension() {}
 
-    public static Workload toReplicas(Workload workload, int replicas) {
+    public static Workload toReplicas(Workload workload, int replicas, Progress progress) {
         if (replicas < 1) {
             throw refusal("The number of replicas is " + replicas + ". Give 1 or more.");
         }
@@ -39,7 +40,7 @@ public final class Extension {
         BitSet owners = new BitSet();
         owners.set(0, replicas);
         BitSet named = new BitSet();
-        Rewrite.Rule extend = Rewrite.each(instruction -> {
+        Rewrite.Rule extend = Rewrite.each(progress, instruction -> {
             if (instruction.opcode().isCollective()) {
                 check(instruction);
                 return instruction.toBuilder().groups(everyone).build();
@@ -50,7 +51,7 @@ public final class Extension {
             }
             return instruction;
         });
-        Subroutine entry = Rewrite.programs(workload, extend).get(0).entry();
+        Subroutine entry = Rewrite.programs(workload, progress, extend).get(0).entry();
         Warnings warnings = new Warnings();
         warnings.addAll(workload.warnings());
         if (named.length() > replicas) {

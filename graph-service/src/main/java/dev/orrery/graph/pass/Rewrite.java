@@ -1,5 +1,6 @@
 package dev.orrery.graph.pass;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Program;
 import dev.orrery.model.workload.Subroutine;
@@ -10,9 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Rebuilds a workload subroutine by subroutine, each once and after those that it runs. */
 public final class Rewrite {
+    static final String STAGE = "rewriting";
+
     /** Makes a subroutine's successor from its instructions, which already run their own subroutines' successors. */
     @FunctionalInterface
     public interface Rule {
@@ -21,10 +25,11 @@ public final class Rewrite {
 
     private Rewrite() {}
 
-    public static List<Program> programs(Workload workload, Rule rule) {
+    public static List<Program> programs(Workload workload, Progress progress, Rule rule) {
         Map<Subroutine, Subroutine> done = new HashMap<>();
         UnaryOperator<Subroutine> successor = old -> Objects.requireNonNull(done.get(old));
         for (Subroutine old : workload.subroutines()) {
+            progress.report(STAGE, done.size(), 0);
             List<Instruction> instructions = new ArrayList<>(old.instructions());
             instructions.replaceAll(each -> each.subroutines().isEmpty()
                     ? each
@@ -39,14 +44,24 @@ public final class Rewrite {
                 .toList();
     }
 
-    public static Workload all(Workload workload, Rule rule) {
-        return with(workload, programs(workload, rule));
+    public static Workload all(Workload workload, Progress progress, Rule rule) {
+        return with(workload, programs(workload, progress, rule));
     }
 
     /** A rule that changes each instruction in its place. */
-    public static Rule each(UnaryOperator<Instruction> change) {
-        return (old, instructions) ->
-                like(old, instructions.stream().map(change).toList());
+    public static Rule each(Progress progress, UnaryOperator<Instruction> change) {
+        return (old, instructions) -> like(old, mapped(instructions.stream(), progress, change));
+    }
+
+    /** One subroutine may hold millions of instructions, so a pass must be able to stop within it. */
+    static List<Instruction> mapped(
+            Stream<Instruction> instructions, Progress progress, UnaryOperator<Instruction> change) {
+        return instructions
+                .map(each -> {
+                    progress.report(STAGE, 0, 0);
+                    return change.apply(each);
+                })
+                .toList();
     }
 
     static Workload with(Workload old, List<Program> programs) {

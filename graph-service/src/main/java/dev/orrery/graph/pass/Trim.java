@@ -1,5 +1,6 @@
 package dev.orrery.graph.pass;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Program;
@@ -12,11 +13,14 @@ import java.util.Map;
 /** Removes from calls and nulls the subroutines that do nothing. It does not look inside communication. */
 public final class Trim {
     private final Map<Subroutine, Subroutine> done = new HashMap<>();
+    private final Progress progress;
 
-    private Trim() {}
+    private Trim(Progress progress) {
+        this.progress = progress;
+    }
 
-    public static Workload apply(Workload workload) {
-        Trim trim = new Trim();
+    public static Workload apply(Workload workload, Progress progress) {
+        Trim trim = new Trim(progress);
         return Rewrite.with(
                 workload,
                 workload.programs().stream()
@@ -28,8 +32,7 @@ public final class Trim {
     private Subroutine of(Subroutine old) {
         Subroutine trimmed = done.get(old);
         if (trimmed == null) {
-            trimmed =
-                    Rewrite.like(old, old.instructions().stream().map(this::of).toList());
+            trimmed = Rewrite.like(old, Rewrite.mapped(old.instructions().stream(), progress, this::of));
             done.put(old, trimmed);
         }
         return trimmed;

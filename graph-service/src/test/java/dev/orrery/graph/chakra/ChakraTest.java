@@ -191,7 +191,7 @@ class ChakraTest {
                                     .count(),
                             EtNode::micros)
                     .forEach(part -> found.add(nodes.stream().mapToLong(part).sum()));
-            Edges edges = new Edges(file, new Warnings());
+            Edges edges = new Edges(file, new Warnings(), Progress.NONE);
             long[] ends = new long[nodes.size()];
             for (int i : edges.order(any -> false)) {
                 ends[i] = nodes.get(i).micros()

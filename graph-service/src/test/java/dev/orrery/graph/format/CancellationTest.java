@@ -2,6 +2,10 @@ package dev.orrery.graph.format;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.orrery.graph.pass.Chaining;
+import dev.orrery.graph.pass.Disconnected;
+import dev.orrery.graph.pass.Extension;
+import dev.orrery.graph.pass.Trim;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
@@ -16,6 +20,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -55,6 +60,23 @@ class CancellationTest {
         Importer importer = Formats.importerOf(files);
         assertThatThrownBy(() -> importer.read(files, importer.settings(List.of()), impatient))
                 .hasMessageContaining("not wanted");
+    }
+
+    static Stream<BiFunction<Workload, Progress, Workload>> passes() {
+        return Stream.of(
+                Chaining::enforcePostOrder,
+                Disconnected::drop,
+                Trim::apply,
+                (workload, progress) -> Extension.toReplicas(workload, 2, progress));
+    }
+
+    @ParameterizedTest
+    @MethodSource("passes")
+    void aPassStopsWithinOneSubroutine(BiFunction<Workload, Progress, Workload> pass) {
+        Subroutine.Builder main = Subroutine.named("main");
+        IntStream.range(0, 2 * PATIENCE).forEach(i -> main.then(Instruction.of(Opcode.DELAY, "work")));
+        Workload workload = Workload.of("w", 1, main.build());
+        assertThatThrownBy(() -> pass.apply(workload, impatient)).hasMessageContaining("not wanted");
     }
 
     @Test

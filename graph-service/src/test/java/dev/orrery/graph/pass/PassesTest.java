@@ -3,6 +3,7 @@ package dev.orrery.graph.pass;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
@@ -29,7 +30,8 @@ class PassesTest {
         IntStream.range(0, 100_000).forEach(i -> main.then(delay("chain")));
         main.add(delay("aside"));
         main.add(delay("root").after(99_999));
-        List<Instruction> chained = entryOf(Chaining.enforcePostOrder(Workload.of("w", 1, main.build())));
+        List<Instruction> chained =
+                entryOf(Chaining.enforcePostOrder(Workload.of("w", 1, main.build()), Progress.NONE));
         assertThat(chained.get(5).operands()).isEqualTo(IntList.of(4));
         assertThat(chained.get(100_000).operands()).isEqualTo(IntList.of(99_999));
         assertThat(chained.get(100_001).operands()).isEqualTo(IntList.of(99_999, 100_000));
@@ -43,7 +45,7 @@ class PassesTest {
         main.add(Instruction.of(Opcode.SEND_START, "start").groups(pair).bond(2));
         main.add(Instruction.of(Opcode.SEND_DONE, "done").groups(pair).bond(1).after(1));
         main.add(delay("root").after(1));
-        List<Instruction> kept = entryOf(Disconnected.drop(Workload.of("w", 2, main.build())));
+        List<Instruction> kept = entryOf(Disconnected.drop(Workload.of("w", 2, main.build()), Progress.NONE));
         assertThat(kept).extracting(Instruction::name).containsExactly("start", "done", "root");
         assertThat(kept).extracting(Instruction::bond).containsExactly(1, 0, -1);
     }
@@ -58,7 +60,7 @@ class PassesTest {
                 .then(Instruction.of(Opcode.ALL_REDUCE, "sum")
                         .groups(Groups.everyone(2))
                         .running(idle));
-        List<Instruction> trimmed = entryOf(Trim.apply(Workload.of("w", 2, main.build())));
+        List<Instruction> trimmed = entryOf(Trim.apply(Workload.of("w", 2, main.build()), Progress.NONE));
         assertThat(trimmed.get(0).subroutines()).extracting(Subroutine::name).containsExactly("busy");
         assertThat(trimmed.get(1).opcode()).isEqualTo(Opcode.DELAY);
         assertThat(trimmed.get(2).subroutines()).hasSize(1);
@@ -72,10 +74,11 @@ class PassesTest {
                 Subroutine.named("main")
                         .then(Instruction.of(Opcode.BARRIER, "b").groups(groups))
                         .build());
-        Workload extended = Extension.toReplicas(over.apply(Groups.everyone(2)), 5);
+        Workload extended = Extension.toReplicas(over.apply(Groups.everyone(2)), 5, Progress.NONE);
         assertThat(extended.programs().get(0).ranks()).isEqualTo(IntList.range(0, 5));
         assertThat(entryOf(extended).get(0).groups()).isEqualTo(Groups.everyone(5));
-        assertThatThrownBy(() -> Extension.toReplicas(over.apply(Groups.of(new int[] {0}, new int[] {1})), 5))
+        assertThatThrownBy(() ->
+                        Extension.toReplicas(over.apply(Groups.of(new int[] {0}, new int[] {1})), 5, Progress.NONE))
                 .hasMessageContaining("has 2 groups");
     }
 }

@@ -1,5 +1,6 @@
 package dev.orrery.tracing.api;
 
+import dev.orrery.kit.call.Wanted;
 import dev.orrery.kit.storage.Page;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.storage.Store;
@@ -105,10 +106,10 @@ final class StoredTraces {
 
     private Run load(Store.Entry entry) throws IOException {
         // The store finds damage only at the end, so nothing is parsed until all has been read once.
-        try (InputStream in = store.open(entry)) {
+        try (InputStream in = Wanted.reading(store.open(entry))) {
             in.transferTo(OutputStream.nullOutputStream());
         }
-        try (InputStream in = store.open(entry)) {
+        try (InputStream in = Wanted.reading(store.open(entry))) {
             return Run.read(in, new Spool());
         }
     }
