@@ -122,7 +122,7 @@ final class FatTree implements Topology {
     private void connectSpines(int firstSpine) {
         int core = wiring.addSwitches("core", leafFan * spineFan);
         double rate = leafRate() * podSize / coreThinning / (leafFan * spineFan);
-        int cables = (int) Math.min(Integer.MAX_VALUE, (long) leafUplinks * spineUplinks / (leafFan * spineFan));
+        int cables = (int) Math.min(Integer.MAX_VALUE, (long) leafUplinks * spineUplinks / ((long) leafFan * spineFan));
         boolean ample = !hashing.on() && coreThinning == 1;
         for (int spine = 0; spine < pods * leafFan; spine++) {
             for (int i = 0; i < spineFan; i++) {
