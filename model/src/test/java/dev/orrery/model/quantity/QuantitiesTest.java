@@ -40,7 +40,7 @@ class QuantitiesTest {
         "-1 B,negative",
         "NaN,not a quantity",
         "3 parsecs,unknown unit",
-        "'1,5 GB',not a quantity"
+        "'1,5 GB',has a comma"
     })
     void doubtfulSizesAreRefused(String text, String why) {
         assertThatThrownBy(() -> Quantities.bytes(text))
