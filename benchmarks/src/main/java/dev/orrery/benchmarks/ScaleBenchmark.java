@@ -29,7 +29,9 @@ public final class ScaleBenchmark {
         step("16,384, one GPU 20% slow", "overrides.devices.5000.speed=80%");
         if (List.of(args).contains("broken")) {
             step("16,384, one port at half its rate", "overrides.links.scale_out.device5000.speed=50%");
-            step("16,384, hashed routing", "network.scale_out.routing=ecmp");
+            String hashed = "network.scale_out.routing=ecmp";
+            step("2,048, hashed routing", hashed, "parallel.data=16", "training.global_batch=256");
+            step("4,096, hashed routing", hashed, "parallel.data=32", "training.global_batch=512");
         }
         System.out.println("\nA warm server, Llama 3 70B on 1,024 H100s: " + Units.seconds(warmServer()));
     }
