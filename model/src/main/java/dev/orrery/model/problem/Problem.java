@@ -19,7 +19,7 @@ public final class Problem extends RuntimeException {
         UNAVAILABLE,
         /** The caller showed no known token. */
         UNAUTHENTICATED,
-        /** The caller's token does not allow this. */
+        /** The caller's token, or the service's own rights to its storage, do not allow this. */
         FORBIDDEN,
         DAMAGED,
         INTERNAL

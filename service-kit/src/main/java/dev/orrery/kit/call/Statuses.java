@@ -12,6 +12,7 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.protobuf.StatusProto;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.util.Arrays;
 import org.slf4j.LoggerFactory;
 
@@ -58,9 +59,7 @@ public final class Statuses {
         }
         if (failure instanceof IOException || failure instanceof UncheckedIOException) {
             Throwable cause = failure.getCause() == null ? failure : failure.getCause();
-            return cause instanceof Problem problem
-                    ? problem
-                    : new Problem(Kind.UNAVAILABLE, "IO_FAILURE", "Reading or writing failed: " + cause + ".");
+            return cause instanceof Problem problem ? problem : problemOfFile(cause);
         }
         LoggerFactory.getLogger(Statuses.class).debug("Unforeseen failure", failure);
         String where = Arrays.stream(failure.getStackTrace())
@@ -84,6 +83,28 @@ public final class Statuses {
                 kind, info.getReason().isEmpty() ? String.valueOf(code) : info.getReason(), status.getMessage());
         info.getMetadataMap().forEach(problem::with);
         return problem;
+    }
+
+    public static Problem diskFull(String what) {
+        return new Problem(
+                Kind.UNAVAILABLE,
+                Outage.DISK_FULL,
+                what + " The disk is full. Nothing stored is lost; delete what is not needed, or give it more room.");
+    }
+
+    /** Java gives the system's error only as text. */
+    private static Problem problemOfFile(Throwable cause) {
+        String said = String.valueOf(cause.getMessage());
+        if (said.contains("No space left") || said.contains("quota exceeded")) {
+            return diskFull("Writing failed: " + said + ".");
+        }
+        if (cause instanceof AccessDeniedException || said.matches(".*(Permission denied|Read-only file system).*")) {
+            return new Problem(
+                    Kind.FORBIDDEN,
+                    "STORAGE_PERMISSION",
+                    "No permission for " + said + ". Let this user read and write it, or choose another place.");
+        }
+        return new Problem(Kind.UNAVAILABLE, "IO_FAILURE", "Reading or writing failed: " + cause + ".");
     }
 
     private static ErrorInfo infoOf(Status status) {

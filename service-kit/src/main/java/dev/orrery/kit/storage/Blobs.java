@@ -3,11 +3,15 @@ package dev.orrery.kit.storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /** Content by its SHA-256. */
 interface Blobs extends AutoCloseable {
+    /** An upload that has not ended after this long has lost its writer. */
+    Duration ABANDONED = Duration.ofDays(1);
+
     /** A new file, in which to write content whose digest is not known yet. */
     Path stage() throws IOException;
 
@@ -16,6 +20,7 @@ interface Blobs extends AutoCloseable {
 
     Optional<InputStream> open(String digest) throws IOException;
 
+    /** Gives up within seconds, as the caller holds a lock. */
     void delete(String digest) throws IOException;
 
     /** Every digest. It also clears away what crashed writers left half-made. */

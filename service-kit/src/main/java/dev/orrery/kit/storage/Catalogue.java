@@ -3,6 +3,7 @@ package dev.orrery.kit.storage;
 import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +28,26 @@ record Catalogue(Database.Session session) {
     }
 
     boolean refersTo(String digest) throws SQLException, IOException {
-        return !query(COLUMNS + "digest = ? LIMIT 1", digest).isEmpty();
+        String sql = "SELECT 1 FROM resource WHERE digest = ? UNION ALL SELECT 1 FROM upload WHERE digest = ? LIMIT 1";
+        return !session.query(row -> true, sql, digest, digest).isEmpty();
+    }
+
+    /** Keeps a blob from the collector while no resource names it yet. */
+    void beginUpload(String id, String digest) throws SQLException {
+        session.update(
+                "INSERT INTO upload VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                id,
+                digest,
+                Instant.now().toEpochMilli());
+    }
+
+    void endUpload(String id) throws SQLException {
+        session.update("DELETE FROM upload WHERE id = ?", id);
+    }
+
+    /** Forgets the uploads whose writers have died. */
+    int endUploadsBefore(Instant time) throws SQLException {
+        return session.update("DELETE FROM upload WHERE started_millis < ?", time.toEpochMilli());
     }
 
     void put(Store.Entry entry) throws SQLException {

@@ -1,7 +1,9 @@
 package dev.orrery.kit.storage;
 
+import com.google.common.base.Throwables;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.orrery.kit.call.Outage;
 import dev.orrery.model.problem.Problem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,13 +19,14 @@ import java.util.List;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
 /** One service's SQL database, migrated to this release: a SQLite file, or a schema in PostgreSQL. */
 final class Database implements AutoCloseable {
     private static final int POSTGRES_CONNECTIONS = 8;
-    private static final int PATIENCE_SECONDS = 10;
+    private static final String TIMEOUT_SECONDS = "20";
 
     @FunctionalInterface
     interface Work<T> {
@@ -37,12 +40,18 @@ final class Database implements AutoCloseable {
 
     private final HikariDataSource pool;
     private final boolean postgres;
+    private final String place;
+    private final @Nullable Reserve reserve;
 
-    private Database(HikariConfig config, boolean postgres) {
+    private Database(HikariConfig config, String place, @Nullable Reserve reserve) {
+        // A short wait for a connection, again and again, lets cancelled work stop.
+        config.setConnectionTimeout(500);
         config.setMinimumIdle(0);
         config.setInitializationFailTimeout(-1);
         pool = new HikariDataSource(config);
-        this.postgres = postgres;
+        postgres = config.getJdbcUrl() != null;
+        this.place = place;
+        this.reserve = reserve;
     }
 
     static Database sqlite(Path folder) throws IOException {
@@ -52,19 +61,20 @@ final class Database implements AutoCloseable {
         SQLiteDataSource file = new SQLiteDataSource(settings);
         file.setUrl(
                 "jdbc:sqlite:" + folder.resolve("catalogue.db").toAbsolutePath().toUri());
+        String place = "The catalogue in " + folder;
         // Flyway takes no lock of its own on SQLite.
         synchronized (Database.class) {
             try (FileChannel lock =
                     FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
                 lock.lock();
-                migrate(Flyway.configure().dataSource(file), folder.toString());
+                migrate(Flyway.configure().dataSource(file), place);
             }
         }
         HikariConfig config = new HikariConfig();
         config.setDataSource(file);
         // Threads queue for one connection more quickly than they would poll for SQLite's lock.
         config.setMaximumPoolSize(1);
-        return new Database(config, false);
+        return new Database(config, place, new Reserve(folder.resolve("reserve")));
     }
 
     static Database postgres(String url, String user, String password, String schema) {
@@ -73,13 +83,20 @@ final class Database implements AutoCloseable {
         config.setUsername(user);
         config.setPassword(password);
         config.addDataSourceProperty("currentSchema", schema);
-        config.addDataSourceProperty("socketTimeout", Integer.toString(30 * PATIENCE_SECONDS));
+        config.addDataSourceProperty("socketTimeout", TIMEOUT_SECONDS);
+        config.addDataSourceProperty("loginTimeout", TIMEOUT_SECONDS);
         config.setMaximumPoolSize(POSTGRES_CONNECTIONS);
-        config.setConnectionTimeout(1000L * PATIENCE_SECONDS);
-        Database database = new Database(config, true);
+        // The URL's parameters may hold a password.
+        String place =
+                "The database at " + url.replaceAll("^jdbc:postgresql://(.*@)?|\\?.*", "") + " (schema " + schema + ")";
+        Database database = new Database(config, place, null);
         try {
-            database.read(session -> session.query(row -> row.getInt(1), "SELECT 1"));
-            migrate(Flyway.configure().dataSource(database.pool).schemas(schema), "the schema " + schema);
+            Retries.of(
+                    Retries.AT_START,
+                    SqlFailures::mayPass,
+                    () -> database.attempt(session -> session.query(row -> true, "SELECT 1"), false));
+            // Flyway has connections of its own, with no timeout to cut a long migration short.
+            migrate(Flyway.configure().dataSource(url, user, password).schemas(schema), place);
         } catch (Problem problem) {
             database.close();
             throw problem;
@@ -87,7 +104,7 @@ final class Database implements AutoCloseable {
         return database;
     }
 
-    /** Work that is all or nothing. */
+    /** Work that is all or nothing. It must be idempotent: it is run again if the answer to its commit is lost. */
     <T> T transact(Work<T> work) {
         return run(work, true);
     }
@@ -97,12 +114,36 @@ final class Database implements AutoCloseable {
         return run(work, false);
     }
 
+    /** A transaction that deletes, which a full disk must not stop. */
+    <T> T transactToFree(Work<T> work) {
+        try {
+            return transact(work);
+        } catch (Problem problem) {
+            if (reserve == null || !problem.reason().equals(Outage.DISK_FULL)) {
+                throw problem;
+            }
+            reserve.release();
+            return transact(work);
+        }
+    }
+
+    /** Sets room aside for {@link #transactToFree}. */
+    void reserveRoom() {
+        if (reserve != null) {
+            reserve.take();
+        }
+    }
+
     @Override
     public void close() {
         pool.close();
     }
 
     private <T> T run(Work<T> work, boolean atomic) {
+        return Retries.of(Retries.PATIENCE, SqlFailures::mayPass, () -> attempt(work, atomic));
+    }
+
+    private <T> T attempt(Work<T> work, boolean atomic) {
         try (Connection connection = pool.getConnection()) {
             try {
                 connection.setAutoCommit(!atomic);
@@ -116,30 +157,29 @@ final class Database implements AutoCloseable {
                 throw e;
             }
         } catch (SQLException e) {
-            Throwable cause = e.getCause() instanceof SQLException inner ? inner : e;
-            throw new Problem(
-                            Problem.Kind.UNAVAILABLE,
-                            "CATALOGUE_FAILURE",
-                            "The catalogue's database failed: " + cause.getMessage()
-                                    + " Nothing stored is lost; try again.")
-                    .causedBy(e);
+            throw SqlFailures.explain(e, place);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     /** A schema from a newer release fails validation, and is left untouched. */
-    private static void migrate(FluentConfiguration flyway, String where) {
+    private static void migrate(FluentConfiguration flyway, String place) {
         try {
             flyway.locations("classpath:db/catalogue")
                     .ignoreMigrationPatterns("*:pending")
                     .load()
                     .migrate();
         } catch (FlywayException e) {
+            for (Throwable cause : Throwables.getCausalChain(e)) {
+                if (cause instanceof SQLException refused) {
+                    throw SqlFailures.explain(refused, place);
+                }
+            }
             throw new Problem(
                             Problem.Kind.DAMAGED,
                             "UNUSABLE_STORE",
-                            "The store in " + where + " is damaged, or was written by a newer Orrery, and was left"
+                            place + " is damaged, or was written by a newer Orrery, and was left"
                                     + " as it is. Use that release or another store. "
                                     + String.valueOf(e.getMessage()).strip().replaceAll("\\s+", " "))
                     .causedBy(e);

@@ -7,7 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -16,8 +15,6 @@ import java.util.stream.Stream;
 /** Blobs as the files of one folder. */
 record FolderBlobs(Path folder) implements Blobs {
     private static final String STAGED = "staged-";
-    /** A staged file that has not grown for this long has lost its writer. */
-    private static final Duration ABANDONED = Duration.ofDays(1);
 
     @Override
     public Path stage() throws IOException {

@@ -36,7 +36,7 @@ public final class Ledger {
                     ago(SILENCE));
             return 0
                     < session.update(
-                            "INSERT INTO operation VALUES (?, ?, ?, ?, 0, ?) ON CONFLICT DO NOTHING",
+                            "INSERT INTO operation (name, owner, state, done, cancelled, beat_millis) VALUES (?, ?, ?, ?, 0, ?) ON CONFLICT DO NOTHING",
                             operation.getName(),
                             owner,
                             encode(operation),

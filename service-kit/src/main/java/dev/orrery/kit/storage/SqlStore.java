@@ -6,16 +6,25 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.slf4j.LoggerFactory;
 
 /**
- * A SQL catalogue beside blobs named by their content. A blob is stored before a row names it, and goes only after no
- * row does; both happen under a lock on its digest, so any number of processes may share the store.
+ * A SQL catalogue beside blobs named by their content. A blob is announced as an upload, then stored, then named by a
+ * resource, and goes only when neither refers to it. It is announced and removed under a lock on its digest, so any
+ * number of processes may share the store, and none holds a connection while it uploads.
  */
 public final class SqlStore implements Store {
     private final Database database;
     private final Blobs blobs;
+    /** Removing a blob holds a connection, so a frozen blob store must not get more than one. */
+    private final Semaphore collecting = new Semaphore(1);
 
     SqlStore(Database database, Blobs blobs) {
         this.database = database;
@@ -42,19 +51,8 @@ public final class SqlStore implements Store {
                 entry = Digests.write(name, content, out);
                 out.getFD().sync();
             }
-            Optional<Entry> replaced = database.transact(session -> {
-                Catalogue catalogue = new Catalogue(session);
-                session.lock(name.toString());
-                Optional<Entry> old = catalogue.find(name);
-                if (old.isPresent() && !replace && !old.get().digest().equals(entry.digest())) {
-                    throw name.taken();
-                }
-                session.lock(entry.digest());
-                blobs.put(entry.digest(), staged);
-                catalogue.put(entry);
-                return old;
-            });
-            replaced.ifPresent(old -> collect(old.digest()));
+            upload(entry, staged, replace).ifPresent(old -> collectOrLeave(old.digest()));
+            database.reserveRoom();
             return entry;
         } finally {
             Files.deleteIfExists(staged);
@@ -85,9 +83,10 @@ public final class SqlStore implements Store {
 
     @Override
     public void delete(ResourceName name) {
-        collect(database.transact(session -> {
+        Entry seen = get(name);
+        collectOrLeave(database.transactToFree(session -> {
             session.lock(name.toString());
-            Entry entry = new Catalogue(session).find(name).orElseThrow(name::notFound);
+            Entry entry = new Catalogue(session).find(name).orElse(seen);
             new Catalogue(session).remove(name);
             return entry.digest();
         }));
@@ -95,6 +94,8 @@ public final class SqlStore implements Store {
 
     /** Removes the blobs that nothing names, as a crash between storing one and its row leaves them. */
     public void sweep() throws IOException {
+        database.read(
+                session -> new Catalogue(session).endUploadsBefore(Instant.now().minus(Blobs.ABANDONED)));
         blobs.survey().stream().filter(name -> name.matches("[0-9a-f]{64}")).forEach(this::collect);
     }
 
@@ -140,6 +141,53 @@ public final class SqlStore implements Store {
                     throw problem;
                 }
             }
+        }
+    }
+
+    /** Returns the entry that this one replaced. */
+    private Optional<Entry> upload(Entry entry, Path staged, boolean replace) throws IOException {
+        String id = UUID.randomUUID().toString();
+        Predicate<Entry> inTheWay = old -> !replace && !old.digest().equals(entry.digest());
+        database.transact(session -> {
+            if (new Catalogue(session).find(entry.name()).filter(inTheWay).isPresent()) {
+                throw entry.name().taken();
+            }
+            session.lock(entry.digest());
+            new Catalogue(session).beginUpload(id, entry.digest());
+            return id;
+        });
+        blobs.put(entry.digest(), staged);
+        Optional<Entry> old = database.transact(session -> {
+            Catalogue catalogue = new Catalogue(session);
+            session.lock(entry.name().toString());
+            Optional<Entry> found = catalogue.find(entry.name());
+            if (found.filter(inTheWay).isEmpty()) {
+                catalogue.put(entry);
+            }
+            catalogue.endUpload(id);
+            return found;
+        });
+        if (old.filter(inTheWay).isPresent()) {
+            collectOrLeave(entry.digest());
+            throw entry.name().taken();
+        }
+        return old;
+    }
+
+    /** The caller's change is made already, so a blob that cannot go now is left to the next sweep. */
+    private void collectOrLeave(String digest) {
+        try {
+            if (collecting.tryAcquire(2, TimeUnit.SECONDS)) {
+                try {
+                    collect(digest);
+                } finally {
+                    collecting.release();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (Problem problem) {
+            LoggerFactory.getLogger(SqlStore.class).warn("An unused blob stays for now: {}", problem.message());
         }
     }
 

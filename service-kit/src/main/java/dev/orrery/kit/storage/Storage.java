@@ -31,8 +31,7 @@ public interface Storage {
             Blobs blobs = new S3Blobs(
                     needed.apply("ORRERY_S3"),
                     environment.getOrDefault("AWS_REGION", "us-east-1"),
-                    needed.apply("AWS_ACCESS_KEY_ID"),
-                    needed.apply("AWS_SECRET_ACCESS_KEY"),
+                    S3Keys.of(environment, needed),
                     service);
             Database database = Database.postgres(
                     needed.apply("ORRERY_DATABASE"),

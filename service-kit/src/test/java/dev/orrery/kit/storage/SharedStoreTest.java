@@ -7,7 +7,12 @@ import dev.orrery.model.problem.Problem;
 import dev.orrery.testkit.SharedStorage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,7 +39,8 @@ class SharedStoreTest extends SqlStoreContract {
 
     @Override
     Blobs blobs() {
-        return new S3Blobs(environment().get("ORRERY_S3"), "us-east-1", "orrery", SharedStorage.SECRET, service);
+        return new S3Blobs(
+                environment().get("ORRERY_S3"), "us-east-1", S3Keys.of(environment(), environment()::get), service);
     }
 
     @Override
@@ -54,21 +60,34 @@ class SharedStoreTest extends SqlStoreContract {
     }
 
     @Test
-    void aDatabaseRestartIsAClearErrorAndThenForgotten() throws IOException, InterruptedException {
+    void aWriteWaitsForTheDatabaseToRestart() throws Exception {
         put(A, false, "kept");
         servers.stopDatabase();
+        FutureTask<Store.Entry> write = new FutureTask<>(() -> put(A, true, "later"));
         try {
-            assertThatThrownBy(() -> put(A, true, "lost"))
-                    .isInstanceOfSatisfying(
-                            Problem.class, problem -> assertThat(problem.kind()).isEqualTo(Problem.Kind.UNAVAILABLE))
-                    .hasMessageContaining("database failed")
-                    .message()
-                    .doesNotContain(SharedStorage.SECRET);
+            new Thread(write).start();
+            assertThatThrownBy(() -> write.get(2, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
         } finally {
             servers.restartDatabase();
         }
-        assertThat(read(A)).isEqualTo("kept");
-        put(A, true, "later");
+        write.get();
         assertThat(read(A)).isEqualTo("later");
+    }
+
+    @Test
+    void aMissingGrantIsNamed() throws IOException {
+        try (Database database = database()) {
+            database.read(session -> session.update("CREATE ROLE guest LOGIN"));
+        }
+        Map<String, String> asGuest = new HashMap<>(environment());
+        asGuest.put("ORRERY_DATABASE_USER", "guest");
+        for (String schema : List.of(service, "unmade")) {
+            assertThatThrownBy(() -> Storage.of(asGuest, folder).open(schema))
+                    .isInstanceOfSatisfying(
+                            Problem.class, problem -> assertThat(problem.kind()).isEqualTo(Problem.Kind.FORBIDDEN))
+                    .hasMessageContainingAll("permission denied", "Grant", "127.0.0.1:" + servers.databasePort)
+                    .message()
+                    .doesNotContain("damaged", SharedStorage.SECRET);
+        }
     }
 }

@@ -15,6 +15,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,7 +81,7 @@ abstract class SqlStoreContract extends StoreContract {
                                     session -> session.query(
                                             row -> row.getString(1),
                                             "SELECT version FROM flyway_schema_history WHERE version IS NOT NULL ORDER BY installed_rank")))
-                    .containsExactly("1", "2", "999");
+                    .containsExactly("1", "2", "3", "999");
         }
         assertThat(read(A)).isEqualTo("kept");
     }
@@ -87,6 +92,40 @@ abstract class SqlStoreContract extends StoreContract {
         blobs().put("0".repeat(64), Files.writeString(folder.resolve("orphan"), "orphan"));
         ((SqlStore) store).sweep();
         assertThat(blobs().survey()).containsExactly(kept);
+    }
+
+    @Test
+    void slowUploadsHoldNoConnectionAndTheirBlobsAreNotCollected() throws Exception {
+        int uploads = 12;
+        CountDownLatch arrived = new CountDownLatch(uploads);
+        CountDownLatch released = new CountDownLatch(1);
+        Blobs real = blobs();
+        Blobs slow = (Blobs) java.lang.reflect.Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Blobs.class}, (proxy, method, args) -> {
+                    Object result = method.invoke(real, args);
+                    if (method.getName().equals("put")) {
+                        arrived.countDown();
+                        released.await();
+                    }
+                    return result;
+                });
+        store.close();
+        store = new SqlStore(database(), slow);
+        ExecutorService threads = Executors.newFixedThreadPool(uploads);
+        try {
+            List<Future<Store.Entry>> puts = IntStream.range(0, uploads)
+                    .mapToObj(i -> threads.submit(() -> put(new ResourceName("slow", "n" + i), false, "text " + i)))
+                    .toList();
+            assertThat(arrived.await(2, TimeUnit.MINUTES)).isTrue();
+            assertThat(store.list("slow", 0, "").items()).isEmpty();
+            ((SqlStore) store).sweep();
+            released.countDown();
+            for (int i = 0; i < uploads; i++) {
+                assertThat(read(puts.get(i).get().name())).isEqualTo("text " + i);
+            }
+        } finally {
+            threads.shutdownNow();
+        }
     }
 
     @Test
