@@ -18,6 +18,10 @@ import java.util.stream.Stream;
 
 /** Turns a module's computations into subroutines. One that has several callers is lowered once. */
 final class Lowering {
+    /** What a fused reduce-scatter may hold beside its all-reduce and the arithmetic of its offsets. */
+    private static final Set<String> SCATTERING =
+            XlaCosts.words("parameter constant tuple get-tuple-element bitcast reshape pad slice dynamic-slice");
+
     /** The library's time for a collective includes its arithmetic, but ParaGraph's translator wants a reduction. */
     private final Subroutine freeReduction = Subroutine.named("reduction")
             .then(Instruction.of(Opcode.NULL, "reduce"))
@@ -111,11 +115,33 @@ final class Lowering {
             case "while" -> loop(op);
             case "conditional" -> List.of(conditional(op));
             case "call", "async" -> List.of(call(op, op.body()));
-            default ->
-                op.is("fusion") && communicating.contains(op.body())
-                        ? List.of(call(op, op.body()))
-                        : kernels.price(op).stream().toList();
+            case "fusion" -> communicating.contains(op.body()) ? List.of(fusedCollective(op)) : kernel(op);
+            default -> kernel(op);
         };
+    }
+
+    private List<Instruction.Builder> kernel(Op op) {
+        return kernels.price(op).stream().toList();
+    }
+
+    /** The TPU compiler writes a reduce-scatter as a fusion of an all-reduce and each device's slice of it. */
+    private Instruction.Builder fusedCollective(Op fusion) {
+        List<Op> work = fusion.body().ops.stream()
+                .filter(op -> Devices.communicates(op)
+                        || (op.shape.elements() > devices.count() && !SCATTERING.contains(op.opcode)))
+                .toList();
+        if (work.size() == 1 && work.get(0).is("all-reduce")) {
+            Op sum = work.get(0);
+            // Padding to whole tiles can leave a device somewhat more than its share.
+            boolean scatters = fusion.body().ops.stream().anyMatch(op -> op.is("dynamic-slice"))
+                    && fusion.shape.elements() < sum.shape.elements()
+                    && devices.groups(sum).lists().stream()
+                            .allMatch(group -> fusion.shape.elements() <= 2 * sum.shape.elements() / group.size());
+            if (scatters) {
+                return collective(sum, Opcode.REDUCE_SCATTER).name(fusion.name);
+            }
+        }
+        return call(fusion, fusion.body());
     }
 
     private Instruction.Builder call(Op op, Computation callee) {

@@ -11,9 +11,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The matrix arithmetic of one kernel: a dot, a convolution, a call of cuBLAS or cuDNN, or a fusion of some.
+ * The matrix arithmetic of one kernel: a dot, a convolution, a library's call, or a fusion of some.
  *
- * @param library the part of it that XLA's rules leave out, because a library does it
+ * @param library the part of it that XLA's rules leave out, as they do whatever a library computes
  * @param gemm its shape, if it is one plain product
  * @param type that of the largest product
  */
@@ -33,8 +33,8 @@ record Products(
         } else if (op.is("convolution")
                 || (target.startsWith("__cudnn$conv") && op.attributes.containsKey("dim_labels"))) {
             return Optional.of(convolution(op, platform));
-        } else if (target.startsWith("__cudnn$fmha")) {
-            return attention(op, platform);
+        } else if (op.is("ragged-dot")) {
+            return Optional.of(raggedDot(op, platform));
         } else if (target.equals("__cublas$gemm") || target.startsWith("__cublas$lt$matmul")) {
             JsonNode dimensions = op.config("dot_dimension_numbers");
             return dimensions.isMissingNode()
@@ -45,7 +45,7 @@ record Products(
                             numbers(dimensions.path("lhs_batch_dimensions")),
                             platform));
         }
-        return Optional.empty();
+        return FlashAttention.of(op).map(attention -> of(op, Workload.ATTENTION, attention.cost(), null, platform));
     }
 
     Products plus(Products other) {
@@ -61,7 +61,9 @@ record Products(
         double m = left.elements() / k / batch;
         double n = results / m / batch;
         boolean empty = !(m >= 1 && n >= 1 && k >= 1);
-        Gemm gemm = empty ? null : new Gemm((long) m, (long) n, (long) k, (long) batch);
+        // A complex product is a real one of twice the columns and twice the depth.
+        int parts = left.isComplex() ? 2 : 1;
+        Gemm gemm = empty ? null : new Gemm((long) m, (long) (parts * n), (long) (parts * k), (long) batch);
         return of(op, "matmul", Cost.ofFlops(2 * results * k), gemm, platform);
     }
 
@@ -78,32 +80,19 @@ record Products(
         return of(op, "convolution", Cost.ofFlops(flops), null, platform);
     }
 
-    /** Flash attention: two products forward, and five backward, where the scores are computed again. */
-    private static Optional<Products> attention(Op op, Platform platform) {
-        List<Long> sizes = numbers(op.config("intermediate_tensor_shape").path("dimensions"));
-        if (sizes.size() != 4 || sizes.stream().anyMatch(size -> size < 1)) {
-            return Optional.empty();
-        }
-        double queries = (double) sizes.get(0) * (double) sizes.get(1) * (double) sizes.get(2);
-        double keys = (double) sizes.get(3);
-        double window = op.config("sliding_window_length").asDouble();
-        double seen = keys;
-        if (op.config("mask_type").asText().contains("CAUSAL")
-                || op.config("is_causal_mask").asBoolean()) {
-            double reach = window > 0 ? Math.min(window, keys) : keys;
-            seen = reach * (1 - reach / (2 * keys));
-        }
-        double keySize = op.operand(0).shape.elements() / queries;
-        double valueSize = keySize
-                * op.operand(2).shape.elements()
-                / Math.max(1, op.operand(1).shape.elements());
-        double perScore = op.target().contains("Backward") ? 3 * keySize + 2 * valueSize : keySize + valueSize;
-        double scores = queries * seen;
-        return Optional.of(of(op, Workload.ATTENTION, new Cost(2 * scores * perScore, scores, 0, 0), null, platform));
+    /** Each row, or each term of a sum, belongs to one group, so the groups do not multiply the work. */
+    private static Products raggedDot(Op op, Platform platform) {
+        Shape right = op.operand(1).shape;
+        double columns = right.elements()
+                / Math.max(1, right.product(op.numbers("rhs_contracting_dims")))
+                / Math.max(1, right.product(op.numbers("rhs_batch_dims")))
+                / Math.max(1, right.product(op.numbers("rhs_group_dims")));
+        return of(op, "matmul", Cost.ofFlops(2 * op.operand(0).shape.elements() * columns), null, platform);
     }
 
-    private static Products of(Op op, String category, Cost cost, @Nullable Gemm gemm, Platform platform) {
-        return new Products(category, cost.flops(), op.is("custom-call") ? cost : Cost.ZERO, gemm, type(op, platform));
+    private static Products of(Op op, String category, Cost real, @Nullable Gemm gemm, Platform platform) {
+        Cost cost = real.arithmeticTimes(XlaCosts.realProducts(op));
+        return new Products(category, cost.flops(), XlaCosts.covers(op) ? Cost.ZERO : cost, gemm, type(op, platform));
     }
 
     private static NumberType type(Op op, Platform platform) {

@@ -68,6 +68,10 @@ record Shape(String type, List<Long> sizes, List<Long> minorToMajor, int bits, L
         return type.isEmpty();
     }
 
+    boolean isComplex() {
+        return type.startsWith("c");
+    }
+
     boolean isInteger() {
         return type.matches("[su]\\d+");
     }

@@ -7,7 +7,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** XLA's generic cost rules. A loop counts once, and a custom call not at all. */
+/**
+ * XLA's generic cost rules, but for FFTs, complex numbers and {@link FusionTraffic}, which XLA miscounts. A loop counts
+ * once, and a custom call not at all.
+ */
 final class XlaCosts {
     private static final Set<String> ELEMENTWISE = words("""
             abs add and bitcast-convert ceil clamp compare complex convert count-leading-zeros divide floor imag
@@ -35,6 +38,16 @@ final class XlaCosts {
     /** Whether there is a rule for a computing op's arithmetic. */
     static boolean covers(Op op) {
         return Stream.of(ELEMENTWISE, TRANSCENDENTAL, NO_TRAFFIC, OTHERS).anyMatch(set -> set.contains(op.opcode));
+    }
+
+    /** Whether each element of a result comes from the same element of each operand. */
+    static boolean isPointwise(Op op) {
+        return (ELEMENTWISE.contains(op.opcode) || TRANSCENDENTAL.contains(op.opcode)) && !Devices.communicates(op);
+    }
+
+    /** The real multiply-adds in one of an op's own. */
+    static int realProducts(Op op) {
+        return input(op, 0).isComplex() ? 4 : 1;
     }
 
     Cost of(Computation computation) {
@@ -77,14 +90,14 @@ final class XlaCosts {
     private Cost arithmetic(Op op) {
         double elements = op.shape.elements();
         if (ELEMENTWISE.contains(op.opcode)) {
-            return Cost.ofFlops(elements);
+            return Cost.ofFlops(elements * (op.shape.isComplex() ? complexFlops(op) : 1));
         }
         if (TRANSCENDENTAL.contains(op.opcode)) {
             return new Cost(0, elements, 0, 0);
         }
         return switch (op.opcode) {
-            case "dot" -> Cost.ofFlops(2 * elements * input(op, 0).product(op.numbers("lhs_contracting_dims")));
-            case "convolution" -> Cost.ofFlops(Convolution.flops(op, input(op, 0), input(op, 1), op.shape));
+            case "dot", "convolution", "cholesky", "triangular-solve" ->
+                Cost.ofFlops(realProducts(op) * linearAlgebra(op));
             case "reduce" ->
                 applied(
                         op,
@@ -100,17 +113,43 @@ final class XlaCosts {
             case "sort" ->
                 Cost.ofFlops(
                         input(op, 0).elements() * ceilLog2((long) input(op, 0).elements()));
-            case "fft" ->
-                Cost.ofFlops(op.numbers("fft_length").stream()
-                        .mapToDouble(length -> ceilLog2(length + 1) - 1)
-                        .reduce(8 * input(op, 0).elements(), (a, b) -> a * b));
-            case "cholesky" ->
-                Cost.ofFlops(Math.floor(
-                        input(op, 0).elements() * (double) input(op, 0).lastSize() / 3));
-            case "triangular-solve" ->
-                Cost.ofFlops(2 * input(op, 1).elements() * (double) input(op, 0).lastSize());
+            case "fft" -> Cost.ofFlops(fft(op));
             default -> Cost.ZERO;
         };
+    }
+
+    /** Its flops on real numbers. */
+    private static double linearAlgebra(Op op) {
+        Shape first = input(op, 0);
+        return switch (op.opcode) {
+            case "dot" -> 2 * op.shape.elements() * first.product(op.numbers("lhs_contracting_dims"));
+            case "convolution" -> Convolution.flops(op, first, input(op, 1), op.shape);
+            case "cholesky" -> Math.floor(first.elements() * (double) first.lastSize() / 3);
+            default -> 2 * input(op, 1).elements() * (double) first.lastSize();
+        };
+    }
+
+    private static int complexFlops(Op op) {
+        return switch (op.opcode) {
+            case "add", "subtract", "negate" -> 2;
+            case "multiply" -> 6;
+            case "divide" -> 11;
+            default -> 1;
+        };
+    }
+
+    /** Cooley and Tukey's 5 N log2 N for each transform of N points, and half that if one side is real. */
+    private static double fft(Op op) {
+        double stages = 0;
+        for (long length : op.numbers("fft_length")) {
+            long points = Math.max(1, length);
+            stages += Long.bitCount(points) == 1 ? ceilLog2(points) : Math.log((double) points) / Math.log(2);
+        }
+        Shape in = input(op, 0);
+        return stages
+                * (in.isComplex() && op.shape.isComplex()
+                        ? 5 * in.elements()
+                        : 2.5 * (in.isComplex() ? op.shape : in).elements());
     }
 
     private static Cost traffic(Op op) {

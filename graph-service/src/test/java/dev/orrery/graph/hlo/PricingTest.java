@@ -7,6 +7,7 @@ import static dev.orrery.graph.hlo.Modules.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.orrery.model.workload.Gemm;
 import dev.orrery.model.workload.Instruction;
@@ -141,6 +142,82 @@ class PricingTest {
         assertThat(kernel.flops()).isEqualTo(factor * 2 * 4 * 128 * 128 * 64);
     }
 
+    /** The table has 1,000 rows of 64 bytes. Five rows are 320 bytes, and their ids 20. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            f32[5,16]|ROOT g = f32[5,16] gather(t, ids)|340|320
+            f32[5,16]|b = f32[16000] bitcast(t) ROOT g = f32[5,16] gather(b, ids)|340|320
+            bf16[5,16]|c = bf16[1000,16] convert(t) ROOT g = bf16[5,16] gather(c, ids)|340|160
+            f32[5,16]|n = f32[1000,16] negate(t) ROOT s = f32[5,16] slice(n)|320|320
+            f32[1000,16]|ROOT s = f32[1000,16] scatter(t, ids, rows), to_apply=add|660|320
+            f32[16000]|s = f32[1000,16] scatter(t, ids, rows), to_apply=add; ROOT b = f32[16000] bitcast(s)|660|320
+            f32[1000,16]|n = f32[1000,16] negate(t) ROOT s = f32[1000,16] scatter(n, ids, rows), to_apply=add|64660|64320
+            f32[1000,16]|s = f32[1000,16] scatter(t, ids, rows), to_apply=add; ROOT n = f32[1000,16] negate(s)|64340|64000
+            """)
+    void aFusedLookupMovesOnlyItsRows(String result, String body, double read, double written) {
+        String inputs = "t = f32[1000,16] parameter(0) ids = s32[5,1] parameter(1) rows = f32[5,16] parameter(2)\n";
+        assertThat(last(
+                        "f {" + inputs + body.replace(";", "\n") + "\n}",
+                        inputs + "y = " + result + " fusion(t, ids, rows), kind=kLoop, calls=f"))
+                .extracting(Instruction::bytesIn, Instruction::bytesOut)
+                .containsExactly(read, written);
+    }
+
+    /** An FFT is 5 N log2 N, and a complex multiply-add is 8 flops. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            c64[8,16] fft(c), fft_type=FFT, fft_length={8,16}|4480
+            c64[8,16] fft(c), fft_type=IFFT, fft_length={16}|2560
+            c64[8,9] fft(x), fft_type=RFFT, fft_length={8,16}|2240
+            f32[8,30] fft(c), fft_type=IRFFT, fft_length={30}|2944.134
+            c64[8,8] dot(c, c), lhs_contracting_dims={1}, rhs_contracting_dims={1}|8192
+            c64[8,8] convolution(c, c), dim_labels=bf_oi->bf|8192
+            c64[8,8] custom-call(c, c), custom_call_target="__cublas$gemm", backend_config={"dot_dimension_numbers":{"lhs_contracting_dimensions":["1"]}}|8192
+            c64[8,16] multiply(c, c)|768
+            f32[8,4] ragged-dot(x, e, x), lhs_contracting_dims={1}, rhs_contracting_dims={1}, rhs_group_dims={0}|1024
+            """)
+    void arithmeticHasItsTextbookCount(String op, double flops) {
+        Instruction kernel = last("", "c = c64[8,16] parameter(1) e = f32[3,16,4] parameter(2) y = " + op);
+        assertThat(kernel.flops()).isCloseTo(flops, within(1e-3));
+    }
+
+    /** The scores that each head computes are counted by hand, for 64 queries and 256 keys. */
+    @ParameterizedTest
+    @CsvSource({
+        "forward,0,-1,16384",
+        "backward,1,-1,16384",
+        "forward,2,-1,2048",
+        "backward,3,-1,2048",
+        "forward,4,-1,14336",
+        "forward,4,32,2048",
+        "forward,2,32,1536"
+    })
+    void transformerEnginesAttentionSkipsWhatItsMaskHides(String direction, int mask, int window, double scores) {
+        Instruction kernel = last(
+                "",
+                "q = bf16[2,64,4,192] parameter(1) y = (bf16[2,64,4,128], u8[8]) custom-call(q, q, q),"
+                        + " custom_call_target=\"te_fused_attn_" + direction + "_ffi\", backend_config={attn_heads = 4"
+                        + " : i64, bias_batch = 0 : i64, input_batch = 2 : i64, kv_max_seqlen = 256 : i64, mask_type = "
+                        + mask + " : i64, q_max_seqlen = 64 : i64, qk_head_dim = 192 : i64, v_head_dim = 128 : i64,"
+                        + " window_size_left = " + window + " : i64, window_size_right = -1 : i64}");
+        int perScore = direction.equals("forward") ? 2 * (192 + 128) : 2 * (3 * 192 + 2 * 128);
+        assertThat(kernel.flops()).isEqualTo(2 * 4 * scores * perScore);
+        assertThat(kernel.category()).isEqualTo(Workload.ATTENTION);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2,REDUCE_SCATTER", "8,CALL"})
+    void aFusedAllReduceOfWhichEachKeepsItsShareIsAReduceScatter(int rows, Opcode opcode) {
+        String result = "f32[" + rows + ",16]";
+        Instruction fusion = last(
+                "f { p = f32[8,16] parameter(0) s = f32[8,16] all-reduce(p), replica_groups={{0,1,2,3}}, to_apply=add"
+                        + "\ni = u32[] partition-id() o = u32[] multiply(i, i) ROOT d = " + result
+                        + " dynamic-slice(s, o, o) }",
+                "y = " + result + " fusion(x), kind=kCustom, calls=f");
+        assertThat(fusion.opcode()).isEqualTo(opcode);
+        assertThat(fusion.bytesOut()).isEqualTo(opcode == Opcode.CALL ? 0 : 512);
+    }
+
     @Test
     void anUnpricedCallIsWarnedOfUntilItIsGivenACost() {
         String text = module("", "", """
@@ -161,9 +238,9 @@ class PricingTest {
 
     @Test
     void anOpcodeFromANewerReleaseIsWarnedOf() {
-        assertThat(read(module("", "", "y = f32[8,16] ragged-dot(x, x)")).warnings())
+        assertThat(read(module("", "", "y = f32[8,16] new-op(x, x)")).warnings())
                 .singleElement()
                 .asString()
-                .contains("\"ragged-dot\" is unpriced");
+                .contains("\"new-op\" is unpriced");
     }
 }

@@ -117,6 +117,54 @@ class ReferenceTablesTest {
         return sum;
     }
 
+    /** Our bytes, or XLA's for a fusion that takes rows, or part of what it computes, of which XLA charges all. */
+    private static double bytesByXla(Op op, XlaCosts rules) {
+        List<Op> fused = op.is("fusion") ? op.body().ops : List.of();
+        boolean departs = fused.stream().anyMatch(inner -> inner.is("gather") || inner.is("scatter"))
+                ? !op.attribute("kind").equals("kCustom")
+                : fused.stream()
+                        .filter(inner -> inner.opcode.endsWith("slice"))
+                        .anyMatch(inner -> !inner.operand(0).is("parameter")
+                                || (inner.is("dynamic-update-slice") && !inner.equals(op.body().root)));
+        if (!departs) {
+            return rules.of(op).bytes();
+        }
+        Computation body = op.body();
+        double bytes = 0;
+        for (Op output : body.root.is("tuple") ? body.root.operands : List.of(body.root)) {
+            bytes += (output.is("dynamic-update-slice") ? output.operand(1) : output).shape.bytes();
+        }
+        for (Op inner : body.ops) {
+            bytes += inner.is("parameter") ? readByXla(inner, body) : 0;
+            bytes += inner.is("constant") && inner.shape.elements() > 1 ? inner.shape.bytes() : 0;
+        }
+        return bytes;
+    }
+
+    private static double readByXla(Op source, Computation body) {
+        double bytes = 0;
+        double shared = 0;
+        for (Op user : body.ops) {
+            int position = user.operands.indexOf(source);
+            if (position == 0 && (user.is("slice") || user.is("dynamic-slice"))) {
+                bytes += user.shape.bytes();
+            } else if (position == 0 && (user.is("broadcast") || user.is("reshape"))) {
+                bytes += source.shape.bytes();
+            } else if (position == 0 && user.is("get-tuple-element")) {
+                bytes += readByXla(user, body);
+            } else if (position >= 0 && user.is("fusion")) {
+                bytes += user.body().ops.stream()
+                        .filter(inner -> inner.is("parameter")
+                                && user.operand(Integer.parseInt(inner.literal)).equals(source))
+                        .mapToDouble(inner -> readByXla(inner, user.body()))
+                        .sum();
+            } else if (position > 0 || (position == 0 && !user.is("dynamic-update-slice"))) {
+                shared = source.shape.bytes();
+            }
+        }
+        return bytes + shared;
+    }
+
     private static double productFlops(Op op, boolean library) {
         return op.is("custom-call") == library
                 ? Products.of(op, Platform.GPU).map(Products::flops).orElse(0.0)
@@ -144,7 +192,8 @@ class ReferenceTablesTest {
                     .entry();
             Cost cost = new XlaCosts().of(entry);
             int unknown = entry.root.is("custom-call") && !XlaCosts.covers(entry.root) ? 1 : 0;
-            equal(row, "flops", cost.flops() - unknown);
+            // XLA counts 8 N log2 N for an FFT, where the textbook has 5.
+            equal(row, "flops", cost.flops() * (entry.root.is("fft") ? 8 : 5) / 5 - unknown);
             equal(row, "transcendentals", cost.transcendentals());
             equal(row, "bytes_accessed", cost.bytes() - unknown);
         }
@@ -162,16 +211,13 @@ class ReferenceTablesTest {
             close(row, "xla_flops", rules.of(entry).flops());
             close(row, "xla_transcendentals", rules.of(entry).transcendentals());
             if (row.get("rules_match").equals("yes")) {
-                close(row, "xla_bytes_accessed", rules.of(entry).bytes());
+                close(row, "xla_bytes_accessed", sum(entry, false, false, op -> bytesByXla(op, rules)));
             }
             equal(
                     row,
                     "looped_flops",
                     sum(entry, true, false, op -> rules.of(op).flops()));
-            equal(
-                    row,
-                    "looped_bytes",
-                    sum(entry, true, false, op -> rules.of(op).bytes()));
+            equal(row, "looped_bytes", sum(entry, true, false, op -> bytesByXla(op, rules)));
             equal(row, "dot_conv_flops", sum(entry, false, true, op -> productFlops(op, false)));
             equal(row, "cublas_flops", sum(entry, false, true, op -> productFlops(op, true)));
             equal(row, "looped_dot_conv_flops", sum(entry, true, true, op -> productFlops(op, false)));
