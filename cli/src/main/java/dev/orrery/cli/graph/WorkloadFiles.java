@@ -35,7 +35,7 @@ public final class WorkloadFiles {
 
     /**
      * A prefix stands for its ranks' traces and the group file beside them, a Projections symbol table for its run,
-     * and SimGrid's list of traces for the folder that it makes.
+     * and SimGrid's list of traces for the folder that it makes, or else for the files that it names.
      */
     static List<Path> of(Path path) throws IOException {
         String name = nameOf(path);
@@ -56,7 +56,7 @@ public final class WorkloadFiles {
                 files.addAll(LocalFiles.expand(Path.of(file + "_files"), 1));
             }
         }
-        return files;
+        return files.size() == 1 ? RankList.follow(files.get(0)).orElse(files) : files;
     }
 
     /** Warns of an earlier workload's files that would be read together with the ranks' files just written. */

@@ -43,10 +43,19 @@ sealed interface Action {
     /** A wait for so many requests, which the trace does not name. */
     record WaitSome(int count) implements Action {}
 
-    /** The bytes are the whole buffer. */
-    record Collective(String name, Opcode opcode, int root, double bytes, boolean blocking) implements Action {}
+    /**
+     * A collective as its line has it, which cannot be read until its communicator is known.
+     *
+     * @param name without the {@code i} of a non-blocking call
+     */
+    record Call(String name, boolean blocking, Fields fields, String file, long line) implements Action {}
 
-    /** A collective with a size for each peer. */
-    record Uneven(String name, Map<Integer, Double> sent, Map<Integer, Double> received, boolean blocking)
+    /** The bytes are the whole buffer, and the root is a position in the communicator. */
+    record Collective(String name, Opcode opcode, Communicator among, int root, double bytes, boolean blocking)
+            implements Action {}
+
+    /** A collective with a size for each peer, by the peer's rank. */
+    record Uneven(
+            String name, Communicator among, Map<Integer, Double> sent, Map<Integer, Double> received, boolean blocking)
             implements Action {}
 }

@@ -9,15 +9,15 @@ import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Quantities;
-import dev.orrery.model.workload.Groups;
+import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 /** SimGrid's time-independent traces of an MPI program: a file for each rank, or one for all. */
 public final class MpiImporter implements Importer {
     private static final Pattern SIGNATURE = Pattern.compile(
-            "(?i)(?:\\s*+#[^\\n]*+)*+\\s*\\d{1,9}\\h+(init|compute|sleep|comm_size|i?(s?send|recv|sendrecv|barrier|bcast|(all)?(reduce|gather|toall)v?|scatterv?))\\b");
+            "(?i)(?:\\s*+#[^\\n]*+)*+\\s*\\d{1,9}\\h+(init|compute|sleep|comm_size|i?(s?send|recv|sendrecv|barrier|bcast|(all)?(reduce|gather|toall)v?|(reduce)?scatterv?|(ex)?scan))\\b");
     private static final Pattern RANK_FILE = Pattern.compile(".*_rank-\\d+\\.txt\\s*");
     private static final Pattern BLANKS = Pattern.compile("\\s+");
 
@@ -42,8 +42,11 @@ public final class MpiImporter implements Importer {
     private static final double EAGER_BYTES = 65_536;
 
     private interface Lines {
-        void accept(int rank, String[] words);
+        void accept(int rank, String[] words, long line);
     }
+
+    /** Each rank's actions, and the ranks that never reach MPI_Finalize. */
+    private record Trace(List<List<Action>> ranks, BitSet unfinished) {}
 
     @Override
     public String name() {
@@ -57,31 +60,47 @@ public final class MpiImporter implements Importer {
 
     @Override
     public Workload read(List<InputFile> files, Config settings, Progress progress) {
-        Config own = settings.allowing("mpi").section("mpi").allowing("host_speed", "eager_limit", "derived_bytes");
+        Config own = settings.allowing("mpi")
+                .section("mpi")
+                .allowing("host_speed", "eager_limit", "derived_bytes", "communicators");
         Warnings warnings = new Warnings();
-        List<List<Action>> ranks = readRanks(ofOneRun(files), own, warnings, progress);
-        int count = ranks.size();
-        Map<Integer, Groups> rooted = new HashMap<>();
+        List<InputFile> run = ofOneRun(files);
+        Trace trace = readRanks(run, own, warnings, progress);
+        Communicators communicators =
+                new Communicators(trace.ranks, own.find("communicators"), trace.unfinished.isEmpty());
+        List<List<Action>> ranks = communicators.resolve(progress);
         RankCalls.Setting setting = new RankCalls.Setting(
                 new Pairing(ranks, warnings, progress),
                 own.find("host_speed")
                         .map(speed -> speed.positive(Quantities::flopsPerSecond))
                         .orElseGet(() -> guessHostSpeed(ranks, warnings)),
                 own.find("eager_limit").map(size -> size.as(Quantities::bytes)).orElse(EAGER_BYTES),
-                root -> rooted.computeIfAbsent(
-                        root,
-                        unseen -> Groups.of(IntStream.range(0, count)
-                                .map(i -> (root + i) % count)
-                                .toArray())),
                 warnings);
+        List<Subroutine> entries = new ArrayList<>();
         RankPrograms programs = new RankPrograms();
-        for (int rank = 0; rank < count; rank++) {
-            programs.add(new RankCalls(rank, setting).build(ranks.get(rank), progress), rank);
+        for (int rank = 0; rank < ranks.size(); rank++) {
+            entries.add(new RankCalls(rank, setting).build(ranks.get(rank), progress));
+            programs.add(entries.get(rank), rank);
         }
-        if (!rooted.isEmpty()) {
-            warnings.add("SimGrid does not record communicators, so each collective is taken to be on MPI_COMM_WORLD.");
+        String advice = Communicators.ADVICE;
+        if (!trace.unfinished.isEmpty()) {
+            advice = "Rank " + trace.unfinished.nextSetBit(0)
+                    + " never reaches MPI_Finalize, so its trace may be cut short.";
+            warnings.add(advice);
+        } else if (!communicators.areGuessed()) {
+            advice = "Correct mpi.communicators, or give each collective its own, as in mpi.communicators.allreduce.";
         }
-        return programs.toWorkload("mpi", count, warnings, Map.of());
+        communicators.warnOfGuesses(warnings);
+        Optional<String> fault = communicators.unmatchedCall();
+        if (fault.isEmpty() && communicators.areGuessed()) {
+            fault = DryRun.stuckCollective(entries, progress)
+                    .map(what -> run.get(0).name() + ": " + what);
+        }
+        return programs.toWorkload(
+                "mpi",
+                ranks.size(),
+                warnings,
+                fault.isEmpty() ? Map.of() : Map.of(Workload.NOT_RUNNABLE, fault.get() + " " + advice));
     }
 
     /** SimGrid leaves the files of earlier runs in its folder, and lists the latest in a file beside it. */
@@ -117,11 +136,10 @@ public final class MpiImporter implements Importer {
         return run;
     }
 
-    private static List<List<Action>> readRanks(
-            List<InputFile> files, Config settings, Warnings warnings, Progress progress) {
+    private static Trace readRanks(List<InputFile> files, Config settings, Warnings warnings, Progress progress) {
         SortedMap<Integer, InputFile> owners = new TreeMap<>();
         for (InputFile file : files) {
-            scan(file, progress, (rank, words) -> {
+            scan(file, progress, (rank, words, line) -> {
                 InputFile owner = owners.computeIfAbsent(rank, unseen -> file);
                 if (!owner.equals(file)) {
                     throw Problem.badInput(
@@ -152,22 +170,21 @@ public final class MpiImporter implements Importer {
         BitSet unfinished = new BitSet();
         long most = Limit.INSTRUCTIONS.value();
         for (InputFile file : files) {
-            scan(file, progress, (rank, words) -> {
+            scan(file, progress, (rank, words, line) -> {
                 unfinished.set(
                         rank,
                         words[1].equalsIgnoreCase("init")
                                 || (unfinished.get(rank) && !words[1].equalsIgnoreCase("finalize")));
-                ranks.get(rank).addAll(reader.read(rank, words));
+                Action action = reader.read(words, file.name(), line);
+                if (action != null) {
+                    ranks.get(rank).add(action);
+                }
                 if (ranks.get(rank).size() > most) {
                     throw Limit.INSTRUCTIONS.exceededBy("rank " + rank);
                 }
             });
         }
-        if (!unfinished.isEmpty()) {
-            warnings.add(
-                    "Rank " + unfinished.nextSetBit(0) + " never reaches MPI_Finalize, so its trace may be cut short.");
-        }
-        return ranks;
+        return new Trace(ranks, unfinished);
     }
 
     private static void scan(InputFile file, Progress progress, Lines lines) {
@@ -184,7 +201,7 @@ public final class MpiImporter implements Importer {
                         || !words[0].chars().allMatch(c -> c >= '0' && c <= '9')) {
                     throw Problem.badInput("BAD_TRACE", "expected a rank and an action, as in \"0 compute 1e6\".");
                 }
-                lines.accept(Integer.parseInt(words[0]), words);
+                lines.accept(Integer.parseInt(words[0]), words, number);
             }
         } catch (IOException e) {
             throw file.unreadable(e);

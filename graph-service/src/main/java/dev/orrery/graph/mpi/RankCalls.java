@@ -4,7 +4,6 @@ import dev.orrery.graph.format.Draft;
 import dev.orrery.graph.mpi.Action.Message;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
@@ -19,13 +18,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Writes one rank's calls as a chain. A non-blocking call branches off it, and its wait joins it again. */
 final class RankCalls {
-    private static final long COLLECTIVE = 1;
-    private static final long UNEVEN = 1;
     private static final long UNRECORDED = 2;
     private static final long FIRST_TAG = 3;
 
@@ -33,10 +29,8 @@ final class RankCalls {
      * What all ranks share.
      *
      * @param hostSpeed the flops a second at which the trace counted time, or 0 to have the machine price them
-     * @param rooted all ranks, by the root that comes first
      */
-    record Setting(
-            Pairing pairing, double hostSpeed, double eagerBytes, IntFunction<Groups> rooted, Warnings warnings) {}
+    record Setting(Pairing pairing, double hostSpeed, double eagerBytes, Warnings warnings) {}
 
     /** How a wait names a request. All non-blocking collectives have one name. */
     private record Key(int source, int destination, int tag) {
@@ -54,6 +48,7 @@ final class RankCalls {
     private final int rank;
     private final Setting setting;
     private final Draft draft;
+    private final CollectiveCalls collectives;
     /** The requests that nothing has waited for, oldest first, in all and by name. */
     private final Set<Request> pending = new LinkedHashSet<>();
 
@@ -65,6 +60,7 @@ final class RankCalls {
         this.rank = rank;
         this.setting = setting;
         draft = new Draft("rank " + rank);
+        collectives = new CollectiveCalls(rank, draft, setting.eagerBytes);
     }
 
     Subroutine build(List<Action> actions, Progress progress) {
@@ -132,29 +128,10 @@ final class RankCalls {
                     "wait",
                     IntStream.concat(IntStream.of(last), IntStream.of(done)).toArray());
         } else if (action instanceof Action.Collective collective) {
-            Instruction.Builder call = Instruction.of(collective.opcode(), collective.name())
-                    .groups(setting.rooted.apply(collective.root()))
-                    .tag(COLLECTIVE)
-                    .bytesOut(collective.bytes());
-            finish(Key.OF_COLLECTIVE, draft.add(call, last), collective.blocking());
-        } else {
-            exchange((Action.Uneven) action);
+            finish(Key.OF_COLLECTIVE, collectives.add(collective, last), collective.blocking());
+        } else if (action instanceof Action.Uneven uneven) {
+            finish(Key.OF_COLLECTIVE, collectives.add(uneven, last), uneven.blocking());
         }
-    }
-
-    private void exchange(Action.Uneven uneven) {
-        IntStream.Builder parts = IntStream.builder().add(last);
-        uneven.sent()
-                .forEach((peer, bytes) -> parts.add(
-                        peer == rank || bytes == 0
-                                ? Draft.NONE
-                                : draft.add(Draft.send(uneven.name(), rank, peer, UNEVEN, bytes), last)));
-        uneven.received()
-                .forEach((peer, bytes) -> parts.add(
-                        peer == rank || bytes == 0
-                                ? Draft.NONE
-                                : draft.add(Draft.receive(uneven.name(), peer, rank, UNEVEN, bytes), last)));
-        finish(Key.OF_COLLECTIVE, draft.join(uneven.name(), parts.build().toArray()), uneven.blocking());
     }
 
     /** Takes a request that is the oldest of its name. */
