@@ -5,7 +5,9 @@ import com.google.common.hash.Hashing;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.rpc.Status;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.call.Statuses;
+import dev.orrery.kit.operation.HandOver;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.worker.v1.Batch;
 import dev.orrery.proto.worker.v1.BatchResult;
@@ -18,7 +20,9 @@ import io.temporal.client.WorkflowStub;
 import io.temporal.failure.ApplicationFailure;
 import io.temporal.failure.CanceledFailure;
 import io.temporal.failure.TerminatedFailure;
+import io.temporal.failure.TimeoutFailure;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,19 +36,30 @@ import java.util.concurrent.TimeUnit;
  */
 final class BatchRuns {
     private static final Executor CALLS = Executors.newFixedThreadPool(4, Calls.daemons("orrery-batch"));
+    /** Apart from the calls, which a frozen server holds up. */
+    private static final Executor LOOKS = Executors.newCachedThreadPool(Calls.daemons("orrery-queue"));
 
     private final Temporal temporal;
     private final String job;
     private final Set<WorkflowStub> open = ConcurrentHashMap.newKeySet();
     private volatile boolean ended;
+    private volatile boolean handedOver;
 
     BatchRuns(Temporal temporal, String job) {
         this.temporal = temporal;
         this.job = job;
     }
 
-    boolean isPolled(String queue) {
-        return temporal.isPolled(queue);
+    /** What keeps an evaluator's tasks, or with an empty name the cores', from being run, if anything does. */
+    CompletableFuture<Optional<String>> trouble(String evaluator) {
+        String worker = "orrery worker" + (evaluator.isEmpty() ? "" : " --evaluator " + evaluator + "=...");
+        return CompletableFuture.supplyAsync(
+                () -> temporal.isPolled(Temporal.queueOf(evaluator))
+                        .map(polled ->
+                                polled ? Optional.<String>empty() : Optional.of("waiting for \"" + worker + "\""))
+                        .orElse(Optional.of(
+                                "waiting: The Temporal server at " + temporal.address + " does not answer.")),
+                LOOKS);
     }
 
     /** The result has no outcomes if someone ended the workflow. A failure is a {@link Problem}. */
@@ -57,12 +72,17 @@ final class BatchRuns {
 
     /** Workers learn of it at their next heartbeat. It waits a moment, as the process may be about to end. */
     void cancel() {
+        // The replica that takes the job over joins these workflows.
+        handedOver = HandOver.isUnderWay();
         ended = true;
+        if (handedOver) {
+            return;
+        }
         CompletableFuture<?>[] all = open.stream()
                 .map(workflow -> CompletableFuture.runAsync(() -> terminate(workflow), CALLS))
                 .toArray(CompletableFuture<?>[]::new);
         CompletableFuture.allOf(all)
-                .completeOnTimeout(null, 2, TimeUnit.SECONDS)
+                .completeOnTimeout(null, 800, TimeUnit.MILLISECONDS)
                 .join();
     }
 
@@ -89,7 +109,7 @@ final class BatchRuns {
             return temporal.client.newUntypedWorkflowStub(id);
         }
         open.add(workflow);
-        if (ended) {
+        if (ended && !handedOver) {
             terminate(workflow);
         }
         return workflow;
@@ -126,8 +146,9 @@ final class BatchRuns {
         }
         throw new Problem(
                         Problem.Kind.UNAVAILABLE,
-                        "TEMPORAL_FAILURE",
-                        "Temporal could not have a task of " + job + " run: "
+                        // A task that has outlived every attempt would kill the next workers too.
+                        Throwables.getRootCause(failure) instanceof TimeoutFailure ? "TASK_LOST" : Outage.TEMPORAL,
+                        "The Temporal server at " + temporal.address + " could not have a task of " + job + " run: "
                                 + Throwables.getRootCause(failure).getMessage()
                                 + ". See that the server and the workers stay up.")
                 .causedBy(failure);

@@ -29,7 +29,8 @@ final class Batches<T extends Message> implements Dispatch<T> {
     private final List<Held> held = new ArrayList<>();
     private final long startNanos = System.nanoTime();
     private long heardNanos = startNanos;
-    private boolean polled = true;
+    private Optional<String> trouble = Optional.empty();
+    private boolean looking;
     private int running;
     /** The running means of a task's time and size; negative until one is known. */
     private double seconds = -1;
@@ -62,19 +63,22 @@ final class Batches<T extends Message> implements Dispatch<T> {
             first.clear();
             send(batch);
         }
-        if (now - heardNanos > 3 * SECOND) {
-            heardNanos = now;
-            polled = runs.isPolled(queue);
+        if (!looking && now - heardNanos > 3 * SECOND) {
+            looking = true;
+            var unused = runs.trouble(job.evaluator()).thenAccept(this::note);
         }
-        return polled
-                ? Optional.empty()
-                : Optional.of("waiting for \"orrery worker"
-                        + (job.evaluator().isEmpty() ? "" : " --evaluator " + job.evaluator() + "=...") + "\"");
+        return trouble;
     }
 
     @Override
     public void close() {
         runs.cancel();
+    }
+
+    private synchronized void note(Optional<String> found) {
+        looking = false;
+        heardNanos = System.nanoTime();
+        trouble = found;
     }
 
     private int size() {
@@ -93,14 +97,19 @@ final class Batches<T extends Message> implements Dispatch<T> {
             if (failure == null) {
                 receive(tasks, result.getOutcomesList());
             } else {
-                tasks.forEach(task -> task.outcome().completeExceptionally(failure));
+                fail(tasks, failure);
             }
         });
     }
 
+    private synchronized void fail(List<Held> tasks, Throwable failure) {
+        running--;
+        tasks.forEach(task -> task.outcome().completeExceptionally(failure));
+    }
+
     private synchronized void receive(List<Held> tasks, List<Outcome> outcomes) {
         running--;
-        polled = true;
+        trouble = Optional.empty();
         heardNanos = System.nanoTime();
         for (int i = 0; i < outcomes.size(); i++) {
             Outcome outcome = outcomes.get(i);

@@ -35,6 +35,10 @@ final class DevicePool {
         return size;
     }
 
+    int busy() {
+        return size - free.size();
+    }
+
     /** Waits for a device, and runs a task on it. */
     <T extends Message, R extends Message> Outcome run(TaskKind<T, R> kind, T task, Progress progress)
             throws IOException {

@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.ExecutionError;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import dev.orrery.kit.call.Statuses;
+import io.grpc.Context;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -19,7 +20,8 @@ public final class Fetched<K, V> {
 
     public V get(K key, Callable<V> fetch) {
         try {
-            return known.get(key, fetch);
+            // Tasks of other runs wait for this too, so it must not end with the one that began it.
+            return known.get(key, Context.current().fork().wrap(fetch));
         } catch (ExecutionException | UncheckedExecutionException | ExecutionError e) {
             throw Statuses.problemOf(Objects.requireNonNullElse(e.getCause(), e));
         }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,22 +30,44 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal {
     /** Keeps nothing. */
-    public static final Journal NONE = new Journal();
+    public static final Journal NONE = new Journal(null, "", null);
 
     private static final int SEGMENT_BYTES = 4 << 20;
 
     private final @Nullable Store store;
     private final String collection;
+    private final @Nullable Earlier earlier;
+
+    private record Earlier(Journal journal, Predicate<JournalEntry> stands) {}
 
     /** The ID is unique to the job, and has 56 characters at most. */
     public Journal(Store store, String id) {
-        this.store = store;
-        collection = "journal-" + id;
+        this(store, "journal-" + id, null);
     }
 
-    private Journal() {
-        store = null;
-        collection = "";
+    private Journal(@Nullable Store store, String collection, @Nullable Earlier earlier) {
+        this.store = store;
+        this.collection = collection;
+        this.earlier = earlier;
+    }
+
+    /** This journal, for a job that runs again because some results in another do not stand. The rest are reused. */
+    public Journal redoing(Journal first, Predicate<JournalEntry> stands) {
+        return new Journal(store, collection, new Earlier(first, stands));
+    }
+
+    /** The earlier run's entries in order, with none in the place of one that does not stand. */
+    interface Reuse {
+        Optional<JournalEntry> next() throws IOException;
+    }
+
+    Reuse reusable() throws IOException {
+        if (earlier == null) {
+            return Optional::empty;
+        }
+        Reader reader = earlier.journal().reader(0);
+        Predicate<JournalEntry> stands = earlier.stands();
+        return () -> reader.next().filter(stands);
     }
 
     /** Reads what has been written by now, from an index on. */

@@ -2,11 +2,13 @@ package dev.orrery.workers;
 
 import com.google.protobuf.Message;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.RequestId;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.worker.v1.Outcome;
 import io.grpc.Channel;
+import io.grpc.Context;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,13 +43,11 @@ public final class LocalWorkers implements Workers {
         });
     }
 
-    /** So many cores, and so many calls at once to each evaluator; with 0, every core and one call. */
+    /** So many cores, and so many calls at once to each evaluator; with 0, one of either for each core. */
     public static LocalWorkers of(int count, Map<String, Channel> evaluators) {
         List<WorkerDevice> devices = new ArrayList<>();
         for (int i = 0; i < (count > 0 ? count : Runtime.getRuntime().availableProcessors()); i++) {
             devices.add(WorkerDevice.core(HOST, i, WorkerDevice.hasVectors()));
-        }
-        for (int i = 0; i < Math.max(1, count); i++) {
             devices.addAll(WorkerDevice.evaluators(HOST, evaluators));
         }
         return new LocalWorkers(devices);
@@ -69,21 +69,23 @@ public final class LocalWorkers implements Workers {
         DevicePool pool = poolOf(job.evaluator());
         ExecutorService executor = Objects.requireNonNull(threads.get(job.evaluator()));
         Dispatch<T> dispatch = new Dispatch<>() {
-            private volatile boolean ended;
+            // Cancelling it also cancels the calls that the tasks have made.
+            private final Context.CancellableContext context =
+                    RequestId.detached().withCancellation();
 
             @Override
             public Future<Outcome> submit(long index, T task) {
                 Progress wanted = (stage, done, total) -> {
-                    if (ended) {
+                    if (context.isCancelled()) {
                         throw Calls.cancelled();
                     }
                 };
-                return executor.submit(() -> runWhenThereIsRoom(pool, kind, task, wanted));
+                return executor.submit(context.wrap(() -> runWhenThereIsRoom(pool, kind, task, wanted)));
             }
 
             @Override
             public void close() {
-                ended = true;
+                context.cancel(null);
             }
         };
         new Window<>(kind, job, journal, dispatch, progress).run();

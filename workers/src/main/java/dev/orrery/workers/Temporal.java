@@ -1,6 +1,7 @@
 package dev.orrery.workers;
 
-import dev.orrery.kit.hosting.Address;
+import com.google.common.base.Throwables;
+import dev.orrery.kit.hosting.TemporalAddress;
 import dev.orrery.model.problem.Problem;
 import io.grpc.StatusRuntimeException;
 import io.temporal.api.enums.v1.TaskQueueType;
@@ -13,6 +14,7 @@ import io.temporal.serviceclient.WorkflowServiceStubs;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
 import io.temporal.worker.WorkerFactory;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** A connection to a Temporal server, with time limits that hold on a starved machine. */
@@ -20,19 +22,25 @@ final class Temporal implements AutoCloseable {
     /** The services poll this queue for workflow tasks. Workers poll only for activities. */
     static final String WORKFLOWS = "orrery-batches";
 
+    private static final long FIRST_ANSWER_SECONDS = 25;
+
     final WorkflowClient client;
     final WorkerFactory factory;
+    final TemporalAddress address;
     private final WorkflowServiceStubs stubs;
     private final String namespace = System.getenv().getOrDefault("ORRERY_TEMPORAL_NAMESPACE", "default");
 
-    Temporal(Address address) {
+    Temporal(TemporalAddress address) {
+        this.address = address;
         stubs = WorkflowServiceStubs.newServiceStubs(WorkflowServiceStubsOptions.newBuilder()
                 .setTarget(address.toString())
-                .setSystemInfoTimeout(Duration.ofSeconds(60))
+                .setSslContext(address.tls())
+                .setSystemInfoTimeout(Duration.ofSeconds(FIRST_ANSWER_SECONDS))
                 .setRpcTimeout(Duration.ofSeconds(60))
                 .build());
         try {
             var unused = stubs.blockingStub()
+                    .withDeadlineAfter(FIRST_ANSWER_SECONDS, TimeUnit.SECONDS)
                     .describeNamespace(DescribeNamespaceRequest.newBuilder()
                             .setNamespace(namespace)
                             .build());
@@ -43,9 +51,11 @@ final class Temporal implements AutoCloseable {
                             "NO_TEMPORAL",
                             "The namespace \"" + namespace + "\" of the Temporal server at " + address
                                     + " cannot be reached ("
-                                    + e.getStatus().getCode()
+                                    + (e.getCause() == null
+                                            ? e.getStatus().getCode()
+                                            : Throwables.getRootCause(e).getMessage())
                                     + "). Start one with \"temporal server start-dev\", or correct"
-                                    + " --temporal and ORRERY_TEMPORAL_NAMESPACE.")
+                                    + " --temporal, --temporal-ca and ORRERY_TEMPORAL_NAMESPACE.")
                     .causedBy(e);
         }
         client = WorkflowClient.newInstance(
@@ -59,20 +69,20 @@ final class Temporal implements AutoCloseable {
         return evaluator.isEmpty() ? "orrery-cores" : "orrery-evaluator-" + evaluator;
     }
 
-    /** Whether any worker has polled a queue in the last few minutes. If the server does not say, one may have. */
-    boolean isPolled(String queue) {
+    /** Whether any worker has polled a queue in the last few minutes, or nothing if the server does not say. */
+    Optional<Boolean> isPolled(String queue) {
         try {
-            return stubs.blockingStub()
-                            .withDeadlineAfter(2, TimeUnit.SECONDS)
+            return Optional.of(stubs.blockingStub()
+                            .withDeadlineAfter(10, TimeUnit.SECONDS)
                             .describeTaskQueue(DescribeTaskQueueRequest.newBuilder()
                                     .setNamespace(namespace)
                                     .setTaskQueue(TaskQueue.newBuilder().setName(queue))
                                     .setTaskQueueType(TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY)
                                     .build())
                             .getPollersCount()
-                    > 0;
+                    > 0);
         } catch (StatusRuntimeException e) {
-            return true;
+            return Optional.empty();
         }
     }
 

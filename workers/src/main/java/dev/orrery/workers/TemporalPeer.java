@@ -3,14 +3,16 @@ package dev.orrery.workers;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.call.Statuses;
-import dev.orrery.kit.hosting.Address;
+import dev.orrery.kit.hosting.TemporalAddress;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.worker.v1.Batch;
 import dev.orrery.proto.worker.v1.BatchResult;
 import dev.orrery.proto.worker.v1.Outcome;
+import io.grpc.Context;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.failure.ApplicationFailure;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -35,24 +38,34 @@ public final class TemporalPeer implements AutoCloseable {
     /** With the rest of a batch, this stays under Temporal's 2 MiB for a payload. */
     private static final int RESULT_BYTES = 1700 << 10;
 
-    private static final int DRAIN_SECONDS = 20;
+    private static final Duration BEAT = Duration.ofMillis(300);
+    private static final int HAND_BACK_SECONDS = 5;
 
     private final Temporal temporal;
     private final Map<String, TaskKind<?, ?>> kinds = new HashMap<>();
     private final ScheduledExecutorService beats =
             Executors.newSingleThreadScheduledExecutor(Calls.daemons("orrery-heartbeat"));
-    private final Consumer<String> log;
+    private final Map<String, DevicePool> pools;
+    private final Consumer<Optional<Problem>> ends;
+    /** Cancelled when the tasks in hand are to be given back. */
+    private final Context.CancellableContext working = Context.ROOT.withCancellation();
 
-    /** Starts to pull work. */
-    public TemporalPeer(Address address, List<WorkerDevice> devices, List<TaskKind<?, ?>> known, Consumer<String> log) {
-        this.log = log;
+    /** Starts to pull work. {@code ends} is told of each task that ends, with its problem if it failed. */
+    public TemporalPeer(
+            TemporalAddress address,
+            List<WorkerDevice> devices,
+            List<TaskKind<?, ?>> known,
+            Consumer<Optional<Problem>> ends) {
+        this.ends = ends;
+        pools = DevicePool.of(devices);
         known.forEach(kind -> kinds.put(kind.name(), kind));
         temporal = new Temporal(address);
-        DevicePool.of(devices).forEach((evaluator, pool) -> {
+        pools.forEach((evaluator, pool) -> {
             WorkerOptions options = WorkerOptions.newBuilder()
                     .setMaxConcurrentActivityExecutionSize(pool.size())
                     .setMaxConcurrentActivityTaskPollers(Math.min(pool.size(), 8))
-                    .setMaxHeartbeatThrottleInterval(Duration.ofSeconds(1))
+                    .setMaxHeartbeatThrottleInterval(BEAT)
+                    .setAllowActivityHeartbeatDuringShutdown(true)
                     .build();
             temporal.factory
                     .newWorker(Temporal.queueOf(evaluator), options)
@@ -61,11 +74,27 @@ public final class TemporalPeer implements AutoCloseable {
         temporal.factory.start();
     }
 
-    /** Pulls no more, and gives the tasks in hand a while to finish. Any that do not are run elsewhere. */
+    /** Whether the Temporal server answers. */
+    public boolean isConnected() {
+        return temporal.isPolled(Temporal.WORKFLOWS).isPresent();
+    }
+
+    public int busyDevices() {
+        return pools.values().stream().mapToInt(DevicePool::busy).sum();
+    }
+
+    /** Pulls no more, and gives the tasks in hand a while to finish. */
+    public void drain(Duration grace) {
+        temporal.factory.shutdown();
+        temporal.factory.awaitTermination(grace.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Hands back the tasks in hand, so that another worker gets them without the wait for a missed heartbeat. */
     @Override
     public void close() {
         temporal.factory.shutdown();
-        temporal.factory.awaitTermination(DRAIN_SECONDS, TimeUnit.SECONDS);
+        working.cancel(null);
+        temporal.factory.awaitTermination(HAND_BACK_SECONDS, TimeUnit.SECONDS);
         beats.shutdownNow();
         temporal.close();
     }
@@ -80,14 +109,16 @@ public final class TemporalPeer implements AutoCloseable {
         @Override
         public byte[] run(byte[] bytes) {
             ActivityExecutionContext activity = Activity.getExecutionContext();
-            Future<?> beating = beats.scheduleWithFixedDelay(() -> activity.heartbeat(null), 1, 1, TimeUnit.SECONDS);
-            // A heartbeat throws, which ends the beating, once Temporal no longer wants this attempt.
+            Context.CancellableContext attempt = working.withCancellation();
+            Future<?> beating = beats.scheduleWithFixedDelay(
+                    () -> beat(activity, attempt), BEAT.toMillis(), BEAT.toMillis(), TimeUnit.MILLISECONDS);
             Progress wanted = (stage, done, total) -> {
-                if (beating.isDone()) {
+                if (attempt.isCancelled()) {
                     throw Calls.cancelled();
                 }
             };
             BatchResult.Builder result = BatchResult.newBuilder();
+            Context previous = attempt.attach();
             try {
                 runInto(Batch.parseFrom(bytes), result, wanted);
             } catch (IOException | RuntimeException | VirtualMachineError failure) {
@@ -97,8 +128,18 @@ public final class TemporalPeer implements AutoCloseable {
                 }
             } finally {
                 beating.cancel(false);
+                attempt.detachAndCancel(previous, null);
             }
             return result.build().toByteArray();
+        }
+
+        /** A heartbeat throws once Temporal no longer wants this attempt. */
+        private static void beat(ActivityExecutionContext activity, Context.CancellableContext attempt) {
+            try {
+                activity.heartbeat(null);
+            } catch (RuntimeException unwanted) {
+                attempt.cancel(null);
+            }
         }
 
         private void runInto(Batch batch, BatchResult.Builder result, Progress wanted) throws IOException {
@@ -121,6 +162,7 @@ public final class TemporalPeer implements AutoCloseable {
                                     + " is more than Temporal carries. Run this without --temporal.");
                 }
                 result.addOutcomes(outcome);
+                ends.accept(Optional.empty());
                 size += outcome.getSerializedSize();
                 if (size > BATCH_BYTES || System.nanoTime() - start > BATCH_NANOS || temporal.factory.isShutdown()) {
                     return;
@@ -133,12 +175,10 @@ public final class TemporalPeer implements AutoCloseable {
             return pool.run(kind, kind.taskParser().parseFrom(task), wanted);
         }
 
-        /** Temporal tries again where another worker, or a later time, may do better. */
+        /** Temporal tries again where another worker may do better. An outage goes to the job, which names it. */
         private ApplicationFailure explain(Problem problem) {
-            if (problem.kind() != Problem.Kind.CANCELLED) {
-                log.accept(problem.message());
-            }
-            boolean passing = problem.kind() == Problem.Kind.UNAVAILABLE
+            ends.accept(Optional.of(problem));
+            boolean passing = (problem.kind() == Problem.Kind.UNAVAILABLE && !Outage.mayPass(problem))
                     || problem.kind() == Problem.Kind.CANCELLED
                     || problem.reason().equals("BUSY");
             Object status = Statuses.of(problem).toByteArray();

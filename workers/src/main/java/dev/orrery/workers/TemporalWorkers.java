@@ -1,7 +1,7 @@
 package dev.orrery.workers;
 
 import com.google.protobuf.Message;
-import dev.orrery.kit.hosting.Address;
+import dev.orrery.kit.hosting.TemporalAddress;
 import dev.orrery.model.problem.Progress;
 import io.temporal.worker.WorkerOptions;
 import java.io.IOException;
@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs tasks on whatever {@link TemporalPeer}s there are. Temporal hands them out, and again when a peer is lost. */
 public final class TemporalWorkers implements Workers {
-    private final Address address;
+    private final TemporalAddress address;
     private @Nullable Temporal temporal;
 
-    public TemporalWorkers(Address address) {
+    public TemporalWorkers(TemporalAddress address) {
         this.address = address;
     }
 

@@ -1,7 +1,9 @@
 package dev.orrery.workers;
 
+import com.google.common.util.concurrent.Futures;
 import com.google.protobuf.Message;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
@@ -12,6 +14,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -31,6 +34,7 @@ final class Window<T extends Message, R extends Message> {
     private final Dispatch<T> dispatch;
     private final Progress progress;
     private final Deque<Issued<T>> inFlight = new ArrayDeque<>();
+    private final Outage outage = new Outage();
     private long delivered;
     private long startNanos = System.nanoTime();
 
@@ -46,16 +50,16 @@ final class Window<T extends Message, R extends Message> {
         try (dispatch;
                 Journal.Writer writer = journal.writer()) {
             Journal.Reader past = journal.reader(0);
+            Journal.Reuse earlier = journal.reusable();
             for (double elapsed = 0; !job.isOver(elapsed); delivered++) {
-                fill(writer.recordedBefore());
+                fill(writer.recordedBefore(), earlier);
                 progress.report(job.stage(), delivered, job.total());
                 Issued<T> oldest = inFlight.peek();
                 if (oldest == null) {
                     return;
                 }
-                Future<Outcome> running = oldest.outcome();
                 JournalEntry entry =
-                        running == null ? recall(past, oldest.task()) : await(running, oldest.task(), writer);
+                        oldest.outcome() == null ? recall(past, oldest.task()) : await(oldest.task(), writer);
                 if (entry == null) {
                     return;
                 }
@@ -69,20 +73,56 @@ final class Window<T extends Message, R extends Message> {
         }
     }
 
-    private void fill(long recorded) {
+    private void fill(long recorded, Journal.Reuse earlier) throws IOException {
         while (inFlight.size() < job.window()) {
             Optional<T> next = job.next();
             if (next.isEmpty()) {
                 return;
             }
             long index = delivered + inFlight.size();
-            inFlight.add(new Issued<>(next.get(), index < recorded ? null : dispatch.submit(index, next.get())));
+            Optional<JournalEntry> before = earlier.next();
+            Future<Outcome> outcome;
+            if (index < recorded) {
+                outcome = null;
+            } else if (before.isPresent() && isFor(before.get(), next.get())) {
+                outcome = CompletableFuture.completedFuture(before.get().getOutcome());
+            } else {
+                outcome = dispatch.submit(index, next.get());
+            }
+            inFlight.add(new Issued<>(next.get(), outcome));
+        }
+    }
+
+    private boolean isFor(JournalEntry entry, T task) throws IOException {
+        return entry.hasOutcome()
+                && kind.taskParser().parseFrom(entry.getTask()).equals(task);
+    }
+
+    /** One outage fails many tasks, which all go again together. */
+    private void resubmitFailed() {
+        for (int i = 0, count = inFlight.size(); i < count; i++) {
+            Issued<T> issued = inFlight.remove();
+            inFlight.add(
+                    hasFailed(issued.outcome())
+                            ? new Issued<>(issued.task(), dispatch.submit(delivered + i, issued.task()))
+                            : issued);
+        }
+    }
+
+    private static boolean hasFailed(@Nullable Future<Outcome> outcome) {
+        try {
+            if (outcome != null && outcome.isDone()) {
+                Outcome unused = Futures.getDone(outcome);
+            }
+            return false;
+        } catch (ExecutionException e) {
+            return true;
         }
     }
 
     private JournalEntry recall(Journal.Reader past, T task) throws IOException {
         JournalEntry entry = past.next().orElse(JournalEntry.getDefaultInstance());
-        if (!entry.hasOutcome() || !kind.taskParser().parseFrom(entry.getTask()).equals(task)) {
+        if (!isFor(entry, task)) {
             throw new Problem(
                     Problem.Kind.DAMAGED,
                     "JOURNAL_MISMATCH",
@@ -95,10 +135,12 @@ final class Window<T extends Message, R extends Message> {
     }
 
     /** Null if the job's time runs out first. */
-    private @Nullable JournalEntry await(Future<Outcome> running, T task, Journal.Writer writer) throws IOException {
+    private @Nullable JournalEntry await(T task, Journal.Writer writer) throws IOException {
         while (true) {
-            Optional<String> trouble =
-                    running.isDone() ? Optional.empty() : dispatch.waiting(inFlight.size() < job.window());
+            Future<Outcome> running = Objects.requireNonNull(inFlight.element().outcome());
+            Optional<String> trouble = running.isDone()
+                    ? Optional.empty()
+                    : dispatch.waiting(inFlight.size() < job.window()).or(outage::stage);
             trouble.ifPresent(text -> progress.report(text, 0, 0));
             try {
                 Outcome outcome = running.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
@@ -107,6 +149,7 @@ final class Window<T extends Message, R extends Message> {
                         .setOutcome(outcome)
                         .setElapsedSeconds(elapsedSeconds())
                         .build();
+                outage.end();
                 writer.add(entry);
                 return entry;
             } catch (TimeoutException stillRunning) {
@@ -121,7 +164,13 @@ final class Window<T extends Message, R extends Message> {
                 Thread.currentThread().interrupt();
                 throw Calls.cancelled().causedBy(e);
             } catch (ExecutionException e) {
-                throw Statuses.problemOf(Objects.requireNonNullElse(e.getCause(), e));
+                Problem problem = Statuses.problemOf(Objects.requireNonNullElse(e.getCause(), e));
+                if (!Outage.mayPass(problem)) {
+                    throw problem;
+                }
+                writer.flushIfDue();
+                outage.endure(problem, progress);
+                resubmitFailed();
             }
         }
     }

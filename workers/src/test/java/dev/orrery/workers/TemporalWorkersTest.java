@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.Message;
 import dev.orrery.kit.hosting.Address;
+import dev.orrery.kit.hosting.TemporalAddress;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.testkit.Programs;
@@ -35,10 +36,14 @@ class TemporalWorkersTest extends WorkersContract {
         }
     }
 
+    private static TemporalAddress plain(String address) {
+        return new TemporalAddress(Address.parse(address), null);
+    }
+
     @Override
     Workers newWorkers(List<WorkerDevice> devices, TaskKind<?, ?> known) {
-        Address address = Address.parse(server.address);
-        TemporalPeer peer = new TemporalPeer(address, devices, List.of(known), line -> {});
+        TemporalAddress address = plain(server.address);
+        TemporalPeer peer = new TemporalPeer(address, devices, List.of(known), end -> {});
         Workers workers = new TemporalWorkers(address);
         return new Workers() {
             @Override
@@ -63,7 +68,7 @@ class TemporalWorkersTest extends WorkersContract {
     @Test
     void twentyThousandTasksAreBatchedIntoSmallHistories() throws IOException {
         runManyShortTasks(20_000);
-        try (Temporal temporal = new Temporal(Address.parse(server.address))) {
+        try (Temporal temporal = new Temporal(plain(server.address))) {
             List<WorkflowExecutionInfo> workflows = temporal.client
                     .listExecutions("")
                     .map(WorkflowExecutionMetadata::getWorkflowExecutionInfo)
@@ -86,7 +91,7 @@ class TemporalWorkersTest extends WorkersContract {
     @Test
     void aServerThatIsNotThereIsNamed() {
         String nowhere = "127.0.0.1:" + Programs.freePort();
-        assertThatThrownBy(() -> new Temporal(Address.parse(nowhere)))
+        assertThatThrownBy(() -> new Temporal(plain(nowhere)))
                 .isInstanceOf(Problem.class)
                 .hasMessageContaining(nowhere);
     }

@@ -214,7 +214,7 @@ abstract class SetupCommand extends ClientCommand {
             Class<R> result)
             throws IOException {
         return await(
-                Uploader.call(method.apply(GpuServiceGrpc.newStub(channel("gpu"))), send -> {
+                () -> Uploader.call(method.apply(GpuServiceGrpc.newStub(channel("gpu"))), send -> {
                     send.accept(request);
                     LocalFiles.send(List.copyOf(uploads), chunk -> send.accept(carrying.apply(chunk)));
                 }),

@@ -73,7 +73,7 @@ final class CalibrateCommand extends ClientCommand {
         }
         Downloads file = Downloads.beside(this, out);
         CalibrateMachineResponse result = await(
-                SimulatorServiceGrpc.newBlockingStub(channel("simulator")).calibrateMachine(request.build()),
+                () -> SimulatorServiceGrpc.newBlockingStub(channel("simulator")).calibrateMachine(request.build()),
                 CalibrateMachineResponse.class);
         file.add(FileChunk.newBuilder()
                 .setName("machine.yaml")

@@ -1,8 +1,10 @@
 package dev.orrery.cli.predict;
 
+import com.google.longrunning.Operation;
 import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.Table;
+import dev.orrery.kit.call.Calls;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Quantities;
 import dev.orrery.model.quantity.Units;
@@ -69,7 +71,7 @@ public final class CollectiveCommand extends ClientCommand {
                 .setRanksPerNode(ranksPerNode == null ? 0 : ranksPerNode)
                 .setOptions(models.toMessage());
         sizes.forEach(text -> expand(text).forEach(request::addSizesBytes));
-        var operation = SimulatorServiceGrpc.newBlockingStub(channel("simulator"))
+        Calls.Answer<Operation> operation = () -> SimulatorServiceGrpc.newBlockingStub(channel("simulator"))
                 .startCollectiveTiming(StartCollectiveTimingRequest.newBuilder()
                         .setTiming(request)
                         .build());

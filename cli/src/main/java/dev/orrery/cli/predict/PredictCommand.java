@@ -1,10 +1,12 @@
 package dev.orrery.cli.predict;
 
+import com.google.longrunning.Operation;
 import dev.orrery.cli.graph.TrainingArgument;
 import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
+import dev.orrery.kit.call.Calls;
 import dev.orrery.model.workload.ImportKeys;
 import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.simulator.v1.Comparison;
@@ -179,7 +181,7 @@ public final class PredictCommand extends ClientCommand {
         if (translation != null) {
             request.setTranslation(LocalFiles.small(translation));
         }
-        var operation = SimulatorServiceGrpc.newBlockingStub(channel("simulator"))
+        Calls.Answer<Operation> operation = () -> SimulatorServiceGrpc.newBlockingStub(channel("simulator"))
                 .startSimulation(StartSimulationRequest.newBuilder()
                         .setSimulation(request)
                         .build());

@@ -3,8 +3,11 @@ package dev.orrery.cli.shell;
 import com.google.longrunning.Operation;
 import com.google.protobuf.Any;
 import com.google.protobuf.Message;
+import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.HostOptions;
+import dev.orrery.kit.operation.Operations;
 import dev.orrery.model.problem.Problem;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
@@ -27,6 +30,7 @@ import picocli.CommandLine.Spec;
 @Command(sortOptions = false, abbreviateSynopsis = true)
 public abstract class ClientCommand implements Callable<Integer> {
     private static final int INTERRUPTED = 130;
+    private static final int MOST_STARTS = 4;
 
     @Option(names = "--json", order = 800, description = "Print the result as one JSON object.")
     private boolean json;
@@ -112,7 +116,22 @@ public abstract class ClientCommand implements Callable<Integer> {
         tidying.push(step);
     }
 
-    /** Waits for an operation, showing its progress. Ctrl-C cancels it. */
+    /** Starts an operation and waits for it, and does so again if its replica stops under it. */
+    public final <T extends Message> T await(Calls.Answer<Operation> start, Class<T> result) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return await(start.get(), result);
+            } catch (Problem problem) {
+                boolean stopped = problem.reason().equals(Operations.LOST)
+                        || problem.reason().equals(Outage.STOPPING);
+                if (!stopped || attempt == MOST_STARTS) {
+                    throw problem;
+                }
+            }
+        }
+    }
+
+    /** Waits for an operation, showing its progress. Ctrl-C cancels it, and nothing else does. */
     public final <T extends Message> T await(Operation operation, Class<T> result) throws IOException {
         if (detach) {
             print(operation.toBuilder().clearMetadata().clearResult().build(), out -> out.println(operation.getName()));
@@ -120,8 +139,19 @@ public abstract class ClientCommand implements Callable<Integer> {
             throw new Detached();
         }
         OperationWatch watch = watch(operation);
-        atEnd(watch::cancelIfRunning);
-        return watch.await().unpack(result);
+        Runnable cancel = watch::cancelIfRunning;
+        atEnd(cancel);
+        try {
+            return watch.await().unpack(result);
+        } catch (Problem problem) {
+            synchronized (this) {
+                tidying.remove(cancel);
+                if (watch.mayBeRunning()) {
+                    leaveInputs();
+                }
+            }
+            throw problem;
+        }
     }
 
     /** Waits for an operation that another command started. Ctrl-C leaves it running. */

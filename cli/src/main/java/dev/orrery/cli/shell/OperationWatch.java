@@ -6,10 +6,13 @@ import com.google.longrunning.OperationsGrpc;
 import com.google.longrunning.WaitOperationRequest;
 import com.google.protobuf.Any;
 import com.google.protobuf.Duration;
+import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.call.Statuses;
+import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.type.v1.Progress;
 import io.grpc.Channel;
+import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 
@@ -20,10 +23,14 @@ final class OperationWatch {
     private static final int QUIET_POLLS = 4 * StatusLine.QUIET_SECONDS;
     private static final int POLLS_A_LINE = 4 * StatusLine.SECONDS_A_LINE;
     private static final int BAR_WIDTH = 24;
+    /** A server has this long to come back, and one that is frozen is still reported within a minute. */
+    private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(35);
 
     private final OperationsGrpc.OperationsBlockingStub operations;
     private final StatusLine status;
+    private final Outage outage = new Outage();
     private volatile Operation latest;
+    private long heardNanos = System.nanoTime();
 
     OperationWatch(Channel channel, Operation operation, StatusLine status) {
         this.operations = OperationsGrpc.newBlockingStub(channel);
@@ -41,7 +48,7 @@ final class OperationWatch {
                 if (polls >= QUIET_POLLS && (status.terminal || polls % POLLS_A_LINE == QUIET_POLLS)) {
                     show(latest.getMetadata().unpack(Progress.class));
                 }
-                latest = operations.waitOperation(wait);
+                poll(wait);
             }
         } finally {
             status.clear();
@@ -52,6 +59,10 @@ final class OperationWatch {
         return latest.getResponse();
     }
 
+    boolean mayBeRunning() {
+        return !latest.getDone();
+    }
+
     void cancelIfRunning() {
         if (!latest.getDone()) {
             var unused = operations
@@ -59,6 +70,33 @@ final class OperationWatch {
                     .cancelOperation(CancelOperationRequest.newBuilder()
                             .setName(latest.getName())
                             .build());
+        }
+    }
+
+    private void poll(WaitOperationRequest wait) {
+        try {
+            latest = operations.waitOperation(wait);
+            heardNanos = System.nanoTime();
+            outage.end();
+        } catch (StatusRuntimeException e) {
+            Problem problem = Statuses.problemOf(e);
+            if (!Outage.mayPass(problem)) {
+                throw problem;
+            }
+            if (!problem.reason().equals(Outage.NO_ANSWER)) {
+                heardNanos = System.nanoTime();
+            }
+            if (System.nanoTime() - heardNanos > SILENCE_NANOS) {
+                throw new Problem(
+                        problem.kind(),
+                        problem.reason(),
+                        problem.message() + " The work was not cancelled; \"orrery operation wait " + latest.getName()
+                                + "\" follows it again.");
+            }
+            if (outage.stage().isEmpty() || status.terminal) {
+                status.show("waiting: " + Table.printable(problem.message()));
+            }
+            outage.endure(problem, (stage, done, total) -> {});
         }
     }
 

@@ -1,13 +1,18 @@
 package dev.orrery.cli.study;
 
+import com.google.rpc.Code;
 import dev.orrery.cli.shell.Services;
-import dev.orrery.cli.shell.Table;
 import dev.orrery.kit.call.Heap;
-import dev.orrery.kit.hosting.Address;
+import dev.orrery.kit.call.ServerLog;
+import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.HostOptions;
+import dev.orrery.kit.hosting.Metrics;
+import dev.orrery.kit.hosting.Monitor;
+import dev.orrery.kit.hosting.MonitorOptions;
 import dev.orrery.kit.hosting.Service;
 import dev.orrery.kit.hosting.ServiceContext;
+import dev.orrery.kit.hosting.TemporalAddress;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.workers.CoreLocks;
@@ -18,8 +23,10 @@ import dev.orrery.workers.WorkerDevice;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -36,6 +43,8 @@ import picocli.CommandLine.Option;
         abbreviateSynopsis = true,
         footer = "%nExample:%n  orrery worker --temporal 127.0.0.1:7233 --server 127.0.0.1:7600 --devices auto")
 public final class WorkerCommand implements Callable<Integer> {
+    private static final Duration GRACE = Duration.ofSeconds(20);
+
     @Option(
             names = "--devices",
             paramLabel = "N",
@@ -53,6 +62,9 @@ public final class WorkerCommand implements Callable<Integer> {
     private @Nullable String name;
 
     @Mixin
+    private MonitorOptions monitoring = new MonitorOptions();
+
+    @Mixin
     private HostOptions options = new HostOptions();
 
     @Override
@@ -63,12 +75,13 @@ public final class WorkerCommand implements Callable<Integer> {
         String label = name != null ? name : hostName();
         List<WorkerDevice> devices = new ArrayList<>(WorkerDevice.evaluators(label, context.evaluators()));
         try (host;
+                Monitor monitor = monitoring.open();
                 CoreLocks locks = new CoreLocks(Path.of(
                         System.getProperty("java.io.tmpdir"), "orrery-cores-" + System.getProperty("user.name")))) {
             boolean vector = usesVectors();
             locks.take(cores(!devices.isEmpty()), Runtime.getRuntime().availableProcessors())
                     .forEach(core -> devices.add(WorkerDevice.core(label, core, vector)));
-            Address temporal = context.temporal()
+            TemporalAddress temporal = context.temporal()
                     .orElseThrow(
                             () -> Problem.badInput(
                                     "NO_TEMPORAL",
@@ -80,15 +93,32 @@ public final class WorkerCommand implements Callable<Integer> {
                 }
             }
             Heap.guard();
-            TemporalPeer peer = new TemporalPeer(
-                    temporal, devices, kinds, line -> System.err.println("warning: " + Table.printable(line)));
-            Runtime.getRuntime().addShutdownHook(new Thread(peer::close));
+            ServerLog.takeOverLibraryLogs();
+            Metrics metrics = monitor.metrics();
+            host.countInto(metrics);
+            TemporalPeer peer = new TemporalPeer(temporal, devices, kinds, failure -> report(failure, metrics));
+            metrics.gauge("orrery_worker_devices", "Devices that take tasks", devices::size);
+            metrics.gauge("orrery_worker_busy_devices", "Devices that run a task", peer::busyDevices);
+            monitor.watch(List.of(), peer::isConnected);
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                monitor.stopping();
+                peer.drain(GRACE);
+                peer.close();
+            }));
             System.err.println("Working with "
                     + String.join(", ", devices.stream().map(WorkerDevice::name).toList()) + " for Temporal on "
-                    + temporal);
+                    + temporal + ", " + monitoring.describe(metrics.port()));
             new CountDownLatch(1).await();
         }
         return 0;
+    }
+
+    private static void report(Optional<Problem> failure, Metrics metrics) {
+        metrics.countTask(
+                failure.map(problem -> Code.forNumber(Statuses.of(problem).getCode()))
+                        .orElse(Code.OK));
+        failure.filter(problem -> problem.kind() != Problem.Kind.CANCELLED)
+                .ifPresent(problem -> ServerLog.warn("A task failed", problem));
     }
 
     /** Empty for all that are free. */

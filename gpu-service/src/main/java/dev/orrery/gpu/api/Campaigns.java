@@ -3,15 +3,22 @@ package dev.orrery.gpu.api;
 import com.google.common.hash.Funnels;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import com.google.longrunning.Operation;
 import com.google.protobuf.ByteString;
 import dev.orrery.gpu.campaign.Campaign;
 import dev.orrery.gpu.setup.Experiment;
+import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
+import dev.orrery.kit.operation.OperationRequest;
+import dev.orrery.kit.operation.Work;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.storage.Store;
+import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.file.OutputFiles;
+import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.gpu.v1.CampaignResult;
+import dev.orrery.proto.gpu.v1.DownloadCampaignRequest;
 import dev.orrery.proto.gpu.v1.RunCampaignRequest;
 import dev.orrery.proto.type.v1.FileChunk;
 import dev.orrery.workers.Journal;
@@ -21,7 +28,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Runs campaigns, and keeps for that long what their workers fetch and what they would resume from. */
 final class Campaigns {
@@ -29,47 +37,134 @@ final class Campaigns {
 
     private final ServiceContext context;
     private final Workers workers;
+    private final StoredOutputs outputs;
 
-    Campaigns(ServiceContext context, Workers workers) {
+    Campaigns(ServiceContext context, Workers workers, StoredOutputs outputs) {
         this.context = context;
         this.workers = workers;
+        this.outputs = outputs;
+        context.resumeOperationsWith(state -> new Run(
+                ResourceName.parse(
+                        COLLECTION, state.unpack(DownloadCampaignRequest.class).getName()),
+                null));
     }
 
-    CampaignResult.Builder run(RunCampaignRequest whole, Experiment experiment, OutputFiles files) throws IOException {
-        RunCampaignRequest request = whole.toBuilder().clearChunk().build();
-        boolean resumable = !request.getRequestId().isEmpty();
-        ResourceName name = ResourceName.orFresh(COLLECTION, resumable ? digest(request, experiment.files()) : "");
-        Campaign campaign = new Campaign(name.toString(), experiment, request.getOptions());
-        Journal journal = resumable ? new Journal(context.store(), name.id()) : Journal.NONE;
-        if (workers.isRemote()) {
+    Operation start(RunCampaignRequest request, ReceivedFiles received) throws IOException {
+        List<InputFile> files = received.files();
+        String id = request.getRequestId();
+        OperationRequest asked = OperationRequest.of(id, request, files, "fault campaign");
+        Optional<Operation> earlier = context.earlierOperation(asked);
+        if (earlier.isPresent()) {
+            return earlier.get();
+        }
+        ResourceName name = ResourceName.orFresh(COLLECTION, id.isEmpty() ? "" : digest(request, files));
+        if (isStored()) {
             context.store().put(name, true, out -> {
                 request.writeDelimitedTo(out);
-                for (InputFile file : experiment.files()) {
+                for (InputFile file : files) {
                     write(file, out);
                 }
                 return ByteString.EMPTY;
             });
         }
-        boolean over = !resumable;
+        Run run = new Run(name, new Inputs(request, received.retain()));
         try {
-            CampaignResult.Builder result = campaign.run(workers, journal, files);
-            over = true;
-            return result;
-        } finally {
-            if (over) {
-                journal.delete();
-            }
-            if (over && workers.isRemote()) {
-                context.store().delete(name);
-            }
+            return context.startOperation(
+                    asked.resumableFrom(DownloadCampaignRequest.newBuilder()
+                            .setName(name.toString())
+                            .build()),
+                    run);
+        } catch (Problem refused) {
+            run.finish(false);
+            throw refused;
         }
     }
 
-    void send(String name, Consumer<RunCampaignRequest> send) throws IOException {
+    void send(String name, Parts send) throws IOException {
         Store store = context.store();
         try (InputStream in = new BufferedInputStream(store.open(store.get(ResourceName.parse(COLLECTION, name))))) {
             for (RunCampaignRequest part; (part = RunCampaignRequest.parseDelimitedFrom(in)) != null; ) {
                 send.accept(part);
+            }
+        }
+    }
+
+    /** Whether another process, a worker or a replica, may need a campaign's request and files. */
+    private boolean isStored() {
+        return workers.isRemote() || context.sharesOperations();
+    }
+
+    @FunctionalInterface
+    interface Parts {
+        void accept(RunCampaignRequest part) throws IOException;
+    }
+
+    private record Inputs(RunCampaignRequest request, ReceivedFiles files) {}
+
+    private final class Run implements Work {
+        private final ResourceName name;
+        private @Nullable Inputs inputs;
+
+        /** Without inputs, it reads the stored ones. */
+        Run(ResourceName name, @Nullable Inputs inputs) {
+            this.name = name;
+            this.inputs = inputs;
+        }
+
+        @Override
+        public CampaignResult run(Progress progress) throws IOException {
+            if (inputs == null) {
+                inputs = load();
+            }
+            RunCampaignRequest request = inputs.request();
+            try (Claim claim = new Claim(progress);
+                    Drafts drafts = new Drafts(progress)) {
+                Experiment experiment =
+                        new Experiment(request.getSetup(), inputs.files().files(), claim);
+                CampaignResult.Builder result =
+                        new Campaign(name.toString(), experiment, request.getOptions()).run(workers, journal(), drafts);
+                result.setOutput(outputs.put(drafts));
+                context.count("faults_injected", (double) result.getFaultCount());
+                return result.build();
+            }
+        }
+
+        /** One with a request id keeps its journal until it succeeds, for when it is sent again. */
+        @Override
+        public void finish(boolean succeeded) throws IOException {
+            if (succeeded || (inputs != null && !hasRequestId())) {
+                journal().delete();
+                if (isStored()) {
+                    context.store().delete(name);
+                }
+            }
+        }
+
+        @Override
+        public void release() throws IOException {
+            if (inputs != null) {
+                inputs.files().close();
+            }
+        }
+
+        private boolean hasRequestId() {
+            return inputs != null && !inputs.request().getRequestId().isEmpty();
+        }
+
+        private Journal journal() throws IOException {
+            return hasRequestId() || context.sharesOperations()
+                    ? new Journal(context.store(), name.id())
+                    : Journal.NONE;
+        }
+
+        private Inputs load() throws IOException {
+            RunCampaignRequest.Builder request = RunCampaignRequest.newBuilder();
+            try (ReceivedFiles files = new ReceivedFiles()) {
+                send(name.toString(), part -> {
+                    request.mergeFrom(part).clearChunk();
+                    files.add(part.getChunk());
+                });
+                return new Inputs(request.build(), files.retain());
             }
         }
     }

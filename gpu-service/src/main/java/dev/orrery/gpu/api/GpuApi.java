@@ -9,12 +9,12 @@ import dev.orrery.gpu.timing.GemmTimes;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
+import dev.orrery.kit.operation.OperationRequest;
+import dev.orrery.kit.operation.Work;
 import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.kit.transfer.Upload;
-import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Progress;
-import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.DeleteOutputRequest;
 import dev.orrery.proto.gpu.v1.DeleteOutputResponse;
 import dev.orrery.proto.gpu.v1.DownloadCampaignRequest;
@@ -33,12 +33,11 @@ import dev.orrery.proto.gpu.v1.TimeGemmsResponse;
 import dev.orrery.workers.Workers;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
-import java.util.List;
 
 /** Serves {@code orrery.gpu.v1.GpuService}. */
 public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
     @FunctionalInterface
-    private interface Work {
+    private interface Job {
         Message run(Experiment experiment, Drafts drafts) throws IOException;
     }
 
@@ -48,8 +47,8 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
 
     public GpuApi(ServiceContext context, Workers workers) {
         this.context = context;
-        this.campaigns = new Campaigns(context, workers);
         this.outputs = new StoredOutputs(context);
+        this.campaigns = new Campaigns(context, workers, outputs);
     }
 
     @Override
@@ -67,8 +66,7 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
                 RunGemmRequest.getDefaultInstance(),
                 responses,
                 (request, received) -> start(
-                        request.getRequestId(),
-                        "multiply matrices",
+                        OperationRequest.of(request.getRequestId(), request, received.files(), "multiply matrices"),
                         request.getSetup(),
                         received,
                         (experiment, drafts) -> new GemmRun(request, experiment)
@@ -83,8 +81,7 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
                 RunScheduleRequest.getDefaultInstance(),
                 responses,
                 (request, received) -> start(
-                        request.getRequestId(),
-                        "schedule CTAs",
+                        OperationRequest.of(request.getRequestId(), request, received.files(), "schedule CTAs"),
                         request.getSetup(),
                         received,
                         (experiment, drafts) -> ScheduleRun.run(experiment, request.getWriteFiles(), drafts)
@@ -94,19 +91,10 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
 
     @Override
     public StreamObserver<RunCampaignRequest> runCampaign(StreamObserver<Operation> responses) {
-        return new Upload<>(
-                RunCampaignRequest.getDefaultInstance(),
-                responses,
-                (request, received) -> start(
-                        request.getRequestId(),
-                        "fault campaign",
-                        request.getSetup(),
-                        received,
-                        (experiment, drafts) -> {
-                            CampaignResult.Builder result = campaigns.run(request, experiment, drafts);
-                            context.count("faults_injected", (double) result.getFaultCount());
-                            return result.setOutput(outputs.put(drafts)).build();
-                        }));
+        return new Upload<>(RunCampaignRequest.getDefaultInstance(), responses, (request, received) -> {
+            check(request.getSetup(), received);
+            return campaigns.start(request, received);
+        });
     }
 
     @Override
@@ -145,18 +133,27 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
     }
 
     /** The uploaded files outlive the call, until the work ends. */
-    private Operation start(String requestId, String title, Setup setup, ReceivedFiles received, Work work)
-            throws IOException {
-        List<InputFile> files = received.files();
-        // A bad configuration fails the call, and starts no operation.
-        var unused = new Experiment(setup, files, Progress.NONE);
+    private Operation start(OperationRequest request, Setup setup, ReceivedFiles received, Job job) throws IOException {
+        check(setup, received);
         ReceivedFiles kept = received.retain();
-        return context.startOperation(requestId, title, progress -> {
-            try (kept;
-                    Claim claim = new Claim(progress);
-                    Drafts drafts = new Drafts(progress)) {
-                return work.run(new Experiment(setup, files, claim), drafts);
+        return context.startOperation(request, new Work() {
+            @Override
+            public Message run(Progress progress) throws IOException {
+                try (Claim claim = new Claim(progress);
+                        Drafts drafts = new Drafts(progress)) {
+                    return job.run(new Experiment(setup, kept.files(), claim), drafts);
+                }
+            }
+
+            @Override
+            public void release() throws IOException {
+                kept.close();
             }
         });
+    }
+
+    /** A bad configuration fails the call, and starts no operation. */
+    private static void check(Setup setup, ReceivedFiles received) throws IOException {
+        var unused = new Experiment(setup, received.files(), Progress.NONE);
     }
 }

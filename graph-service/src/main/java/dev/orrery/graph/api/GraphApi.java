@@ -36,6 +36,8 @@ import dev.orrery.proto.graph.v1.PlanTrainingRequest;
 import dev.orrery.proto.graph.v1.PlanTrainingResponse;
 import dev.orrery.proto.graph.v1.PutWorkloadRequest;
 import dev.orrery.proto.graph.v1.PutWorkloadResponse;
+import dev.orrery.proto.graph.v1.SnapshotWorkloadRequest;
+import dev.orrery.proto.graph.v1.SnapshotWorkloadResponse;
 import dev.orrery.proto.graph.v1.UploadWorkloadRequest;
 import dev.orrery.proto.graph.v1.UploadWorkloadResponse;
 import dev.orrery.proto.graph.v1.Workload;
@@ -80,10 +82,21 @@ public final class GraphApi extends GraphServiceGrpc.GraphServiceImplBase {
 
     @Override
     public void getWorkload(GetWorkloadRequest request, StreamObserver<GetWorkloadResponse> responses) {
+        Calls.unary(responses, () -> {
+            Store.Entry entry = stored.find(request.getName());
+            return GetWorkloadResponse.newBuilder()
+                    .setWorkload(StoredWorkloads.summaryOf(entry))
+                    .setDigest(entry.digest())
+                    .build();
+        });
+    }
+
+    @Override
+    public void snapshotWorkload(SnapshotWorkloadRequest request, StreamObserver<SnapshotWorkloadResponse> responses) {
         Calls.unary(
                 responses,
-                () -> GetWorkloadResponse.newBuilder()
-                        .setWorkload(StoredWorkloads.summaryOf(stored.find(request.getName())))
+                () -> SnapshotWorkloadResponse.newBuilder()
+                        .setName(stored.snapshot(request.getName()).toString())
                         .build());
     }
 

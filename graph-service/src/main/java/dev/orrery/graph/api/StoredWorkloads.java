@@ -6,6 +6,7 @@ import dev.orrery.kit.storage.Page;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.storage.Store;
 import dev.orrery.model.file.OutputFiles;
+import dev.orrery.model.problem.Problem;
 import dev.orrery.model.training.TrainingAttribute;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.model.workload.WorkloadReader;
@@ -17,6 +18,8 @@ import java.io.OutputStream;
 /** Workloads in a store: each in Orrery's own format, beside the summary that the API returns. */
 final class StoredWorkloads {
     static final String COLLECTION = "workloads";
+
+    private static final String SNAPSHOTS = "snapshots";
 
     private final Store store;
 
@@ -56,8 +59,24 @@ final class StoredWorkloads {
         return summary;
     }
 
+    /** The name may end in {@code @DIGEST}, which its content must then have. */
     Store.Entry find(String name) throws IOException {
-        return store.get(ResourceName.parse(COLLECTION, name));
+        String plain = name.replaceFirst("@[0-9a-f]{64}$", "");
+        Store.Entry entry = store.get(nameOf(plain));
+        if (!plain.equals(name) && !name.endsWith(entry.digest())) {
+            throw new Problem(
+                            Problem.Kind.NOT_FOUND,
+                            "WORKLOAD_REPLACED",
+                            entry.name() + " was replaced after this work was asked for. Ask again to use the new one.")
+                    .with("name", entry.name());
+        }
+        return entry;
+    }
+
+    ResourceName snapshot(String name) throws IOException {
+        ResourceName fresh = ResourceName.orFresh(SNAPSHOTS, "");
+        store.link(fresh, find(name));
+        return fresh;
     }
 
     Workload load(Store.Entry entry) throws IOException {
@@ -79,6 +98,10 @@ final class StoredWorkloads {
     }
 
     void delete(String name) throws IOException {
-        store.delete(ResourceName.parse(COLLECTION, name));
+        store.delete(nameOf(name));
+    }
+
+    private static ResourceName nameOf(String name) {
+        return ResourceName.parse(name.startsWith(SNAPSHOTS + "/") ? SNAPSHOTS : COLLECTION, name);
     }
 }

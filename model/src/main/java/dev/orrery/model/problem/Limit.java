@@ -9,7 +9,7 @@ public enum Limit {
     INSTRUCTIONS(1 << 23, "instructions in a translated or expanded graph"),
     RANKS(1 << 20, "ranks"),
     BACKEND_SECONDS(60, "seconds for a network back end to answer"),
-    IDLE_SECONDS(600, "seconds between the requests of a two-way stream"),
+    IDLE_SECONDS(600, "seconds that a stream waits for its client"),
     LOG_BYTES(256L << 20, "bytes of a scheduler's log that wait to be fetched"),
     RUNNING(
             Math.max(4, 2 * Runtime.getRuntime().availableProcessors()),

@@ -1,14 +1,10 @@
 package dev.orrery.kit.access;
 
 import dev.orrery.kit.call.Gate;
-import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.operation.Operations;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
-import io.grpc.Context;
-import io.grpc.Contexts;
-import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerCall;
@@ -56,28 +52,12 @@ public final class Admission implements ServerInterceptor {
         } catch (Problem refused) {
             return Refusals.refuse(call, refused);
         }
-        ServerCall.Listener<Q> listener;
         try {
-            listener = Contexts.interceptCall(Context.current().withValue(Heap.KIND, gate.kind()), call, headers, next);
+            return new AdmittedCall<>(call, gate, place).start(headers, next);
         } catch (RuntimeException failure) {
             place.close();
             return Refusals.refuse(call, Statuses.problemOf(failure));
         }
-        return new SimpleForwardingServerCallListener<>(listener) {
-            @Override
-            public void onCancel() {
-                try (place) {
-                    super.onCancel();
-                }
-            }
-
-            @Override
-            public void onComplete() {
-                try (place) {
-                    super.onComplete();
-                }
-            }
-        };
     }
 
     private static int bounded(Limit limit) {

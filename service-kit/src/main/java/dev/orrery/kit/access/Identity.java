@@ -8,6 +8,9 @@ import io.grpc.InsecureServerCredentials;
 import io.grpc.ServerCredentials;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.TlsServerCredentials;
+import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,6 +68,21 @@ public final class Identity {
             return (servesOverTls() ? tls.keyManager(pem(certificate), pem(key)) : tls).build();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** For Temporal's client, which takes no credentials. Without an authority of its own it trusts ours. */
+    public SslContext asNettyClient(@Nullable Path ownAuthority) {
+        Path trusted = ownAuthority == null ? authority : ownAuthority;
+        try {
+            SslContextBuilder tls = GrpcSslContexts.forClient();
+            if (trusted != null && !trusted.toString().equals("system")) {
+                tls.trustManager(pem(trusted));
+            }
+            return (servesOverTls() ? tls.keyManager(pem(certificate), pem(key)) : tls).build();
+        } catch (IOException | IllegalArgumentException e) {
+            throw Problem.badInput("BAD_TLS", e.getMessage() + " Check --temporal-ca, --cert and --key.")
+                    .causedBy(e);
         }
     }
 

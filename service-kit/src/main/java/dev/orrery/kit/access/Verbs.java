@@ -28,6 +28,10 @@ public final class Verbs {
         return !method.getType().clientSendsOneMessage() || nameOf(method).startsWith("Download");
     }
 
+    static boolean isRecording(MethodDescriptor<?, ?> method) {
+        return nameOf(method).startsWith("Record");
+    }
+
     private static String nameOf(MethodDescriptor<?, ?> method) {
         return String.valueOf(method.getBareMethodName());
     }

@@ -1,23 +1,30 @@
 package dev.orrery.kit.call;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.orrery.model.problem.Problem;
 import io.grpc.Context;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicInteger;
 
-/** Lets so much work of one kind run at once, and so much more wait its turn. The rest is refused. */
+/**
+ * Lets so much work of one kind run at once, and so much more wait its turn. The rest is refused. A {@link Client} may
+ * fill it, but what one holds beyond three quarters does not count against the others, so none can shut them out.
+ */
 public final class Gate {
     private final String kind;
     private final int most;
     private final int mostWaiting;
-    private final Semaphore turns;
-    private final AtomicInteger admitted = new AtomicInteger();
+    private final Multiset<String> admitted = HashMultiset.create();
+    private final Multiset<String> running = HashMultiset.create();
+    private final Set<Place> waiting = new LinkedHashSet<>();
 
     public Gate(String kind, int most, int mostWaiting) {
         this.kind = kind;
         this.most = most;
         this.mostWaiting = mostWaiting;
-        turns = new Semaphore(most, true);
     }
 
     public static Gate open() {
@@ -28,18 +35,18 @@ public final class Gate {
         return kind;
     }
 
-    public int running() {
-        return most - turns.availablePermits();
+    public synchronized int running() {
+        return running.size();
     }
 
-    public int waiting() {
-        return Math.max(0, admitted.get() - running());
+    public synchronized int waiting() {
+        return waiting.size();
     }
 
-    /** Takes a place at once, or refuses. */
-    public Place queue() {
-        if (admitted.incrementAndGet() - most > mostWaiting) {
-            admitted.decrementAndGet();
+    /** Takes a place for the current client at once, or refuses. */
+    public synchronized Place queue() {
+        Place place = new Place(Client.current());
+        if (!hasRoom(admitted, most + mostWaiting, place.client)) {
             throw new Problem(
                             Problem.Kind.OVER_LIMIT,
                             "BUSY",
@@ -47,48 +54,71 @@ public final class Gate {
                                     + mostWaiting + " more wait. Try again soon, or add replicas.")
                     .with("kind", kind);
         }
-        return new Place();
+        admitted.add(place.client);
+        waiting.add(place);
+        giveTurns();
+        return place;
+    }
+
+    private void giveTurns() {
+        for (Iterator<Place> places = waiting.iterator(); places.hasNext(); ) {
+            Place place = places.next();
+            if (hasRoom(running, most, place.client)) {
+                places.remove();
+                running.add(place.client);
+                place.turn.release();
+            }
+        }
+    }
+
+    private static boolean hasRoom(Multiset<String> held, int room, String client) {
+        int counted = held.size();
+        if (counted >= room) {
+            for (String other : held.elementSet()) {
+                counted -= other.equals(client) ? 0 : Math.max(0, held.count(other) - (room - room / 4));
+            }
+        }
+        return counted < room;
     }
 
     /** A place in the queue, and then a turn. Closing it gives up either. */
     public final class Place implements AutoCloseable {
-        private boolean hasTurn;
+        private final String client;
+        private final Semaphore turn = new Semaphore(0);
         private boolean closed;
 
-        private Place() {}
+        private Place(String client) {
+            this.client = client;
+        }
 
         /** Waits, for as long as the current call is wanted. */
         public void awaitTurn() {
-            Thread waiter = Thread.currentThread();
-            Context.CancellationListener wake = cancelled -> {
-                synchronized (this) {
-                    if (!hasTurn && !closed) {
-                        waiter.interrupt();
-                    }
+            while (isWaiting()) {
+                if (Context.current().isCancelled()) {
+                    close();
+                    throw Calls.cancelled();
                 }
-            };
-            Context.current().addListener(wake, Runnable::run);
-            try {
-                turns.acquire();
-                synchronized (this) {
-                    hasTurn = true;
-                }
-            } catch (InterruptedException e) {
-                close();
-                throw Calls.cancelled().causedBy(e);
-            } finally {
-                Context.current().removeListener(wake);
-                // A wake-up that came with the turn must not break the work's files.
-                boolean unused = Thread.interrupted();
+                Calls.pause(turn);
             }
         }
 
         @Override
-        public synchronized void close() {
-            if (!closed) {
-                closed = true;
-                admitted.decrementAndGet();
-                turns.release(hasTurn ? 1 : 0);
+        public void close() {
+            synchronized (Gate.this) {
+                if (!closed) {
+                    closed = true;
+                    admitted.remove(client);
+                    if (!waiting.remove(this)) {
+                        running.remove(client);
+                    }
+                    giveTurns();
+                }
+            }
+        }
+
+        private boolean isWaiting() {
+            synchronized (Gate.this) {
+                return waiting.contains(this);
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.orrery.kit.call;
 
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Units;
 import io.grpc.Context;
 import java.lang.management.ManagementFactory;
@@ -51,6 +52,18 @@ public final class Heap {
         return heap == null ? 0 : heap.heldBy(kind);
     }
 
+    /** Gives other work a minute to let go of what it holds unclaimed, before a second try at something large. */
+    public static void awaitRoom(Progress progress) {
+        Heap heap = guarded;
+        for (int tick = 0; heap != null && tick < 600 && heap.unclaimed() > heap.capacity / 4; tick++) {
+            progress.report("waiting for memory", 0, 0);
+            if (tick % 50 == 0) {
+                System.gc();
+            }
+            Calls.pause();
+        }
+    }
+
     static @Nullable Heap guarded() {
         return guarded;
     }
@@ -91,7 +104,11 @@ public final class Heap {
     /** Whether unclaimed memory, garbage included, is so far over its share that this thread may be blamed. */
     synchronized boolean isOverdrawn(Thread suspect) {
         double share = claimants.containsKey(suspect) ? LAST_SHARE : SHARE;
-        return (double) (used.getAsLong() - total) > share * (double) (capacity - total);
+        return (double) unclaimed() > share * (double) (capacity - total);
+    }
+
+    private synchronized long unclaimed() {
+        return used.getAsLong() - total;
     }
 
     private synchronized long heldBy(String kind) {

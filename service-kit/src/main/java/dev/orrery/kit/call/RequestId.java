@@ -16,19 +16,18 @@ public final class RequestId {
         return KEY.get();
     }
 
-    /** The current context with the caller's id, or with a new one if that is missing or odd. */
-    public static Context from(Metadata headers) {
+    /** A context with the caller's id, or with a new one if that is missing or odd. */
+    public static Context from(Context parent, Metadata headers) {
         String given = headers.get(HEADER);
-        return Context.current()
-                .withValue(
-                        KEY,
-                        given != null && given.matches("[\\w.-]{1,64}")
-                                ? given
-                                : UUID.randomUUID().toString());
+        return parent.withValue(
+                KEY,
+                given != null && given.matches("[\\w.-]{1,64}")
+                        ? given
+                        : UUID.randomUUID().toString());
     }
 
     /** A context for work that outlives the current call. */
     public static Context detached() {
-        return Context.ROOT.withValue(KEY, current());
+        return Context.ROOT.withValues(KEY, current(), Client.KEY, Client.current());
     }
 }

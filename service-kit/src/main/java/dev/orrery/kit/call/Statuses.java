@@ -18,6 +18,8 @@ import org.slf4j.LoggerFactory;
 
 /** The one error model: a {@link Problem} travels as a status code, a sentence and an {@code ErrorInfo}. */
 public final class Statuses {
+    public static final String DISK_FULL = "DISK_FULL";
+
     private static final String DOMAIN = "orrery.dev";
     /** A status travels in trailers, twice, and gRPC refuses trailers over 8 KiB. */
     private static final int LONGEST_MESSAGE = 1800;
@@ -88,7 +90,7 @@ public final class Statuses {
     public static Problem diskFull(String what) {
         return new Problem(
                 Kind.UNAVAILABLE,
-                Outage.DISK_FULL,
+                DISK_FULL,
                 what + " The disk is full. Nothing stored is lost; delete what is not needed, or give it more room.");
     }
 

@@ -28,6 +28,15 @@ public record Address(String host, int port) {
         return new InetSocketAddress(host, port);
     }
 
+    Problem cannotListen(String flag, Exception failure) {
+        Throwable cause = failure.getCause() == null ? failure : failure.getCause();
+        return new Problem(
+                        Problem.Kind.UNAVAILABLE,
+                        "CANNOT_LISTEN",
+                        "Cannot listen on " + this + " (" + cause.getMessage() + "). Check " + flag + ".")
+                .causedBy(failure);
+    }
+
     @Override
     public String toString() {
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;

@@ -1,10 +1,13 @@
 package dev.orrery.kit.hosting;
 
+import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.access.Verbs;
+import dev.orrery.kit.call.Client;
 import dev.orrery.kit.call.RequestId;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
+import io.grpc.Grpc;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -13,7 +16,7 @@ import io.grpc.Status;
 import java.time.Instant;
 import java.util.function.Consumer;
 
-/** Gives each call its request id, and logs it as one line of JSON. Nothing else that a caller sent is logged. */
+/** Gives each call its request id and client, and logs it as one line of JSON. Nothing else that a caller sent is logged. */
 record CallLog(Consumer<String> lines) implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
@@ -22,7 +25,12 @@ record CallLog(Consumer<String> lines) implements ServerInterceptor {
             return next.startCall(call, headers);
         }
         long start = System.nanoTime();
-        Context context = RequestId.from(headers);
+        Context context = RequestId.from(
+                Client.from(
+                        headers,
+                        String.valueOf(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR)),
+                        String.valueOf(headers.get(Tokens.HEADER))),
+                headers);
         ServerCall<Q, R> logged = new SimpleForwardingServerCall<>(call) {
             @Override
             public void close(Status status, Metadata trailers) {
@@ -33,6 +41,7 @@ record CallLog(Consumer<String> lines) implements ServerInterceptor {
                             + "\",\"method\":\"" + getMethodDescriptor().getFullMethodName() + "\",\"code\":\""
                             + status.getCode() + "\",\"micros\":" + (System.nanoTime() - start) / 1000 + "}");
                 });
+                RetryPolicy.advise(status, trailers);
                 super.close(status, trailers);
             }
         };

@@ -1,10 +1,14 @@
 package dev.orrery.kit.hosting;
 
 import com.google.longrunning.Operation;
+import com.google.protobuf.Any;
+import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Gate;
 import dev.orrery.kit.call.Statuses;
+import dev.orrery.kit.operation.OperationRequest;
 import dev.orrery.kit.operation.Operations;
 import dev.orrery.kit.operation.OperationsApi;
+import dev.orrery.kit.operation.Work;
 import dev.orrery.kit.storage.Ledger;
 import dev.orrery.kit.storage.SqlStore;
 import dev.orrery.kit.storage.Storage;
@@ -21,13 +25,19 @@ import io.grpc.inprocess.InProcessServerBuilder;
 import io.grpc.util.MutableHandlerRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ObjDoubleConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +54,7 @@ public final class Host implements AutoCloseable {
     private final MutableHandlerRegistry registry = new MutableHandlerRegistry();
     private final Map<String, List<ServerServiceDefinition>> started = new HashMap<>();
     private final Map<String, Store> stores = new HashMap<>();
+    private final ExecutorService handlers = Executors.newCachedThreadPool(Calls.daemons("orrery-call"));
     private final Server server;
     private final ManagedChannel local;
     private volatile ObjDoubleConsumer<String> counters = (name, amount) -> {};
@@ -58,6 +69,7 @@ public final class Host implements AutoCloseable {
         try {
             server = InProcessServerBuilder.forName(name)
                     .fallbackHandlerRegistry(registry)
+                    .executor(handlers)
                     .build()
                     .start();
         } catch (IOException e) {
@@ -91,14 +103,32 @@ public final class Host implements AutoCloseable {
     }
 
     /** Starts everything, for a network server to offer. */
-    List<ServerServiceDefinition> startAll(ObjDoubleConsumer<String> countInto, Gate gate) {
-        counters = countInto;
+    List<ServerServiceDefinition> startAll(Metrics metrics, Gate gate) {
+        countInto(metrics);
         Map<String, Ledger> ledgers = new HashMap<>();
         sharedStores().forEach((service, store) -> ledgers.put(service, store.ledger()));
-        operations.serve(ledgers, gate);
+        sharedStores().forEach(metrics::watch);
+        operations.serve(ledgers, gate, metrics::countOperation);
         List<ServerServiceDefinition> all = new ArrayList<>(List.of(new OperationsApi(operations).bindService()));
         services.forEach(service -> all.addAll(start(service)));
         return all;
+    }
+
+    public void countInto(Metrics metrics) {
+        counters = metrics::count;
+    }
+
+    /** Cancels the calls between this host's services, and waits for every call's handler to end. */
+    void endCalls(Duration patience) throws InterruptedException {
+        local.shutdownNow();
+        server.shutdownNow().awaitTermination(1, TimeUnit.SECONDS);
+        handlers.shutdown();
+        handlers.awaitTermination(patience.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** The threads on which calls are answered. */
+    Executor handlers() {
+        return handlers;
     }
 
     /** Collects what crashes and time have left in the stores. */
@@ -109,7 +139,7 @@ public final class Host implements AutoCloseable {
         }
     }
 
-    private Map<String, SqlStore> sharedStores() {
+    Map<String, SqlStore> sharedStores() {
         Map<String, SqlStore> shared = new HashMap<>();
         for (Service service : services) {
             try {
@@ -190,7 +220,7 @@ public final class Host implements AutoCloseable {
         }
 
         @Override
-        public Optional<Address> temporal() {
+        public Optional<TemporalAddress> temporal() {
             return peers.temporal();
         }
 
@@ -200,8 +230,28 @@ public final class Host implements AutoCloseable {
         }
 
         @Override
-        public Operation startOperation(String requestId, String title, Operations.Work work) {
-            return operations.start(service, requestId, title, work);
+        public Operation startOperation(OperationRequest request, Work work) {
+            return operations.start(service, request, work);
+        }
+
+        @Override
+        public Optional<Operation> earlierOperation(OperationRequest request) {
+            return operations.earlier(service, request);
+        }
+
+        @Override
+        public Optional<Operation> unfinishedOperation(Predicate<Any> resumption) {
+            return operations.unfinished(service, resumption);
+        }
+
+        @Override
+        public void resumeOperationsWith(Operations.Resumer resumer) {
+            operations.resumeWith(service, resumer);
+        }
+
+        @Override
+        public boolean sharesOperations() {
+            return operations.areShared(service);
         }
 
         @Override

@@ -43,8 +43,16 @@ public final class HostOptions {
             names = "--temporal",
             paramLabel = "ADDRESS",
             order = 922,
-            description = "Spread tasks over the workers of this Temporal server, not local threads.")
+            description =
+                    "Spread tasks over the workers of this Temporal server, not local threads. tls://HOST:PORT for TLS.")
     private @Nullable String temporal;
+
+    @Option(
+            names = "--temporal-ca",
+            paramLabel = "FILE",
+            order = 923,
+            description = "The PEM authority of its certificate (default: --ca, or the JDK's).")
+    private @Nullable Path temporalAuthority;
 
     @Mixin
     private Identity identity = new Identity();
@@ -59,7 +67,15 @@ public final class HostOptions {
     }
 
     public Peers peers() {
-        return new Peers(servers, identity).with(backends, evaluators, temporal);
+        return new Peers(servers, identity)
+                .with(backends, evaluators, temporal == null ? null : parseTemporal(temporal));
+    }
+
+    private TemporalAddress parseTemporal(String text) {
+        boolean secure = text.startsWith(Peers.TLS);
+        return new TemporalAddress(
+                Address.parse(text.substring(secure ? Peers.TLS.length() : 0)),
+                secure || temporalAuthority != null ? identity.asNettyClient(temporalAuthority) : null);
     }
 
     public Storage storage() {

@@ -1,8 +1,10 @@
 package dev.orrery.kit.hosting;
 
+import com.google.rpc.Code;
 import com.sun.net.httpserver.HttpServer;
 import dev.orrery.kit.call.Gate;
 import dev.orrery.kit.call.Heap;
+import dev.orrery.kit.storage.SqlStore;
 import io.grpc.Context;
 import io.grpc.ServerInterceptor;
 import io.micrometer.core.instrument.Counter;
@@ -18,10 +20,11 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Prometheus metrics of calls, the JVM and the services' own work, at {@code /metrics}. */
-final class Metrics implements AutoCloseable {
+public final class Metrics implements AutoCloseable {
     private static final double[] LATENCY_BUCKETS_NANOS = {1e6, 5e6, 25e6, 1e8, 5e8, 25e8, 1e10, 6e10};
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -71,12 +74,54 @@ final class Metrics implements AutoCloseable {
         server.start();
     }
 
-    int port() {
+    public int port() {
         return server.getAddress().getPort();
     }
 
     ServerInterceptor interceptor() {
         return new MetricCollectingServerInterceptor(registry);
+    }
+
+    /** Shows how much room a service's store has. */
+    void watch(String service, SqlStore store) {
+        Gauge.builder("orrery_storage_full", () -> store.isFull() ? 1 : 0)
+                .description("Whether the service's disk is full")
+                .tag("service", service)
+                .register(registry);
+        if (store.freeBytes().isPresent()) {
+            Gauge.builder("orrery_storage_free_bytes", () -> store.freeBytes().orElse(0))
+                    .description("Room on the service's disk")
+                    .tag("service", service)
+                    .register(registry);
+        }
+        // Prometheus sees no increase in a series that is born with its first failure.
+        for (Code code : List.of(Code.OK, Code.UNAVAILABLE, Code.INTERNAL, Code.DATA_LOSS, Code.PERMISSION_DENIED)) {
+            operations(service, code).increment(0);
+        }
+    }
+
+    void countOperation(String service, Code code) {
+        operations(service, code).increment();
+    }
+
+    /** Counts a worker's task. */
+    public void countTask(Code code) {
+        Counter.builder("orrery_worker_tasks")
+                .description("Tasks that have ended")
+                .tag("status_code", code.name())
+                .register(registry)
+                .increment();
+    }
+
+    public void gauge(String name, String description, Supplier<Number> value) {
+        Gauge.builder(name, value).description(description).register(registry);
+    }
+
+    private Counter operations(String service, Code code) {
+        return Counter.builder("orrery_operations")
+                .description("Operations that have ended")
+                .tags("service", service, "status_code", code.name())
+                .register(registry);
     }
 
     void count(String name, double amount) {

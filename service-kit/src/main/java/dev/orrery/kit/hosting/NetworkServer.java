@@ -3,17 +3,18 @@ package dev.orrery.kit.hosting;
 import dev.orrery.kit.access.Admission;
 import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.call.Calls;
-import dev.orrery.kit.call.Statuses;
+import dev.orrery.kit.call.ServerLog;
+import dev.orrery.kit.storage.SqlStore;
 import dev.orrery.model.problem.Problem;
 import io.grpc.InsecureServerCredentials;
 import io.grpc.Server;
 import io.grpc.ServerCredentials;
 import io.grpc.ServerServiceDefinition;
-import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
-import io.grpc.protobuf.services.HealthStatusManager;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executors;
@@ -21,11 +22,11 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Offers a host's services, or a gateway, on a port, with health, reflection and metrics. Closing it drains it. */
 public final class NetworkServer implements AutoCloseable {
     private static final long DRAIN_MILLIS = 12_000;
+    private static final Duration SALVAGE = Duration.ofSeconds(55);
     /** Clients connect afresh this often, and so find new replicas. Calls under way go on. */
     private static final long CONNECTION_MINUTES = 2;
 
@@ -49,12 +50,10 @@ public final class NetworkServer implements AutoCloseable {
     }
 
     private final Host host;
-    private final HealthStatusManager health = new HealthStatusManager();
     private final ScheduledExecutorService chores =
             Executors.newSingleThreadScheduledExecutor(Calls.daemons("orrery-sweep"));
-    private final Metrics metrics;
+    private final Monitor monitor;
     private final Server server;
-    private @Nullable Server probes;
 
     public NetworkServer(Host host, Door door) {
         this(host, List.of(), door);
@@ -68,43 +67,34 @@ public final class NetworkServer implements AutoCloseable {
     private NetworkServer(Host host, List<ServerServiceDefinition> relayed, Door door) {
         this.host = host;
         Admission admission = new Admission(!relayed.isEmpty());
-        try {
-            metrics = new Metrics(door.metrics(), admission.gates());
-        } catch (IOException e) {
-            throw cannotListen(door.metrics(), "--metrics-listen", e);
-        }
+        monitor = new Monitor(door.metrics(), door.probes(), admission.gates());
+        Metrics metrics = monitor.metrics();
         try {
             // The last interceptor runs first.
             NettyServerBuilder builder = NettyServerBuilder.forAddress(
                             door.calls().socket(), door.credentials())
                     .maxConnectionAge(CONNECTION_MINUTES, TimeUnit.MINUTES)
                     .keepAliveTime(1, TimeUnit.MINUTES)
-                    .addService(health.getHealthService())
+                    .permitKeepAliveTime(Peers.PING_SECONDS / 2, TimeUnit.SECONDS)
+                    .permitKeepAliveWithoutCalls(true)
+                    .executor(host.handlers())
+                    .addService(monitor.healthService())
                     .addService(ProtoReflectionServiceV1.newInstance())
                     .intercept(admission);
             Optional.ofNullable(door.tokens()).ifPresent(builder::intercept);
             builder.intercept(metrics.interceptor()).intercept(new CallLog(door.log()));
-            for (ServerServiceDefinition api :
-                    relayed.isEmpty() ? host.startAll(metrics::count, admission.operations()) : relayed) {
-                builder.addService(api);
-                health.setStatus(api.getServiceDescriptor().getName(), ServingStatus.SERVING);
-            }
-            server = builder.build().start();
+            List<ServerServiceDefinition> apis =
+                    relayed.isEmpty() ? host.startAll(metrics, admission.operations()) : relayed;
+            Collection<SqlStore> stores = host.sharedStores().values();
+            monitor.watch(
+                    apis.stream()
+                            .map(api -> api.getServiceDescriptor().getName())
+                            .toList(),
+                    () -> stores.stream().noneMatch(SqlStore::isFull));
+            server = builder.addServices(apis).build().start();
         } catch (IOException | RuntimeException e) {
-            metrics.close();
-            throw e instanceof Problem problem ? problem : cannotListen(door.calls(), "--listen, --cert and --key", e);
-        }
-        if (door.probes() != null) {
-            try {
-                probes = NettyServerBuilder.forAddress(door.probes().socket())
-                        .addService(health.getHealthService())
-                        .build()
-                        .start();
-            } catch (IOException e) {
-                server.shutdownNow();
-                metrics.close();
-                throw cannotListen(door.probes(), "--health-listen", e);
-            }
+            monitor.close();
+            throw e instanceof Problem problem ? problem : door.calls().cannotListen("--listen, --cert and --key", e);
         }
         var unused = chores.scheduleWithFixedDelay(this::sweep, 1, 60, TimeUnit.MINUTES);
     }
@@ -122,7 +112,7 @@ public final class NetworkServer implements AutoCloseable {
     }
 
     public int metricsPort() {
-        return metrics.port();
+        return monitor.metrics().port();
     }
 
     public void awaitEnd() throws InterruptedException {
@@ -132,17 +122,19 @@ public final class NetworkServer implements AutoCloseable {
     /** Fails health checks, lets operations and then calls finish for a while, and stops. */
     @Override
     public void close() {
-        health.enterTerminalState();
+        monitor.stopping();
         chores.shutdownNow();
         try {
             host.operations().drain(DRAIN_MILLIS);
             server.shutdown().awaitTermination(DRAIN_MILLIS, TimeUnit.MILLISECONDS);
+            // A recording that is cut off stores what it has received, and needs the store for that.
+            server.shutdownNow().awaitTermination(DRAIN_MILLIS, TimeUnit.MILLISECONDS);
+            host.endCalls(SALVAGE);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
             server.shutdownNow();
-            Optional.ofNullable(probes).ifPresent(Server::shutdownNow);
-            metrics.close();
+            monitor.close();
             host.close();
         }
     }
@@ -151,19 +143,7 @@ public final class NetworkServer implements AutoCloseable {
         try {
             host.sweep();
         } catch (IOException | RuntimeException e) {
-            LoggerFactory.getLogger(NetworkServer.class)
-                    .warn(
-                            "Could not collect unused blobs: {}",
-                            Statuses.problemOf(e).message());
+            ServerLog.warn("Could not collect unused blobs", e);
         }
-    }
-
-    private static Problem cannotListen(Address address, String flag, Exception failure) {
-        Throwable cause = failure.getCause() == null ? failure : failure.getCause();
-        return new Problem(
-                        Problem.Kind.UNAVAILABLE,
-                        "CANNOT_LISTEN",
-                        "Cannot listen on " + address + " (" + cause.getMessage() + "). Check " + flag + ".")
-                .causedBy(failure);
     }
 }

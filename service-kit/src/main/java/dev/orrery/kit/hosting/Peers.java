@@ -1,23 +1,13 @@
 package dev.orrery.kit.hosting;
 
 import dev.orrery.kit.access.Identity;
-import dev.orrery.kit.access.Tokens;
-import dev.orrery.kit.call.RequestId;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
-import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ChannelCredentials;
-import io.grpc.ClientCall;
-import io.grpc.ClientInterceptor;
 import io.grpc.ClientInterceptors;
-import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
-import io.grpc.ForwardingClientCallListener.SimpleForwardingClientCallListener;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
-import io.grpc.Metadata;
-import io.grpc.MethodDescriptor;
-import io.grpc.Status;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,13 +15,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import javax.net.ssl.SSLException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Where the services in other processes are, and the plug-ins that the operator has named. */
 public final class Peers implements AutoCloseable {
     private static final List<String> SERVICES = List.of("graph", "translator", "simulator", "gpu", "tracing");
-    private static final String TLS = "tls://";
+    static final String TLS = "tls://";
+    /** A silent peer is pinged after this long, and given up after as long again. */
+    static final long PING_SECONDS = 10;
 
     private final Identity identity;
     private final Map<String, Address> named = new HashMap<>();
@@ -40,7 +32,7 @@ public final class Peers implements AutoCloseable {
     private final Map<String, Channel> backends = new TreeMap<>();
     private final Map<String, Channel> evaluators = new TreeMap<>();
     private @Nullable Address rest;
-    private @Nullable Address temporal;
+    private @Nullable TemporalAddress temporal;
 
     /** Each of these is {@code SERVICE=ADDRESS}, or an {@code ADDRESS} for all the services not named. */
     public Peers(List<String> servers) {
@@ -61,10 +53,11 @@ public final class Peers implements AutoCloseable {
     }
 
     /** Adds plug-ins, each {@code NAME=ADDRESS}, and a Temporal server if there is one. None is sent our token. */
-    public synchronized Peers with(List<String> networks, List<String> objectives, @Nullable String workflows) {
+    public synchronized Peers with(
+            List<String> networks, List<String> objectives, @Nullable TemporalAddress workflows) {
         networks.forEach(each -> plugIn(each, backends));
         objectives.forEach(each -> plugIn(each, evaluators));
-        temporal = workflows == null ? null : Address.parse(workflows);
+        temporal = workflows;
         return this;
     }
 
@@ -76,9 +69,9 @@ public final class Peers implements AutoCloseable {
                         throw Problem.badInput(
                                 "TOKEN_IN_CLEAR", "A token is not sent to " + address + " without TLS. Give --ca.");
                     }
+                    ManagedChannel channel = connectToService(address);
                     return ClientInterceptors.intercept(
-                            connect(address, identity.callsOverTls()),
-                            new Caller(service, address, token.orElse(null)));
+                            channel, new PeerCalls(service, address, token.orElse(null), channel));
                 }));
     }
 
@@ -90,7 +83,7 @@ public final class Peers implements AutoCloseable {
         return Collections.unmodifiableMap(evaluators);
     }
 
-    Optional<Address> temporal() {
+    Optional<TemporalAddress> temporal() {
         return Optional.ofNullable(temporal);
     }
 
@@ -111,60 +104,34 @@ public final class Peers implements AutoCloseable {
         }
         into.put(
                 Names.normalise(parts[0]),
-                connect(Address.parse(parts[1].substring(secure ? TLS.length() : 0)), secure));
+                connectToPlugIn(Address.parse(parts[1].substring(secure ? TLS.length() : 0)), secure));
     }
 
     /** A name with several addresses, such as a headless Service's, has its calls spread over them all. */
-    private ManagedChannel connect(Address address, boolean secure) {
+    private NettyChannelBuilder builder(Address address, boolean secure) {
         ChannelCredentials credentials = secure ? identity.asClient() : InsecureChannelCredentials.create();
+        return NettyChannelBuilder.forAddress(address.host(), address.port(), credentials)
+                .defaultLoadBalancingPolicy("round_robin");
+    }
+
+    private ManagedChannel connectToService(Address address) {
         return channels.computeIfAbsent(
-                (secure ? TLS : "") + address,
-                unseen -> NettyChannelBuilder.forAddress(address.host(), address.port(), credentials)
-                        .defaultLoadBalancingPolicy("round_robin")
+                "service " + address,
+                unseen -> builder(address, identity.callsOverTls())
+                        .keepAliveTime(PING_SECONDS, TimeUnit.SECONDS)
+                        .keepAliveTimeout(PING_SECONDS, TimeUnit.SECONDS)
+                        // A frozen server's system still accepts connections, and only this ends the handshake.
+                        .keepAliveWithoutCalls(true)
+                        .disableServiceConfigLookUp()
+                        .defaultServiceConfig(RetryPolicy.serviceConfig())
+                        .maxRetryAttempts(RetryPolicy.ATTEMPTS)
                         .build());
     }
 
-    /** Adds our headers, and says which service could not be reached, where gRPC would say only "io exception". */
-    private record Caller(
-            String service, Address address, @Nullable String token) implements ClientInterceptor {
-        @Override
-        public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-            return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
-                @Override
-                public void start(Listener<R> listener, Metadata headers) {
-                    if (token != null) {
-                        headers.put(Tokens.HEADER, token);
-                    }
-                    if (!RequestId.current().isEmpty()) {
-                        headers.put(RequestId.HEADER, RequestId.current());
-                    }
-                    super.start(
-                            new SimpleForwardingClientCallListener<>(listener) {
-                                @Override
-                                public void onClose(Status status, Metadata trailers) {
-                                    super.onClose(explain(status, trailers), trailers);
-                                }
-                            },
-                            headers);
-                }
-            };
-        }
-
-        private Status explain(Status status, Metadata trailers) {
-            String who = "The " + service + " service at " + address;
-            String remedy = " Start it with \"orrery serve " + service + "\", or correct --server, --ca and --cert.";
-            if (status.getCode() == Status.Code.UNIMPLEMENTED) {
-                return Status.UNAVAILABLE.withDescription(
-                        "The server at " + address + " does not host the " + service + " service." + remedy);
-            }
-            // Whatever a server of ours answers carries the request's id.
-            if (status.getCode() != Status.Code.UNAVAILABLE || trailers.containsKey(RequestId.HEADER)) {
-                return status;
-            }
-            return status.withDescription(
-                    status.getCause() instanceof SSLException failure
-                            ? who + " failed the TLS handshake: " + failure.getMessage() + ". Check --ca and --cert."
-                            : who + " cannot be reached." + remedy);
-        }
+    /** Plug-ins have deadlines in place of pings, for which a default gRPC server would drop the connection. */
+    private ManagedChannel connectToPlugIn(Address address, boolean secure) {
+        return channels.computeIfAbsent(
+                (secure ? TLS : "") + address,
+                unseen -> builder(address, secure).build());
     }
 }

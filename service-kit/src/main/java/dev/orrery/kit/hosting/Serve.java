@@ -2,6 +2,7 @@ package dev.orrery.kit.hosting;
 
 import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.call.Heap;
+import dev.orrery.kit.call.ServerLog;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
@@ -34,17 +35,8 @@ public final class Serve implements Callable<Integer> {
             description = "Where to take calls; port 0 is any free one (default: ${DEFAULT-VALUE}).")
     private String listen = "127.0.0.1:7600";
 
-    @Option(
-            names = "--metrics-listen",
-            paramLabel = "HOST:PORT",
-            description = "Where Prometheus finds /metrics (default: any free port on loopback).")
-    private @Nullable String metricsListen;
-
-    @Option(
-            names = "--health-listen",
-            paramLabel = "HOST:PORT",
-            description = "A port for gRPC health checks alone, without TLS.")
-    private @Nullable String healthListen;
+    @Mixin
+    private MonitorOptions monitoring = new MonitorOptions();
 
     @Option(
             names = "--tokens",
@@ -98,14 +90,14 @@ public final class Serve implements Callable<Integer> {
                         .toList();
         NetworkServer.Door door = door();
         Heap.guard();
+        ServerLog.takeOverLibraryLogs();
         NetworkServer server = gateway
                 ? NetworkServer.gateway(chosen, options.peers(), door)
                 : new NetworkServer(new Host(chosen, options.storage(), options.peers()), door);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
         System.err.println("Serving " + (gateway ? "a gateway to " : "")
                 + String.join(", ", chosen.stream().map(Service::name).toList()) + " on "
-                + new Address(door.calls().host(), server.port()) + ", with metrics at http://"
-                + new Address(door.metrics().host(), server.metricsPort()) + "/metrics");
+                + new Address(door.calls().host(), server.port()) + ", " + monitoring.describe(server.metricsPort()));
         server.awaitEnd();
         return 0;
     }
@@ -122,8 +114,8 @@ public final class Serve implements Callable<Integer> {
         }
         return new NetworkServer.Door(
                 calls,
-                Address.parse(metricsListen == null ? "127.0.0.1:0" : metricsListen),
-                healthListen == null ? null : Address.parse(healthListen),
+                monitoring.metrics(),
+                monitoring.health(),
                 options.identity().asServer(clientAuthority),
                 tokens == null ? null : new Tokens(tokens),
                 quiet ? line -> {} : System.err::println);

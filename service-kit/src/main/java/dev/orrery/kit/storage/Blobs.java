@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Content by its SHA-256. */
 interface Blobs extends AutoCloseable {
@@ -25,6 +26,10 @@ interface Blobs extends AutoCloseable {
 
     /** Every digest. It also clears away what crashed writers left half-made. */
     List<String> survey() throws IOException;
+
+    default OptionalLong freeBytes() {
+        return OptionalLong.empty();
+    }
 
     @Override
     default void close() {}

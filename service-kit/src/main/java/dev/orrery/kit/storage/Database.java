@@ -3,7 +3,7 @@ package dev.orrery.kit.storage;
 import com.google.common.base.Throwables;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.orrery.kit.call.Outage;
+import dev.orrery.kit.call.Statuses;
 import dev.orrery.model.problem.Problem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.flywaydb.core.Flyway;
@@ -42,6 +43,7 @@ final class Database implements AutoCloseable {
     private final boolean postgres;
     private final String place;
     private final @Nullable Reserve reserve;
+    private volatile Instant fullUntil = Instant.EPOCH;
 
     private Database(HikariConfig config, String place, @Nullable Reserve reserve) {
         // A short wait for a connection, again and again, lets cancelled work stop.
@@ -119,7 +121,7 @@ final class Database implements AutoCloseable {
         try {
             return transact(work);
         } catch (Problem problem) {
-            if (reserve == null || !problem.reason().equals(Outage.DISK_FULL)) {
+            if (reserve == null || !problem.reason().equals(Statuses.DISK_FULL)) {
                 throw problem;
             }
             reserve.release();
@@ -129,9 +131,22 @@ final class Database implements AutoCloseable {
 
     /** Sets room aside for {@link #transactToFree}. */
     void reserveRoom() {
+        fullUntil = Instant.EPOCH;
         if (reserve != null) {
             reserve.take();
         }
+    }
+
+    /** A quota, or a disk of another machine, shows that it is full only by refusing. */
+    Problem note(Problem failure) {
+        if (failure.reason().equals(Statuses.DISK_FULL)) {
+            fullUntil = Instant.now().plusSeconds(30);
+        }
+        return failure;
+    }
+
+    boolean wasFull() {
+        return Instant.now().isBefore(fullUntil);
     }
 
     @Override
@@ -157,7 +172,7 @@ final class Database implements AutoCloseable {
                 throw e;
             }
         } catch (SQLException e) {
-            throw SqlFailures.explain(e, place);
+            throw note(SqlFailures.explain(e, place));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

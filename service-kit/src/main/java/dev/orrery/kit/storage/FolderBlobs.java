@@ -10,6 +10,7 @@ import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** Blobs as the files of one folder. */
@@ -41,6 +42,11 @@ record FolderBlobs(Path folder) implements Blobs {
     @Override
     public void delete(String digest) throws IOException {
         Files.deleteIfExists(folder.resolve(digest));
+    }
+
+    @Override
+    public OptionalLong freeBytes() {
+        return OptionalLong.of(folder.toFile().getUsableSpace());
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.orrery.kit.storage;
 
 import com.google.longrunning.Operation;
+import com.google.protobuf.Any;
+import com.google.protobuf.Message;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -9,17 +11,35 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One service's operations, in its database, so that any replica can answer for them, before and after a restart. */
 public final class Ledger {
-    /** An operation whose replica has been silent for this long is lost, and may be started again. */
+    /** An operation whose replica has been silent for this long is taken over by another, or else lost. */
     private static final Duration SILENCE = Duration.ofSeconds(15);
 
-    private static final Duration KEPT = Duration.ofDays(30);
-    private static final String COLUMNS = "SELECT state, beat_millis FROM operation WHERE ";
+    /** Work that kills every replica that takes it must not go round for ever. */
+    private static final int MOST_CRASHES = 10;
 
-    /** An operation as it was last written. */
-    public record Kept(Operation operation, boolean lost) {}
+    private static final Duration KEPT = Duration.ofDays(30);
+    private static final String COLUMNS =
+            "SELECT state, beat_millis, request_digest, resumption, crash_count FROM operation WHERE ";
+
+    /** An operation as it was last written. The digest is empty if its request is not known. */
+    public record Kept(
+            Operation operation,
+            String requestDigest,
+            @Nullable Any resumption,
+            boolean lost) {}
+
+    /** What an owner should do with its work. */
+    public enum Standing {
+        WANTED,
+        CANCELLED,
+        TAKEN_OVER
+    }
 
     private final Database database;
 
@@ -27,26 +47,32 @@ public final class Ledger {
         this.database = database;
     }
 
-    /** Takes a name for an owner, unless an operation that is finished or alive has it. */
-    public boolean claim(Operation operation, String owner) {
+    /** Takes a name for an owner, if it is free or the operation that has it gives way. */
+    public boolean claim(Kept fresh, String owner, Predicate<Kept> givesWay) {
+        Operation operation = fresh.operation();
         return database.transact(session -> {
+            session.lock(operation.getName());
+            if (!session.query(Ledger::decode, COLUMNS + "name = ? AND owner <> ?", operation.getName(), owner).stream()
+                    .allMatch(givesWay)) {
+                return false;
+            }
+            session.update("DELETE FROM operation WHERE name = ?", operation.getName());
             session.update(
-                    "DELETE FROM operation WHERE name = ? AND done = 0 AND beat_millis < ?",
+                    "INSERT INTO operation (name, owner, state, done, cancelled, beat_millis, request_digest, resumption)"
+                            + " VALUES (?, ?, ?, ?, 0, ?, ?, ?)",
                     operation.getName(),
-                    ago(SILENCE));
-            return 0
-                    < session.update(
-                            "INSERT INTO operation (name, owner, state, done, cancelled, beat_millis) VALUES (?, ?, ?, ?, 0, ?) ON CONFLICT DO NOTHING",
-                            operation.getName(),
-                            owner,
-                            encode(operation),
-                            operation.getDone() ? 1 : 0,
-                            ago(Duration.ZERO));
+                    owner,
+                    encode(operation),
+                    operation.getDone() ? 1 : 0,
+                    ago(Duration.ZERO),
+                    fresh.requestDigest(),
+                    fresh.resumption() == null ? "" : encode(fresh.resumption()));
+            return true;
         });
     }
 
-    /** Writes an owner's latest state, and says whether the work is still wanted from it. */
-    public boolean renew(Operation operation, String owner) {
+    /** Writes an owner's latest state. */
+    public Standing renew(Operation operation, String owner) {
         return database.transact(session -> {
             session.update(
                     "UPDATE operation SET state = ?, done = ?, beat_millis = ? WHERE name = ? AND owner = ? AND done = 0",
@@ -55,16 +81,48 @@ public final class Ledger {
                     ago(Duration.ZERO),
                     operation.getName(),
                     owner);
-            String wanted = "SELECT 1 FROM operation WHERE name = ? AND owner = ? AND cancelled = 0";
-            return !session.query(row -> true, wanted, operation.getName(), owner)
-                    .isEmpty();
+            List<Standing> found = session.query(
+                    row -> !row.getString(1).equals(owner)
+                            ? Standing.TAKEN_OVER
+                            : row.getInt(2) == 0 ? Standing.WANTED : Standing.CANCELLED,
+                    "SELECT owner, cancelled FROM operation WHERE name = ?",
+                    operation.getName());
+            return found.isEmpty() ? Standing.CANCELLED : found.get(0);
         });
     }
 
-    /** Marks an owner's unfinished operations as lost at once, because it is stopping. */
+    /** Gives up an owner's unfinished operation without the wait for its silence, because it is stopping. */
     public void abandon(String owner) {
         database.read(session ->
                 session.update("UPDATE operation SET beat_millis = 0, owner = '' WHERE owner = ? AND done = 0", owner));
+    }
+
+    /** The unfinished operations that are wanted and can be resumed. */
+    public List<Kept> resumable() {
+        return database.read(
+                session -> session.query(Ledger::decode, COLUMNS + "done = 0 AND cancelled = 0 AND resumption <> ''"));
+    }
+
+    /** The operations that can be resumed, and that no replica runs. */
+    public List<Kept> orphans() {
+        return database.read(session -> session.query(
+                Ledger::decode,
+                COLUMNS + "done = 0 AND resumption <> '' AND beat_millis < ? AND crash_count < ?",
+                ago(SILENCE),
+                MOST_CRASHES));
+    }
+
+    /** Gives an orphan to an owner, unless another was quicker. */
+    public boolean adopt(String name, String owner) {
+        return 0
+                < database.transact(session -> session.update(
+                        "UPDATE operation SET crash_count = CASE beat_millis WHEN 0 THEN 0 ELSE crash_count + 1 END,"
+                                + " owner = ?, beat_millis = ? WHERE name = ? AND done = 0 AND (beat_millis < ? OR owner = ?)",
+                        owner,
+                        ago(Duration.ZERO),
+                        name,
+                        ago(SILENCE),
+                        owner));
     }
 
     public Optional<Kept> find(String name) {
@@ -78,7 +136,10 @@ public final class Ledger {
                 row -> {
                     Kept whole = decode(row);
                     return new Kept(
-                            whole.operation().toBuilder().clearResponse().build(), whole.lost());
+                            whole.operation().toBuilder().clearResponse().build(),
+                            whole.requestDigest(),
+                            whole.resumption(),
+                            whole.lost());
                 },
                 COLUMNS + session.bytewise("name") + " > ? ORDER BY " + session.bytewise("name") + " LIMIT ?",
                 name,
@@ -90,7 +151,7 @@ public final class Ledger {
     }
 
     public void delete(String name) {
-        database.read(session -> session.update("DELETE FROM operation WHERE name = ?", name));
+        database.transactToFree(session -> session.update("DELETE FROM operation WHERE name = ?", name));
     }
 
     public void forgetOld() {
@@ -100,7 +161,7 @@ public final class Ledger {
     void copyFinishedTo(Ledger other) {
         for (String name : database.read(
                 session -> session.query(row -> row.getString(1), "SELECT name FROM operation WHERE done = 1"))) {
-            find(name).ifPresent(record -> other.claim(record.operation(), ""));
+            find(name).ifPresent(record -> other.claim(record, UUID.randomUUID().toString(), Kept::lost));
         }
     }
 
@@ -108,12 +169,18 @@ public final class Ledger {
         return Instant.now().minus(duration).toEpochMilli();
     }
 
-    private static String encode(Operation operation) {
-        return Base64.getEncoder().encodeToString(operation.toByteArray());
+    private static String encode(Message message) {
+        return Base64.getEncoder().encodeToString(message.toByteArray());
     }
 
     private static Kept decode(ResultSet row) throws SQLException, IOException {
         Operation operation = Operation.parseFrom(Base64.getDecoder().decode(row.getString(1)));
-        return new Kept(operation, !operation.getDone() && row.getLong(2) < ago(SILENCE));
+        String resumption = row.getString(4);
+        boolean silent = !operation.getDone() && row.getLong(2) < ago(SILENCE);
+        return new Kept(
+                operation,
+                row.getString(3),
+                resumption.isEmpty() ? null : Any.parseFrom(Base64.getDecoder().decode(resumption)),
+                silent && (resumption.isEmpty() || row.getInt(5) >= MOST_CRASHES));
     }
 }

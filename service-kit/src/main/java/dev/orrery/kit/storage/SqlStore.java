@@ -1,5 +1,7 @@
 package dev.orrery.kit.storage;
 
+import dev.orrery.kit.call.ServerLog;
+import dev.orrery.kit.call.Statuses;
 import dev.orrery.model.problem.Problem;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -9,11 +11,11 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
-import org.slf4j.LoggerFactory;
 
 /**
  * A SQL catalogue beside blobs named by their content. A blob is announced as an upload, then stored, then named by a
@@ -21,6 +23,8 @@ import org.slf4j.LoggerFactory;
  * number of processes may share the store, and none holds a connection while it uploads.
  */
 public final class SqlStore implements Store {
+    private static final long LEAST_FREE_BYTES = 1 << 20;
+
     private final Database database;
     private final Blobs blobs;
     /** Removing a blob holds a connection, so a frozen blob store must not get more than one. */
@@ -54,9 +58,35 @@ public final class SqlStore implements Store {
             upload(entry, staged, replace).ifPresent(old -> collectOrLeave(old.digest()));
             database.reserveRoom();
             return entry;
+        } catch (IOException | Problem failure) {
+            database.note(Statuses.problemOf(failure));
+            throw failure;
         } finally {
             Files.deleteIfExists(staged);
         }
+    }
+
+    @Override
+    public void link(ResourceName name, Entry entry) {
+        database.transact(session -> {
+            Catalogue catalogue = new Catalogue(session);
+            session.lock(entry.digest());
+            if (!catalogue.refersTo(entry.digest())) {
+                throw entry.name().notFound();
+            }
+            catalogue.put(new Entry(name, entry.summary(), entry.digest(), entry.size()));
+            return name;
+        });
+    }
+
+    /** The room that is left for blobs, if the blob store says. */
+    public OptionalLong freeBytes() {
+        return blobs.freeBytes();
+    }
+
+    /** Whether there is next to no room, or a write has just failed for want of it. */
+    public boolean isFull() {
+        return database.wasFull() || freeBytes().orElse(Long.MAX_VALUE) < LEAST_FREE_BYTES;
     }
 
     @Override
@@ -187,7 +217,7 @@ public final class SqlStore implements Store {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (Problem problem) {
-            LoggerFactory.getLogger(SqlStore.class).warn("An unused blob stays for now: {}", problem.message());
+            ServerLog.warn("An unused blob stays for now", problem);
         }
     }
 

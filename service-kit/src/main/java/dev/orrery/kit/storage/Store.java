@@ -23,6 +23,9 @@ public interface Store extends Closeable {
     /** Storing the same content under its name again succeeds even without {@code replace}, so retries are safe. */
     Entry put(ResourceName name, boolean replace, Content content) throws IOException;
 
+    /** Gives what is stored a second name, which must be fresh. It keeps that content whatever befalls the first. */
+    void link(ResourceName name, Entry entry) throws IOException;
+
     Entry get(ResourceName name) throws IOException;
 
     /** The content. Damage shows as a problem no later than the read that would return its last byte. */

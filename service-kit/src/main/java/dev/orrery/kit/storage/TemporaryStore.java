@@ -34,6 +34,11 @@ public final class TemporaryStore implements Store {
     }
 
     @Override
+    public synchronized void link(ResourceName name, Entry entry) {
+        entries.put(name.toString(), new Entry(name, entry.summary(), entry.digest(), entry.size()));
+    }
+
+    @Override
     public synchronized Entry get(ResourceName name) {
         Entry entry = entries.get(name.toString());
         if (entry == null) {

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.longrunning.Operation;
+import com.google.protobuf.Any;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.StringValue;
 import dev.orrery.testkit.Daemon;
 import dev.orrery.testkit.Programs;
 import java.io.IOException;
@@ -21,6 +23,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -134,7 +137,8 @@ abstract class SqlStoreContract extends StoreContract {
         Store.Entry entry = put(A, false, "kept");
         Operation finished =
                 Operation.newBuilder().setName("s/operations/1").setDone(true).build();
-        live.ledger().claim(finished, "me");
+        Ledger.Kept kept = new Ledger.Kept(finished, "digest", null, false);
+        live.ledger().claim(kept, "me", Ledger.Kept::lost);
         try (SqlStore backup = SqlStore.inFolder(folder.resolve("backup"))) {
             assertThat(live.copyTo(backup, true)).isEqualTo(1);
             put(A, true, "changed");
@@ -144,23 +148,46 @@ abstract class SqlStoreContract extends StoreContract {
         }
         assertThat(store.get(A)).isEqualTo(entry);
         assertThat(read(A)).isEqualTo("kept");
-        assertThat(live.ledger().find(finished.getName())).contains(new Ledger.Kept(finished, false));
+        assertThat(live.ledger().find(finished.getName())).contains(kept);
     }
 
     @Test
     void anOperationHasOneOwnerUntilItIsLost() {
         Ledger ledger = ((SqlStore) store).ledger();
         Operation running = Operation.newBuilder().setName("s/operations/1").build();
-        assertThat(List.of(ledger.claim(running, "first"), ledger.claim(running, "second")))
-                .containsExactly(true, false);
+        Ledger.Kept kept = new Ledger.Kept(running, "digest", null, false);
+        assertThat(Stream.of("first", "first", "second").map(owner -> ledger.claim(kept, owner, Ledger.Kept::lost)))
+                .containsExactly(true, true, false);
         ledger.abandon("first");
         assertThat(ledger.find(running.getName()).orElseThrow().lost()).isTrue();
-        assertThat(ledger.claim(running, "second")).isTrue();
+        assertThat(ledger.orphans()).isEmpty();
+        assertThat(ledger.claim(kept, "second", Ledger.Kept::lost)).isTrue();
         assertThat(ledger.renew(running.toBuilder().setDone(true).build(), "first"))
-                .isFalse();
-        assertThat(ledger.find(running.getName())).contains(new Ledger.Kept(running, false));
+                .isEqualTo(Ledger.Standing.TAKEN_OVER);
+        assertThat(ledger.find(running.getName())).contains(kept);
         ledger.cancel(running.getName());
-        assertThat(ledger.renew(running, "second")).isFalse();
+        assertThat(ledger.renew(running, "second")).isEqualTo(Ledger.Standing.CANCELLED);
+    }
+
+    @Test
+    void oneReplicaAdoptsAnOrphanUntilItHasKilledTen() throws IOException {
+        Ledger ledger = ((SqlStore) store).ledger();
+        String name = "s/operations/1";
+        Ledger.Kept kept = new Ledger.Kept(
+                Operation.newBuilder().setName(name).build(), "", Any.pack(StringValue.of("state")), false);
+        ledger.claim(kept, "owner0", Ledger.Kept::lost);
+        try (Database database = database()) {
+            for (int crashes = 1; crashes <= 10; crashes++) {
+                assertThat(ledger.orphans()).isEmpty();
+                database.read(session -> session.update("UPDATE operation SET beat_millis = 1"));
+                assertThat(ledger.orphans()).containsExactly(kept);
+                assertThat(List.of(ledger.adopt(name, "owner" + crashes), ledger.adopt(name, "late")))
+                        .containsExactly(true, false);
+            }
+            database.read(session -> session.update("UPDATE operation SET beat_millis = 1"));
+        }
+        assertThat(ledger.orphans()).isEmpty();
+        assertThat(ledger.find(name).orElseThrow().lost()).isTrue();
     }
 
     /** {@code .ci/run} asks for 50 rounds. */

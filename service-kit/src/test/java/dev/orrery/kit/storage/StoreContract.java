@@ -46,6 +46,15 @@ abstract class StoreContract {
     }
 
     @Test
+    void aLinkKeepsItsContentWhenTheFirstNameGoes() throws IOException {
+        ResourceName link = new ResourceName("links", "a");
+        store.link(link, put(A, false, "first"));
+        put(A, true, "second");
+        store.delete(A);
+        assertThat(read(link)).isEqualTo("first");
+    }
+
+    @Test
     void contentReadsBackUnderItsDigest() throws IOException {
         put(A, false, "abc");
         assertThat(read(A)).isEqualTo("abc");

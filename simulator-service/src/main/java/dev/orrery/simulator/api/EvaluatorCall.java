@@ -38,6 +38,7 @@ final class EvaluatorCall {
     private final WorkerDevice device;
     private final EvaluateRequest request;
     private volatile boolean sent;
+    private boolean unanswered;
 
     EvaluatorCall(StudyFile study, StudyTask task, WorkerDevice device) {
         this.study = study;
@@ -52,15 +53,24 @@ final class EvaluatorCall {
         request = point.build();
     }
 
+    /** Whether the last run failed with no word from the evaluator. */
+    boolean wentUnanswered() {
+        return unanswered;
+    }
+
     Evaluation.Builder run(Progress progress) {
+        sent = false;
         for (long start = System.nanoTime(); ; Calls.pause()) {
             try {
                 return judge(call(progress));
             } catch (ExecutionException e) {
+                // A call that ended because its task did is no verdict on the point.
+                progress.report("evaluating", 0, 0);
                 Status status = Status.fromThrowable(e);
                 if (status.getCode() == Status.Code.UNIMPLEMENTED) {
                     throw unreachable("does not serve orrery.evaluator.v1.EvaluatorService");
                 } else if (sent) {
+                    unanswered = status.getCode().name().matches("DEADLINE_EXCEEDED|UNAVAILABLE|CANCELLED");
                     return Goals.rejected(Verdict.VERDICT_FAILED, "The evaluator " + explain(status));
                 } else if (System.nanoTime() - start > RESTART_NANOS) {
                     throw unreachable("cannot be reached");

@@ -1,5 +1,6 @@
 package dev.orrery.simulator.api;
 
+import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.RemoteWorkloads;
@@ -67,13 +68,15 @@ final class SimulatedPoints {
             });
         } catch (IOException | RuntimeException | VirtualMachineError failure) {
             Problem problem = Statuses.problemOf(failure);
-            if (problem.reason().equals("BUSY")) {
+            if (Outage.mayPass(problem)) {
                 throw problem;
             }
             return switch (problem.kind()) {
                 case BAD_INPUT ->
                     Goals.rejected(Verdict.VERDICT_INFEASIBLE, problem.message().replace("--set: ", ""));
-                case DEADLOCK, OVER_LIMIT, INTERNAL -> Goals.rejected(Verdict.VERDICT_FAILED, problem.message());
+                case DEADLOCK, OVER_LIMIT, INTERNAL ->
+                    Goals.rejected(Verdict.VERDICT_FAILED, problem.message())
+                            .setOutOfMemory(problem.reason().equals("OUT_OF_MEMORY"));
                 default -> throw problem;
             };
         }

@@ -4,6 +4,7 @@ import com.google.longrunning.Operation;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
+import dev.orrery.kit.operation.OperationRequest;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
@@ -47,9 +48,11 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
         Calls.unary(
                 responses,
                 () -> context.startOperation(
-                        request.getRequestId(),
-                        "simulate " + (work.hasTraining() ? "a training step" : work.getWorkload()),
-                        progress -> predictions.simulate(work, progress)));
+                        OperationRequest.of(
+                                request.getRequestId(),
+                                request,
+                                "simulate " + (work.hasTraining() ? "a training step" : work.getWorkload())),
+                        new PinnedSimulation(context, predictions, work)));
     }
 
     @Override
@@ -63,7 +66,8 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
         Calls.unary(
                 responses,
                 () -> context.startOperation(
-                        request.getRequestId(), "time " + work.getKind(), progress -> time(work, progress)));
+                        OperationRequest.of(request.getRequestId(), request, "time " + work.getKind()),
+                        progress -> time(work, progress)));
     }
 
     @Override
@@ -81,8 +85,7 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
         Calls.unary(
                 responses,
                 () -> context.startOperation(
-                        request.getRequestId(),
-                        "calibrate a machine",
+                        OperationRequest.of(request.getRequestId(), request, "calibrate a machine"),
                         progress -> Machines.calibrate(request, new RemoteTranslator(context), progress)));
     }
 

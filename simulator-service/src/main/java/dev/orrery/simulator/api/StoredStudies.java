@@ -1,5 +1,6 @@
 package dev.orrery.simulator.api;
 
+import com.google.protobuf.InvalidProtocolBufferException;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.storage.Page;
@@ -8,13 +9,17 @@ import dev.orrery.kit.storage.Store;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
+import dev.orrery.proto.graph.v1.SnapshotWorkloadRequest;
+import dev.orrery.proto.simulator.v1.Evaluation;
 import dev.orrery.proto.simulator.v1.ListStudiesRequest;
 import dev.orrery.proto.simulator.v1.ListStudiesResponse;
 import dev.orrery.proto.simulator.v1.StoredStudy;
 import dev.orrery.proto.simulator.v1.Study;
 import dev.orrery.proto.simulator.v1.StudyDefinition;
+import dev.orrery.proto.worker.v1.JournalEntry;
 import dev.orrery.simulator.study.Findings;
 import dev.orrery.simulator.study.StudyFile;
+import dev.orrery.simulator.study.Subject;
 import dev.orrery.workers.Journal;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
@@ -51,7 +56,49 @@ record StoredStudies(ServiceContext context) {
     }
 
     Journal journalOf(StoredStudy stored) throws IOException {
-        return new Journal(context.store(), stored.getUid());
+        Journal journal = journalOf(stored, stored.getRound());
+        return stored.getReusesLastRound()
+                ? journal.redoing(journalOf(stored, stored.getRound() - 1), entry -> !ranOutOfMemory(entry))
+                : journal;
+    }
+
+    /** Whether any point of its present round failed for want of memory. */
+    boolean lackedMemory(StoredStudy stored) throws IOException {
+        Journal.Reader entries = journalOf(stored).reader(0);
+        for (Optional<JournalEntry> entry = entries.next(); entry.isPresent(); entry = entries.next()) {
+            if (ranOutOfMemory(entry.get())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void finish(StoredStudy stored, Study found) throws IOException {
+        put(stored.toBuilder().setStudy(found).clearReusesLastRound().build(), true);
+        deleteLastRoundOf(stored);
+    }
+
+    void deleteJournalsOf(StoredStudy stored) throws IOException {
+        journalOf(stored).delete();
+        deleteLastRoundOf(stored);
+    }
+
+    /** The definition with a workload of its own, where it needs one so that no later change reaches it. */
+    StudyDefinition withOwnWorkload(StudyDefinition definition) {
+        StudyFile study = new StudyFile(definition);
+        if (!study.evaluator().isEmpty()) {
+            return definition;
+        }
+        Subject subject = new Subject(study);
+        return subject.toStore()
+                .map(put -> graph().putWorkload(put).getWorkload().getName())
+                .or(() -> subject.sharedWorkload()
+                        .map(name -> graph().snapshotWorkload(SnapshotWorkloadRequest.newBuilder()
+                                        .setName(name)
+                                        .build())
+                                .getName()))
+                .map(own -> definition.toBuilder().setOwnWorkload(own).build())
+                .orElse(definition);
     }
 
     /** What it has found by now. */
@@ -75,23 +122,48 @@ record StoredStudies(ServiceContext context) {
     }
 
     void delete(StoredStudy stored) throws IOException {
-        journalOf(stored).delete();
-        context.store().delete(nameOf(stored));
+        deleteJournalsOf(stored);
+        deleteRecordOf(stored);
         deleteWorkloadOf(stored.getDefinition());
+    }
+
+    void deleteRecordOf(StoredStudy stored) throws IOException {
+        context.store().delete(nameOf(stored));
     }
 
     void deleteWorkloadOf(StudyDefinition definition) {
         try {
             if (!definition.getOwnWorkload().isEmpty()) {
-                var unused = GraphServiceGrpc.newBlockingStub(context.channel("graph"))
-                        .deleteWorkload(DeleteWorkloadRequest.newBuilder()
-                                .setName(definition.getOwnWorkload())
-                                .build());
+                var unused = graph().deleteWorkload(DeleteWorkloadRequest.newBuilder()
+                        .setName(definition.getOwnWorkload())
+                        .build());
             }
         } catch (StatusRuntimeException e) {
             if (Statuses.problemOf(e).kind() != Problem.Kind.NOT_FOUND) {
                 throw e;
             }
+        }
+    }
+
+    private GraphServiceGrpc.GraphServiceBlockingStub graph() {
+        return GraphServiceGrpc.newBlockingStub(context.channel("graph"));
+    }
+
+    private Journal journalOf(StoredStudy stored, int round) throws IOException {
+        return new Journal(context.store(), stored.getUid() + (round == 0 ? "" : "-" + round));
+    }
+
+    private void deleteLastRoundOf(StoredStudy stored) throws IOException {
+        if (stored.getRound() > 0) {
+            journalOf(stored, stored.getRound() - 1).delete();
+        }
+    }
+
+    private static boolean ranOutOfMemory(JournalEntry entry) {
+        try {
+            return Evaluation.parseFrom(entry.getOutcome().getResult()).getOutOfMemory();
+        } catch (InvalidProtocolBufferException e) {
+            throw Statuses.problemOf(e);
         }
     }
 

@@ -1,23 +1,28 @@
 package dev.orrery.simulator.api;
 
 import com.google.longrunning.Operation;
+import com.google.protobuf.Any;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
+import dev.orrery.kit.operation.OperationRequest;
+import dev.orrery.kit.operation.Work;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
-import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.simulator.v1.ResumeStudyRequest;
 import dev.orrery.proto.simulator.v1.StartStudyRequest;
 import dev.orrery.proto.simulator.v1.StoredStudy;
 import dev.orrery.proto.simulator.v1.Study;
+import dev.orrery.proto.simulator.v1.StudyRun;
 import dev.orrery.simulator.study.Itinerary;
 import dev.orrery.simulator.study.LayoutSearch;
 import dev.orrery.simulator.study.Search;
 import dev.orrery.simulator.study.StudyFile;
-import dev.orrery.simulator.study.Subject;
 import dev.orrery.workers.LocalWorkers;
 import dev.orrery.workers.Workers;
+import io.grpc.Context;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -41,6 +46,7 @@ final class StudyRuns {
         this.studies = studies;
         tasks = new StudyTasks(context);
         shared = Workers.of(context);
+        context.resumeOperationsWith(run -> new Run(run.unpack(StudyRun.class), null));
     }
 
     Operation start(StartStudyRequest request) throws IOException {
@@ -49,48 +55,112 @@ final class StudyRuns {
                         StoredStudies.COLLECTION, request.getName().isEmpty() ? id : request.getName())
                 .toString();
         checkCount(request.getWorkerCount());
+        // No result depends on the number of workers.
+        OperationRequest asked =
+                OperationRequest.of(id, request.toBuilder().clearWorkerCount().build(), "run " + name);
         Optional<StoredStudy> old = studies.find(name);
-        if (old.isPresent()) {
-            if (id.isEmpty() || !old.get().getRequestId().equals(id)) {
-                throw new Problem(
-                        Problem.Kind.ALREADY_EXISTS,
-                        "ALREADY_EXISTS",
-                        name + " exists. Resume it, delete it, or choose another name.");
-            }
-            return launch(old.get(), null, request.getWorkerCount(), id);
+        if (old.isPresent() && (id.isEmpty() || !old.get().getRequestId().equals(id))) {
+            throw new Problem(
+                    Problem.Kind.ALREADY_EXISTS,
+                    "ALREADY_EXISTS",
+                    name + " exists. Resume it, delete it, or choose another name.");
         }
-        StudyFile study = new StudyFile(request.getDefinition());
-        shared.require(study.evaluator());
-        Itinerary itinerary = itineraryOf(study);
-        StoredStudy.Builder stored = StoredStudy.newBuilder()
-                .setDefinition(request.getDefinition())
-                .setUid(UUID.randomUUID().toString())
-                .setRequestId(id)
-                .setStudy(itinerary.outline().toBuilder()
-                        .setName(name)
-                        .setStartTime(
-                                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString()));
-        if (study.evaluator().isEmpty()) {
-            new Subject(study)
-                    .toStore()
-                    .ifPresent(put -> stored.getDefinitionBuilder()
-                            .setOwnWorkload(GraphServiceGrpc.newBlockingStub(context.channel("graph"))
-                                    .putWorkload(put)
-                                    .getWorkload()
-                                    .getName()));
+        if (old.isPresent() && !wasStartedBy(old.get(), request, asked)) {
+            throw asked.reused(name);
         }
-        studies.put(stored.build(), false);
-        try {
-            return launch(stored.build(), itinerary, request.getWorkerCount(), id);
-        } catch (Problem refused) {
-            studies.delete(stored.build());
-            throw refused;
+        Optional<Operation> earlier = context.earlierOperation(asked);
+        if (earlier.isPresent()) {
+            return earlier.get();
         }
+        return old.isPresent() ? goOn(old.get(), asked, request.getWorkerCount()) : create(name, request, asked);
     }
 
     Operation resume(ResumeStudyRequest request) throws IOException {
         checkCount(request.getWorkerCount());
-        return launch(studies.get(request.getName()), null, request.getWorkerCount(), request.getRequestId());
+        StoredStudy stored = studies.get(request.getName());
+        String name = stored.getStudy().getName();
+        OperationRequest asked = OperationRequest.of(
+                request.getRequestId(),
+                request.toBuilder().setName(name).clearWorkerCount().build(),
+                "run " + name);
+        Optional<Operation> earlier = context.earlierOperation(asked);
+        return earlier.isPresent() ? earlier.get() : goOn(stored, asked, request.getWorkerCount());
+    }
+
+    /** A study of release 1 has no digest, and its definition differs from the request's only by its own workload. */
+    private static boolean wasStartedBy(StoredStudy stored, StartStudyRequest request, OperationRequest asked) {
+        return stored.getRequestDigest().isEmpty()
+                ? stored.getDefinition().toBuilder()
+                        .clearOwnWorkload()
+                        .build()
+                        .equals(request.getDefinition().toBuilder()
+                                .clearOwnWorkload()
+                                .build())
+                : stored.getRequestDigest().equals(asked.digest());
+    }
+
+    private Operation create(String name, StartStudyRequest request, OperationRequest asked) throws IOException {
+        StudyFile study = new StudyFile(request.getDefinition());
+        shared.require(study.evaluator());
+        Itinerary itinerary = itineraryOf(study);
+        StoredStudy stored = StoredStudy.newBuilder()
+                .setDefinition(studies.withOwnWorkload(request.getDefinition()))
+                .setUid(UUID.randomUUID().toString())
+                .setRequestId(asked.id())
+                .setRequestDigest(asked.digest())
+                .setStudy(itinerary.outline().toBuilder()
+                        .setName(name)
+                        .setStartTime(
+                                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString()))
+                .build();
+        boolean put = false;
+        try {
+            studies.put(stored, false);
+            put = true;
+            return launch(stored, asked, request.getWorkerCount(), itinerary);
+        } catch (Problem refused) {
+            if (put) {
+                studies.deleteRecordOf(stored);
+            }
+            // A workload that came with the request stays, for the request's next try.
+            if (request.getDefinition().getOwnWorkload().isEmpty()) {
+                studies.deleteWorkloadOf(stored.getDefinition());
+            }
+            throw refused;
+        }
+    }
+
+    /** Joins the operation that has the study in hand, or else starts one. */
+    private Operation goOn(StoredStudy stored, OperationRequest asked, int threads) throws IOException {
+        Optional<Operation> running =
+                context.unfinishedOperation(run -> uidOf(run).equals(stored.getUid()));
+        if (running.isPresent()) {
+            return running.get();
+        }
+        StoredStudy.Builder next = stored.toBuilder();
+        StudyFile study = new StudyFile(stored.getDefinition());
+        if (study.evaluator().isEmpty() && !stored.getReusesLastRound() && studies.lackedMemory(stored)) {
+            next.setRound(stored.getRound() + 1)
+                    .setReusesLastRound(true)
+                    .setStudy(itineraryOf(study).outline().toBuilder()
+                            .setName(stored.getStudy().getName())
+                            .setStartTime(stored.getStudy().getStartTime()));
+        }
+        if (!next.getStudy().getFinished()) {
+            next.setDefinition(studies.withOwnWorkload(stored.getDefinition()));
+        }
+        if (!next.build().equals(stored)) {
+            studies.put(next.build(), true);
+        }
+        return launch(stored, asked, threads, null);
+    }
+
+    private static String uidOf(Any run) {
+        try {
+            return run.unpack(StudyRun.class).getUid();
+        } catch (InvalidProtocolBufferException e) {
+            throw Statuses.problemOf(e);
+        }
     }
 
     private void checkCount(int threads) {
@@ -109,68 +179,89 @@ final class StudyRuns {
                 : Itinerary.of(study);
     }
 
-    private Operation launch(StoredStudy stored, @Nullable Itinerary fresh, int threads, String requestId) {
-        return context.startOperation(requestId, "run " + stored.getStudy().getName(), progress -> {
+    private Operation launch(StoredStudy stored, OperationRequest asked, int threads, @Nullable Itinerary fresh) {
+        StudyRun run = StudyRun.newBuilder()
+                .setStudy(stored.getStudy().getName())
+                .setUid(stored.getUid())
+                .setWorkerCount(threads)
+                .build();
+        return context.startOperation(asked.resumableFrom(run), new Run(run, fresh));
+    }
+
+    /** Takes a study from wherever its journal ends to its end. */
+    private final class Run implements Work {
+        private final StudyRun run;
+        private final boolean isNew;
+        /** Planning a new study can take seconds, so its first try uses the plan that checked it. */
+        private @Nullable Itinerary unused;
+
+        private long checkedNanos = System.nanoTime();
+
+        Run(StudyRun run, @Nullable Itinerary fresh) {
+            this.run = run;
+            isNew = fresh != null;
+            unused = fresh;
+        }
+
+        @Override
+        public Study run(Progress progress) throws IOException {
+            StoredStudy stored = find().orElseThrow(this::deleted);
             try {
-                return stored.getStudy().getFinished() ? stored.getStudy() : run(stored, fresh, threads, progress);
+                return stored.getStudy().getFinished() ? stored.getStudy() : search(stored, progress);
             } catch (Problem problem) {
-                // A study that was wrong from the start leaves nothing behind, so that its name can be used again.
                 boolean wrong = problem.kind() == Problem.Kind.BAD_INPUT || problem.kind() == Problem.Kind.NOT_FOUND;
-                if (fresh != null
-                        && wrong
-                        && isStill(stored)
-                        && !studies.describe(stored).hasBest()) {
+                // Deleting a study takes its workload and journal from under it, which fails it in many ways.
+                if (!Outage.mayPass(problem) && !Context.current().isCancelled() && find().isEmpty()) {
+                    studies.deleteJournalsOf(stored);
+                    throw deleted();
+                }
+                // A study that was wrong from the start leaves nothing behind, so that its name can be used again.
+                if (isNew && wrong && !studies.describe(stored).hasBest()) {
                     studies.delete(stored);
                 }
                 throw problem;
             }
-        });
-    }
-
-    private Study run(StoredStudy stored, @Nullable Itinerary fresh, int threads, Progress progress)
-            throws IOException {
-        StudyFile study = new StudyFile(stored.getDefinition());
-        Search search = new Search(
-                stored.getStudy().getName(), stored.getUid(), study, fresh == null ? itineraryOf(study) : fresh);
-        long[] checked = {System.nanoTime()};
-        Progress whileStored = (stage, done, total) -> {
-            progress.report(stage, done, total);
-            if (System.nanoTime() - checked[0] > CHECK_NANOS) {
-                checked[0] = System.nanoTime();
-                checkStill(stored);
-            }
-        };
-        try (Workers own = threads > 0 ? LocalWorkers.of(threads, context.evaluators()) : null) {
-            (own == null ? shared : own).run(tasks, search, studies.journalOf(stored), whileStored);
-            checkStill(stored);
-        } catch (Problem problem) {
-            if (problem.reason().equals("STUDY_DELETED")) {
-                studies.journalOf(stored).delete();
-            }
-            throw problem;
         }
-        Study found = search.finish(stored.getStudy());
-        studies.put(stored.toBuilder().setStudy(found).build(), true);
-        context.count("evaluations", (double) found.getEvaluationCount());
-        return found;
-    }
 
-    private void checkStill(StoredStudy stored) {
-        if (!isStill(stored)) {
-            throw new Problem(
-                    Problem.Kind.CANCELLED,
-                    "STUDY_DELETED",
-                    stored.getStudy().getName() + " was deleted while it ran.");
+        private Study search(StoredStudy stored, Progress progress) throws IOException {
+            StudyFile study = new StudyFile(stored.getDefinition());
+            Search search =
+                    new Search(run.getStudy(), run.getUid(), study, unused == null ? itineraryOf(study) : unused);
+            unused = null;
+            Progress whileStored = (stage, done, total) -> {
+                progress.report(stage, done, total);
+                if (System.nanoTime() - checkedNanos > CHECK_NANOS) {
+                    checkStored();
+                }
+            };
+            int threads = run.getWorkerCount();
+            try (Workers own = threads > 0 ? LocalWorkers.of(threads, context.evaluators()) : null) {
+                (own == null ? shared : own).run(tasks, search, studies.journalOf(stored), whileStored);
+            }
+            checkStored();
+            Study found = search.finish(stored.getStudy());
+            studies.finish(stored, found);
+            context.count("evaluations", (double) found.getEvaluationCount());
+            return found;
         }
-    }
 
-    private boolean isStill(StoredStudy stored) {
-        try {
-            return studies.find(stored.getStudy().getName())
-                    .filter(now -> now.getUid().equals(stored.getUid()))
-                    .isPresent();
-        } catch (IOException e) {
-            throw Statuses.problemOf(e);
+        private void checkStored() {
+            if (find().isEmpty()) {
+                throw deleted();
+            }
+            checkedNanos = System.nanoTime();
+        }
+
+        private Optional<StoredStudy> find() {
+            try {
+                return studies.find(run.getStudy()).filter(now -> now.getUid().equals(run.getUid()));
+            } catch (IOException e) {
+                throw Statuses.problemOf(e);
+            }
+        }
+
+        private Problem deleted() {
+            return new Problem(Problem.Kind.CANCELLED, "STUDY_DELETED", run.getStudy() + " was deleted while it ran.");
         }
     }
 }

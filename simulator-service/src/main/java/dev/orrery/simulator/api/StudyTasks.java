@@ -1,6 +1,7 @@
 package dev.orrery.simulator.api;
 
 import com.google.protobuf.Parser;
+import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.model.problem.Problem;
@@ -12,15 +13,23 @@ import dev.orrery.proto.simulator.v1.StudyServiceGrpc;
 import dev.orrery.proto.simulator.v1.StudyTask;
 import dev.orrery.simulator.study.StudyFile;
 import dev.orrery.workers.Fetched;
+import dev.orrery.workers.Neighbours;
 import dev.orrery.workers.TaskKind;
 import dev.orrery.workers.WorkerDevice;
+import io.grpc.Channel;
 import io.grpc.StatusRuntimeException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** Evaluates points of studies, here or in a worker. A task names its study, whose definition is fetched once. */
 public final class StudyTasks implements TaskKind<StudyTask, Evaluation> {
     private interface Measure {
         Evaluation.Builder of(StudyTask task, WorkerDevice device, Progress progress);
     }
+
+    private static final Neighbours ON_THE_HEAP = new Neighbours();
 
     private final ServiceContext context;
     private final Predictions predictions;
@@ -59,10 +68,25 @@ public final class StudyTasks implements TaskKind<StudyTask, Evaluation> {
 
     private Measure measureOf(StudyFile study) {
         if (!study.evaluator().isEmpty()) {
-            return (task, device, progress) -> new EvaluatorCall(study, task, device).run(progress);
+            // An evaluator that crashes or hangs on one point takes down the others that it has in hand.
+            Map<Channel, Neighbours> sharing = new ConcurrentHashMap<>();
+            return (task, device, progress) -> {
+                EvaluatorCall call = new EvaluatorCall(study, task, device);
+                return sharing.computeIfAbsent(Objects.requireNonNull(device.channel()), unseen -> new Neighbours())
+                        .run(() -> call.run(progress), result -> call.wentUnanswered(), progress);
+            };
         }
         SimulatedPoints points = pointsOf(study);
-        return (task, device, progress) -> points.evaluate(task.getParametersMap(), progress);
+        return (task, device, progress) -> {
+            Supplier<Evaluation.Builder> point = () -> points.evaluate(task.getParametersMap(), progress);
+            Evaluation.Builder first = ON_THE_HEAP.run(point, result -> false, progress);
+            if (!first.getOutOfMemory()) {
+                return first;
+            }
+            // Other points, or other jobs, may have held the memory.
+            Heap.awaitRoom(progress);
+            return ON_THE_HEAP.runAlone(point, progress);
+        };
     }
 
     private StudyFile fetch(StudyTask task) {

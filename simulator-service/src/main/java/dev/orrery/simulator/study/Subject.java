@@ -86,6 +86,12 @@ public final class Subject {
         return Optional.of(put.build());
     }
 
+    /** The stored workload that it names, which others may replace or delete. */
+    public Optional<String> sharedWorkload() {
+        return Optional.of(base.getWorkload())
+                .filter(name -> !name.isEmpty() && definition.getOwnWorkload().isEmpty());
+    }
+
     /** The import that a point needs, if the workload came as files. */
     public Optional<RenderWorkloadRequest> importAt(Map<String, String> point) {
         return base.hasTraining() || !base.getWorkload().isEmpty()

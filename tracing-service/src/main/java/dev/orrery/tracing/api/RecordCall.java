@@ -1,6 +1,7 @@
 package dev.orrery.tracing.api;
 
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.ServerLog;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.storage.ResourceName;
@@ -18,12 +19,12 @@ import dev.orrery.tracing.event.Event;
 import dev.orrery.tracing.event.Kind;
 import dev.orrery.tracing.log.Run;
 import dev.orrery.tracing.module.Recording;
+import io.grpc.Context;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** The server's end of one {@code RecordTrace}. However the stream ends, the events that arrived are stored. */
 final class RecordCall implements StreamObserver<RecordTraceRequest> {
@@ -79,7 +80,10 @@ final class RecordCall implements StreamObserver<RecordTraceRequest> {
 
     @Override
     public void onError(Throwable failure) {
-        salvage("The stream broke off, so the trace holds only the events that had arrived.");
+        // The call is cancelled, and storing must not be.
+        Context.current()
+                .fork()
+                .run(() -> salvage("The stream broke off, so the trace holds only the events that had arrived."));
     }
 
     @Override
@@ -115,7 +119,7 @@ final class RecordCall implements StreamObserver<RecordTraceRequest> {
             try {
                 var unused = store(started);
             } catch (IOException | RuntimeException e) {
-                LoggerFactory.getLogger(RecordCall.class).warn("Could not keep {}", started.name(), e);
+                ServerLog.warn("Could not keep " + started.name(), e);
             }
         }
         over = true;
