@@ -10,6 +10,7 @@ import dev.orrery.model.schedule.Library;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.proto.simulator.v1.SimulationOptions;
 import dev.orrery.simulator.calibration.Calibrator;
+import dev.orrery.simulator.calibration.Evidence;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.prediction.CollectiveTimer;
@@ -105,9 +106,12 @@ public final class CollectiveBenchmark {
                 unseen.add(point);
             }
         }
+        List<Library.Constant> free = new ArrayList<>(List.of(Library.Constant.values()));
+        free.removeAll(Evidence.unidentified(
+                seen.stream().map(Calibration.Measurement::collective).toList()));
         List<String> settings = new ArrayList<>();
         new Calibration(run.machine().library(), seen)
-                .fit(List.of(Library.Constant.values()), Progress.NONE)
+                .fit(free, Progress.NONE)
                 .forEach((constant, value) ->
                         settings.add("collectives." + constant.key() + "=" + constant.format(value)));
         return simulate(run, run.machine().with(settings), unseen);

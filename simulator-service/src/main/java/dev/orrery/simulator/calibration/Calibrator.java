@@ -21,6 +21,7 @@ import dev.orrery.simulator.topology.Layouts;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
@@ -68,6 +69,15 @@ public final class Calibrator {
             fit = fitter.fit(request.build());
             after = simulate(changed(machine, fit), points);
         }
+        Machine fitted = changed(machine, fit);
+        Library changes = Library.read(fit.getLibrary());
+        if (error(points, after) > error(points, before)) {
+            warnings.add("No fit is better than the machine as it was, so nothing is changed. Check that its links are"
+                    + " those of the logs' cluster.");
+            fitted = machine;
+            changes = new Library(machine.library().algorithm(), Map.of());
+            after = before;
+        }
         CalibrateMachineResponse.Builder response = CalibrateMachineResponse.newBuilder()
                 .setErrorBefore(error(points, before))
                 .setErrorAfter(error(points, after));
@@ -82,30 +92,36 @@ public final class Calibrator {
                     .setBeforeSeconds(before[i])
                     .setAfterSeconds(after[i]);
         }
-        warnOfRates(machine.library(), Library.read(fit.getLibrary()), response);
+        warnOfRates(machine.library(), changes, response);
         String keys = String.join(
                 ", ",
-                Library.read(fit.getLibrary()).constants().keySet().stream()
-                        .map(Library.Constant::key)
-                        .toList());
+                changes.constants().keySet().stream().map(Library.Constant::key).toList());
         String heading = "# Fitted to " + points.size() + " measurements of nccl-tests, with a mean error of "
                 + Units.percent(response.getErrorAfter()) + ".\n# Changed under collectives: "
                 + (keys.isEmpty() ? "nothing" : keys) + ".\n";
-        return response.setYaml(heading + changed(machine, fit).config().toYaml())
+        return response.setYaml(heading + fitted.config().toYaml())
                 .addAllWarnings(warnings.toList())
                 .build();
     }
 
-    private static FitLibraryRequest.Builder request(Machine machine, List<Point> points) {
+    private FitLibraryRequest.Builder request(Machine machine, List<Point> points) {
         FitLibraryRequest.Builder request =
                 FitLibraryRequest.newBuilder().setLibrary(machine.library().toMessage());
         IdentityHashMap<Sweep, Layout> layouts = new IdentityHashMap<>();
+        List<Collective> measured = new ArrayList<>();
         for (Point point : points) {
             Layout layout = layouts.computeIfAbsent(point.sweep(), sweep -> layoutOf(cluster(machine, sweep)));
+            Collective collective =
+                    new Collective(point.kind(), (double) point.row().bytes(), layout);
+            measured.add(collective);
             request.addMeasurementsBuilder()
-                    .setCollective(ScheduleMessages.toMessage(
-                            new Collective(point.kind(), (double) point.row().bytes(), layout)))
+                    .setCollective(ScheduleMessages.toMessage(collective))
                     .setSeconds(point.row().seconds());
+        }
+        Evidence.unidentified(measured).forEach(constant -> request.addFixedConstants(constant.key()));
+        if (layouts.values().stream().allMatch(layout -> layout.domainCount() > 1)) {
+            warnings.add("Every run crosses the network, so collectives inside a node keep their times. To fit those,"
+                    + " add a run on one node.");
         }
         return request;
     }

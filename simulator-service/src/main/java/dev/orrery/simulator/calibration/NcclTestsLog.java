@@ -1,167 +1,93 @@
 package dev.orrery.simulator.calibration;
 
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.workload.Opcode;
-import dev.orrery.simulator.prediction.CollectiveTimer;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** Reads the output of nccl-tests as it is pasted: any release, any launcher's prefixes, other lines in between. */
+/** Reads the output of nccl-tests as it is pasted: any release, any launcher's labels, other lines in between. */
 public final class NcclTestsLog {
-    /** The labels of srun, mpirun and torchrun. */
-    private static final Pattern PREFIX = Pattern.compile("^\\s*(?:\\d+:(?=\\s|#)|\\[[\\w,]+](?:<std\\w+>)?:)?\\s*");
+    /** The label that mpirun, mpiexec or torchrun puts before each write, of which a row takes several. */
+    private static final Pattern TAG = Pattern.compile("\\[[\\w,]+](?:<std\\w+>)?:?");
 
-    private static final Pattern PROGRAM = Pattern.compile("\\b([a-z_]{1,20})_perf(?:_mpi)?\\b");
+    /** That, or srun's. */
+    private static final Pattern PREFIX = Pattern.compile("^\\s*(?:\\d+:(?=\\s|#)|" + TAG.pattern() + ")?\\s*");
+
+    /** What {@code -S 1} adds to the heading and to each row. */
+    private static final Pattern TIMESTAMP =
+            Pattern.compile("(?:timestamp|\\d{4}-\\d\\d-\\d\\d[ T]\\d\\d:\\d\\d:\\d\\d)$");
+
     private static final Pattern RANK = Pattern.compile(
             "#\\s*Rank\\s+(\\d{1,7})(?:\\s+Group\\s+(\\d+))?\\s+Pid\\s+\\d+\\s+on\\s+(\\S+)\\s+device\\s+\\d+\\s*(?:\\[[^]]*])?(.*)");
     private static final Pattern ROW = Pattern.compile("\\d{1,18}\\s+\\d+\\s+[a-z]\\w*(?:\\s.*)?");
+
     /** A time, two rates and a count of errors, out of place and then in place. */
     private static final int USUAL_COLUMNS = 8;
 
     private static final int NAMING_COLUMNS = 3;
 
-    private final InputFile file;
-    private final Warnings warnings;
-    private final List<Sweep> sweeps = new ArrayList<>();
-    private final List<Sweep.Row> rows = new ArrayList<>();
-    private final Map<Integer, String> hosts = new TreeMap<>();
-    private @Nullable String program;
-    private String gpu = "";
-    private String leftOut = "";
+    private final String file;
+    private final SweepCollector collector;
     private int columnsFromTime = USUAL_COLUMNS;
     private int line;
-    private int firstRow;
 
-    private NcclTestsLog(InputFile file, Warnings warnings) {
+    private NcclTestsLog(String file, SweepCollector collector) {
         this.file = file;
-        this.warnings = warnings;
+        this.collector = collector;
     }
 
+    /** Reads what nccl-tests printed, or the JSON that it wrote. */
     public static List<Sweep> read(InputFile file, Warnings warnings) {
-        NcclTestsLog log = new NcclTestsLog(file, warnings);
-        file.text().lines().forEach(log::accept);
-        log.endTable();
-        if (log.sweeps.isEmpty() && !log.leftOut.isEmpty()) {
-            throw Problem.badInput(
-                    "NO_MEASUREMENTS",
-                    log.leftOut + " Nothing else remains. Give a collective's table as it was printed.");
+        SweepCollector collector = new SweepCollector(warnings);
+        String text = file.text();
+        if (NcclTestsJson.recognises(text)) {
+            NcclTestsJson.read(file.name(), text, collector);
+        } else {
+            text.lines().forEach(new NcclTestsLog(file.name(), collector)::accept);
         }
-        if (log.sweeps.isEmpty()) {
-            throw Problem.badInput(
-                    "NO_MEASUREMENTS",
-                    file.name()
-                            + ": there is no table of nccl-tests here. Give what all_reduce_perf and its like print.");
-        }
-        return log.sweeps;
+        return collector.sweeps(file.name());
     }
 
     private void accept(String raw) {
-        line++;
+        String place = file + ":" + ++line;
         String text = PREFIX.matcher(raw).replaceFirst("").strip();
-        List<String> words = List.of(text.replaceFirst("^#\\s*", "").split("\\s+", -1));
+        String cells = TIMESTAMP
+                .matcher(TAG.matcher(text).replaceAll(" ").strip())
+                .replaceFirst("")
+                .strip();
+        List<String> words = List.of(cells.replaceFirst("^#\\s*", "").split("\\s+", -1));
         Matcher rank = RANK.matcher(text);
-        Matcher named = PROGRAM.matcher(text);
         if (ROW.matcher(text).matches()) {
-            addRow(words);
+            addRow(place, words);
         } else if (rank.matches()) {
-            addRank(rank);
+            boolean split = rank.group(2) != null && !rank.group(2).equals("0");
+            collector.addRank(place, Integer.parseInt(rank.group(1)), split, rank.group(3), rank.group(4));
+        } else if (words.get(0).equals("size") && words.contains("cputime")) {
+            throw SweepCollector.hostTimes(place);
         } else if (words.get(0).equals("size") && words.contains("time")) {
-            endTable();
+            collector.endTable();
             columnsFromTime = words.size() - words.indexOf("time");
         } else if (words.get(0).equals("nThread")) {
-            endTable();
-        } else if (named.find() && !text.contains("concluded") && !text.contains("NCCL ")) {
-            endTable();
-            program = named.group(1);
+            collector.endTable();
+        } else if (!text.contains("concluded") && !text.contains("NCCL ")) {
+            collector.addProgram(text);
         }
     }
 
-    private void addRank(Matcher rank) {
-        endTable();
-        if (rank.group(2) != null && !rank.group(2).equals("0")) {
-            throw Problem.badInput(
-                    "SPLIT_LOG", place(line) + ": the ranks were split into groups. Run without NCCL_TESTS_SPLIT.");
-        }
-        int number = Integer.parseInt(rank.group(1));
-        if (hosts.containsKey(number)) {
-            // A run that failed before its first row leaves its list behind.
-            hosts.clear();
-        }
-        hosts.put(number, rank.group(3));
-        gpu = rank.group(4).strip();
-    }
-
-    private void addRow(List<String> words) {
-        long bytes = Long.parseLong(words.get(0));
+    /** Releases differ in the columns before the time, so it is found from the right. */
+    private void addRow(String place, List<String> words) {
         int time = words.size() - columnsFromTime;
-        if (bytes == 0) {
-            return;
-        }
-        Sweep.Row row = time < NAMING_COLUMNS || columnsFromTime < 4
-                ? null
-                : new Sweep.Row(
-                        bytes, number(words.get(time)) / 1e6, number(words.get(time + 1)), number(words.get(time + 2)));
-        // Times are printed to three digits or more, so a size over its time must give the printed rate.
-        if (row == null
-                || !(row.seconds() > 0
-                        && row.busRate() >= 0
-                        && Double.isFinite(row.seconds() + row.busRate())
-                        && Math.abs((double) bytes / row.seconds() / 1e9 - row.algorithmRate())
-                                <= 2 * Sweep.ROUNDING + 0.01 * row.algorithmRate())) {
-            leaveOut(line, "this row is cut short or garbled");
-        } else if (words.get(time + 3).matches("[1-9]\\d*")) {
-            leaveOut(line, "this size gave wrong values");
-        } else {
-            if (!rows.isEmpty() && bytes < rows.get(rows.size() - 1).bytes() && program == null) {
-                // With the headers cut away, sizes that start again are all that tells two tables apart.
-                endTable();
-            }
-            firstRow = rows.isEmpty() ? line : firstRow;
-            rows.add(row);
-        }
-    }
-
-    private void endTable() {
-        if (rows.isEmpty()) {
-            return;
-        }
-        Map<String, Long> ranksByHost =
-                hosts.values().stream().collect(Collectors.groupingBy(host -> host, Collectors.counting()));
-        boolean listed = !hosts.isEmpty() && Collections.max(hosts.keySet()) == hosts.size() - 1;
-        if (listed && ranksByHost.values().stream().distinct().count() > 1) {
-            throw Problem.badInput(
-                    "UNEVEN_LOG",
-                    place(firstRow) + ": the nodes have different numbers of ranks. Run with as many on each.");
-        }
-        int nodes = listed ? ranksByHost.size() : 0;
-        try {
-            Opcode kind = program == null ? null : CollectiveTimer.kindNamed(program);
-            sweeps.add(
-                    new Sweep(place(firstRow), kind, nodes, listed ? hosts.size() / nodes : 0, gpu, List.copyOf(rows)));
-        } catch (Problem unknown) {
-            leaveOut(firstRow, program + "_perf is not modelled");
-        }
-        rows.clear();
-        hosts.clear();
-        program = null;
-    }
-
-    private void leaveOut(int number, String why) {
-        leftOut = place(number) + ": " + why + ", and is left out.";
-        warnings.add(leftOut);
-    }
-
-    private String place(int number) {
-        return file.name() + ":" + number;
+        List<String> figures =
+                time < NAMING_COLUMNS || columnsFromTime < 4 ? List.of("", "", "", "") : words.subList(time, time + 4);
+        collector.addRow(
+                place,
+                new Sweep.Row(
+                        Long.parseLong(words.get(0)),
+                        number(figures.get(0)) / 1e6,
+                        number(figures.get(1)),
+                        number(figures.get(2))),
+                number(figures.get(3)) >= 1);
     }
 
     private static double number(String word) {

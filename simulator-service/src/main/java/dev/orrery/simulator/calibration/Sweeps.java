@@ -57,7 +57,7 @@ public final class Sweeps {
         if (sweeps.isEmpty()) {
             throw Problem.badInput("NO_MEASUREMENTS", "Give a log of a collective on two or more ranks.");
         }
-        return sweeps;
+        return Repeats.sound(sweeps, warnings);
     }
 
     /** The preset with the logs' GPU, if they all name one that is known. */

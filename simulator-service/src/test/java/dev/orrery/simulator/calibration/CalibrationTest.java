@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CalibrationTest {
     private static final String TABLE = """
@@ -83,6 +84,56 @@ class CalibrationTest {
     void aLogWithNoSoundRowSaysWhy() {
         assertThatThrownBy(() -> read("1000000 250000 float sum -1 50,00 20,00", List.of(), 0, 0, new Warnings()))
                 .hasMessageContaining("run.log:1: this row is cut short or garbled");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "[3] ", "[1,0]<stdout>:", "[rank0]:"})
+    void tagsInsideARowAndTimestampsAfterItAreNoColumns(String tag) {
+        String log = tag + "# size count type redop root time algbw busbw #wrong time algbw busbw #wrong timestamp\n"
+                + tag + "1000000 250000 float sum -1" + tag + " 50.00 20.00 30.00 0" + tag + " 51.00 19.61 29.41 0"
+                + tag + "  2031-02-03 04:05:06" + tag + "\n";
+        assertThat(read(log, List.of("all-reduce"), 2, 2, new Warnings()).get(0).rows())
+                .containsExactly(new Sweep.Row(1_000_000, 50e-6, 20, 30));
+    }
+
+    @Test
+    void theJsonReportListsOneGpuOfEachProcess() {
+        String report = """
+                {"version": 1, "args": ["./build/all_gather_perf", "-g", "2"], "config": {"nthreads": 1, "ngpus": 2,
+                  "devices": [{"rank": 0, "group": 0, "hostname": "a", "device_info": "NVIDIA H200"},
+                              {"rank": 2, "group": 0, "hostname": "b", "device_info": "NVIDIA H200"}]},
+                 "results": [{"size": 1000000, "out_of_place": {"time": 50.0, "alg_bw": 20.0, "bus_bw": 15.0, "nwrong": null},
+                              "in_place": {"time": 40.0, "alg_bw": 25.0, "bus_bw": 18.75, "nwrong": null}}]}
+                """;
+        assertThat(read(report, List.of(), 0, 0, new Warnings()))
+                .containsExactly(new Sweep(
+                        "run.log:1",
+                        Opcode.ALL_GATHER,
+                        2,
+                        2,
+                        "NVIDIA H200",
+                        List.of(new Sweep.Row(1_000_000, 50e-6, 20, 15))));
+        assertThatThrownBy(() -> read(report.substring(0, 300), List.of(), 0, 0, new Warnings()))
+                .hasMessageContaining("run.log:4: this JSON is cut short");
+        assertThatThrownBy(() -> read(report.replace("time", "cpu_time"), List.of(), 0, 0, new Warnings()))
+                .hasMessageContaining("without -C 1");
+    }
+
+    @Test
+    void theHostsTimesAreRefused() {
+        assertThatThrownBy(() -> read(TABLE.replace(" time", " cputime"), List.of("all-reduce"), 2, 2, new Warnings()))
+                .hasMessageContaining("run.log:1: this table has cputime");
+    }
+
+    @Test
+    void ofTwoTablesThatDisagreeTheSlowerIsNamedAndLeftOut() {
+        String slow = "# all_reduce_perf\n2000000 1 float sum -1 800.0 2.50 3.75 0 800.0 2.50 3.75 0\n";
+        Warnings warnings = new Warnings();
+        assertThat(read(slow + TABLE, List.of("all-reduce"), 2, 2, warnings))
+                .extracting(Sweep::place)
+                .containsExactly("run.log:5");
+        // The other table has 50 us at 1 MB and 100 at 4, so 66.7 at 2.
+        assertThat(warnings.toList()).last().asString().contains("run.log:2:", "12 times", "run.log:5");
     }
 
     @Test

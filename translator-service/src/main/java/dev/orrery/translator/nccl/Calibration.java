@@ -135,8 +135,10 @@ public final class Calibration {
         Map<Constant, Double> changes = new EnumMap<>(Constant.class);
         for (int i = 0; i < logs.length; i++) {
             Constant constant = free.get(i);
-            double value = Math.max(SMALLEST_SECONDS, start.get(constant))
-                    * Math.exp(Math.max(-WIDEST_CHANGE, Math.min(WIDEST_CHANGE, logs[i])));
+            // The network's setup is a small part of a launch, so a search that scaled it alone would feel no slope.
+            double rest = constant == Constant.NETWORK_SETUP ? start.get(Constant.LAUNCH) : 0;
+            double factor = Math.exp(Math.max(-WIDEST_CHANGE, Math.min(WIDEST_CHANGE, logs[i])));
+            double value = Math.max(0, Math.max(SMALLEST_SECONDS, start.get(constant) + rest) * factor - rest);
             if (logs[i] != 0) {
                 changes.put(constant, constant.unit() == Library.Unit.SHARE ? Math.min(1, value) : value);
             }
