@@ -34,6 +34,8 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.RunLast;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -70,6 +72,7 @@ public final class Main {
         orrery.getCommandSpec().version("orrery " + Main.class.getPackage().getImplementationVersion());
         orrery.setOut(out).setErr(err).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
         orrery.setUsageHelpWidth(100).setUsageHelpLongOptionsMaxWidth(32);
+        orrery.setExecutionStrategy(Main::execute);
         orrery.setParameterExceptionHandler((failure, unused) -> misused(failure, err));
         orrery.setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, err));
         try {
@@ -119,6 +122,17 @@ public final class Main {
         commands.put("backup", () -> new BackupCommand());
         commands.put("restore", () -> new RestoreCommand());
         return commands;
+    }
+
+    /** Picocli overlooks an unknown command when help is asked for, and would show its parent's as if it were known. */
+    private static int execute(ParseResult parsed) {
+        for (ParseResult level = parsed; level != null; level = level.subcommand()) {
+            if (!level.unmatched().isEmpty()
+                    && !level.commandSpec().subcommands().isEmpty()) {
+                throw new UnmatchedArgumentException(level.commandSpec().commandLine(), level.unmatched());
+            }
+        }
+        return new RunLast().execute(parsed);
     }
 
     private static int misused(ParameterException failure, PrintWriter err) {

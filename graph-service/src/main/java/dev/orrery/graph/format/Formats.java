@@ -10,13 +10,13 @@ import dev.orrery.graph.pytorch.PyTorchImporter;
 import dev.orrery.graph.script.ScriptImporter;
 import dev.orrery.graph.training.TrainingImporter;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.UnreadFormats;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Every format of workload. */
@@ -39,21 +39,6 @@ public final class Formats {
             new ParaGraphExporter(Encoding.TEXT),
             new ChakraExporter());
 
-    /** How a file starts that a tool writes beside, or instead of, one that can be read. */
-    private record NearMiss(String start, String advice) {}
-
-    private static final List<NearMiss> NEAR_MISSES = List.of(
-            new NearMiss(
-                    "(?s)\\s*\\{.*\"schema\"\\s*:.*\"nodes\"\\s*:",
-                    "a PyTorch execution trace of the host, which has no times. Give the profiler's trace of the same run, or Chakra's conversion of the two."),
-            new NearMiss(
-                    "(?s).*\\bHloModule ",
-                    "HLO text with something before its first line. Save the text alone, starting at HloModule."),
-            new NearMiss("(?s).*%EventDef", "a Paje trace. Run smpirun with -trace-ti in place of -trace."),
-            new NearMiss(
-                    "\\s*(DATA|MODEL|MICRO|HYBRID_\\w+)\\b.*\\R\\s*\\d+\\s",
-                    "a text workload of ASTRA-sim 1. Convert it with Chakra's text converter."));
-
     private Formats() {}
 
     /** The importer that the files' content calls for. */
@@ -70,14 +55,7 @@ public final class Formats {
         if (files.stream().allMatch(file -> file.headText(4096).isBlank())) {
             throw Problem.badInput("EMPTY_FILE", first.name() + ": the file is empty. Export it again.");
         }
-        for (InputFile file : files) {
-            String head = file.headText(4096);
-            for (NearMiss miss : NEAR_MISSES) {
-                if (Pattern.compile(miss.start).matcher(head).lookingAt()) {
-                    throw Problem.badInput("UNKNOWN_FORMAT", file.name() + ": this is " + miss.advice);
-                }
-            }
-        }
+        files.forEach(UnreadFormats::checkWorkload);
         throw Problem.badInput(
                 "UNKNOWN_FORMAT",
                 first.name() + (files.size() == 1 ? ": this is not" : ": neither this nor any file beside it is")

@@ -2,6 +2,7 @@ package dev.orrery.simulator.machine;
 
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.UnreadFormats;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Quantities;
@@ -36,6 +37,7 @@ public record Machine(
 
     /** Reads a machine file of ours, or an ASTRA-sim network file. */
     public static Machine read(InputFile file, List<String> settings, Warnings warnings) {
+        UnreadFormats.checkMachine(file);
         Config config = Config.read(file);
         String name = config.find("name").map(Config::text).orElse(file.baseName());
         Config ours = AstraNetwork.recognises(config) ? AstraNetwork.convert(config, warnings) : config;
