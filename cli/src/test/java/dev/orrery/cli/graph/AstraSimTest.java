@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -28,6 +29,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** An ASTRA-sim user's three files, run as they are. */
 class AstraSimTest {
@@ -46,7 +49,8 @@ class AstraSimTest {
         Opcode opcode = Opcode.named(row.get("collective"));
         Path system = Files.writeString(
                 folder.resolve("system.json"),
-                "{\"boost-mode\": 0, \"preferred-dataset-splits\": 1, \"endpoint-delay\": " + row.get("endpoint_delay")
+                "{\"boost-mode\": 0, \"preferred-dataset-splits\": " + row.getOrDefault("splits", "1")
+                        + ", \"endpoint-delay\": " + row.get("endpoint_delay")
                         + ", \"local-mem-bw\": " + row.get("local_mem_bw") + ", \"collective-optimization\": \""
                         + row.get("optimization") + "\", \"" + opcode.label() + "-implementation\": "
                         + Collections.nCopies(sizes.length, "\"ring\"") + "}");
@@ -96,12 +100,22 @@ class AstraSimTest {
         assertThat(result.get("warnings").toString()).contains("boost_mode has no meaning here");
     }
 
+    /** Of 4 chunks of 8 GiB on 2 x 2 ranks, each sends 4 GiB in one dimension and then 2 GiB in the other. */
+    @ParameterizedTest
+    @CsvSource({"reduce_scatter,1 1,18", "reduce_scatter,4 1,9", "all_reduce,1 1,32", "all_reduce,4 1,18"})
+    void chunksPipelineThroughTheDimensions(String collective, String rates, double seconds) throws IOException {
+        Map<String, String> row = new HashMap<>(Map.of("collective", collective, "bandwidth", rates, "splits", "4"));
+        row.putAll(Map.of("topology", "Ring Ring", "npus_count", "2 2", "latency", "0 0", "endpoint_delay", "0"));
+        row.putAll(Map.of("local_mem_bw", "0", "optimization", "localBWAware", "comm_size", Long.toString(32L << 30)));
+        assertThat(predict(row).get("seconds").asDouble()).isCloseTo(seconds, within(1e-6));
+    }
+
     @Test
     void ringsAgreeWithAstraSimsAnswers() throws IOException {
         int compared = 0;
         for (Map<String, String> row : ReferenceTable.rows("peers/astra-sim/answers.csv")) {
             if (row.get("backend").equals("unaware")
-                    && row.get("splits").equals("1")
+                    && row.get("active_chunks").equals("1")
                     && row.get("implementation").equals("ring")) {
                 assertThat(predict(row).get("seconds").asDouble() * 1e9)
                         .as(row.toString())
@@ -109,7 +123,7 @@ class AstraSimTest {
                 compared++;
             }
         }
-        assertThat(compared).isEqualTo(34);
+        assertThat(compared).isEqualTo(45);
     }
 
     @Test

@@ -56,6 +56,12 @@ public final class ParaGraphWriter {
                 if (instruction.stream() != 0) {
                     warnings.add(lacks + "streams, so the copy's computations do not overlap.");
                 }
+                if (instruction.category().equals(Workload.HOST)) {
+                    warnings.add(lacks + "host, so the copy's time on the host does not overlap the device's.");
+                }
+                if (List.of(Workload.ATTENTION, Workload.PORTABLE_ATTENTION).contains(instruction.category())) {
+                    warnings.add(lacks + "categories, so the copy prices attention as a plain product.");
+                }
                 if (instruction.rendezvous()) {
                     warnings.add(lacks + "rendezvous, so the copy's sends do not wait for their receives.");
                 }

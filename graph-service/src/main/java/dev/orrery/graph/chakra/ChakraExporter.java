@@ -31,6 +31,10 @@ public final class ChakraExporter implements Exporter {
         Map<Integer, Subroutine> entries = new HashMap<>();
         workload.programs()
                 .forEach(program -> program.ranks().stream().forEach(rank -> entries.put(rank, program.entry())));
+        String refusal = workload.attributes().get(Workload.NOT_RUNNABLE);
+        if (refusal != null) {
+            warnings.add("Chakra has no place to say that the copy should not be simulated: " + refusal);
+        }
         Unrolling.Shared shared = new Unrolling.Shared(warnings, progress);
         for (int rank = 0; rank < workload.rankCount(); rank++) {
             try (OutputStream out = new BufferedOutputStream(files.create(stem + "." + rank + ".et"))) {

@@ -77,7 +77,7 @@ record EtFile(String name, String version, String schema, List<EtNode> nodes) {
                 } else if (header == null) {
                     held.add(record);
                 } else {
-                    nodes.add(node(record));
+                    nodes.add(OwnAttributes.restore(node(record)));
                 }
                 Limit.INSTRUCTIONS.check(nodes.size() + held.size(), file.name());
             }

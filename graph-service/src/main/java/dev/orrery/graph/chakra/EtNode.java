@@ -47,9 +47,6 @@ record EtNode(
 
     static final String GROUP_NODE = "## process_group:init ##";
 
-    /** An attribute of ours, for a duration that is not whole microseconds. */
-    static final String EXACT_SECONDS = "orrery_seconds";
-
     boolean has(String attribute) {
         return attributes.get(attribute) instanceof Number;
     }
@@ -71,7 +68,7 @@ record EtNode(
     }
 
     double seconds() {
-        return has(EXACT_SECONDS) ? amount(EXACT_SECONDS) : (double) micros / 1e6;
+        return has(OwnAttributes.SECONDS) ? amount(OwnAttributes.SECONDS) : (double) micros / 1e6;
     }
 
     /** Whether {@code comm_size}, which is a rank's input, is one shard of a collective's whole buffer. */

@@ -16,8 +16,6 @@ import java.util.stream.IntStream;
 
 /** Turns one rank's nodes into instructions. */
 final class EtProgram {
-    private static final int HOST_STREAM = 1;
-
     private final EtFile file;
     private final int rank;
     private final Communicators communicators;
@@ -41,7 +39,8 @@ final class EtProgram {
         int[] positions = new int[nodes.size()];
         Map<Long, Integer> lastInGroup = new HashMap<>();
         boolean hostWaits = false;
-        for (int i : edges.order(position -> isCollective(nodes.get(position)))) {
+        for (int i : edges.order(position ->
+                isCollective(nodes.get(position)) && !nodes.get(position).has(OwnAttributes.TAG))) {
             progress.report("linking", draft.size(), nodes.size());
             EtNode node = nodes.get(i);
             int[] operands = IntStream.of(edges.operandsOf(i))
@@ -50,7 +49,11 @@ final class EtProgram {
             hostWaits |= IntStream.of(edges.operandsOf(i))
                     .anyMatch(operand -> isCollective(nodes.get(operand)) && !isCollective(node));
             try {
-                if (isCollective(node)) {
+                if (isCollective(node) && node.has(OwnAttributes.TAG)) {
+                    positions[i] = draft.add(
+                            OwnAttributes.apply(node, collective(node)).tag(node.whole(OwnAttributes.TAG, 0) + 1),
+                            operands);
+                } else if (isCollective(node)) {
                     // A communicator runs one collective at a time.
                     long tag = communicators.tagOf(node);
                     int[] after = IntStream.concat(
@@ -59,7 +62,7 @@ final class EtProgram {
                     positions[i] = draft.add(collective(node).tag(tag), after);
                     lastInGroup.put(tag, positions[i]);
                 } else {
-                    positions[i] = draft.add(other(node), operands);
+                    positions[i] = draft.add(OwnAttributes.apply(node, other(node)), operands);
                 }
             } catch (Problem problem) {
                 throw problem.at(file.name());
@@ -142,11 +145,10 @@ final class EtProgram {
         }
         Instruction.Builder work = start(Opcode.DELAY, node);
         if (node.onHost()) {
-            return work.stream(HOST_STREAM).category(Workload.HOST);
+            return work.category(Workload.HOST);
         }
-        int stream = node.has("stream")
-                ? streams.computeIfAbsent(node.whole("stream", 0), unseen -> HOST_STREAM + 1 + streams.size())
-                : 0;
+        int stream =
+                node.has("stream") ? streams.computeIfAbsent(node.whole("stream", 0), unseen -> 1 + streams.size()) : 0;
         // A writer that counts elements also counts a multiply-add as one operation.
         return work.stream(stream)
                 .flops(node.amount("num_ops") * (elementBytes > 0 ? 2 : 1))

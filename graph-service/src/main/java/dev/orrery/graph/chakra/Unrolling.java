@@ -9,7 +9,6 @@ import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Ownership;
 import dev.orrery.model.workload.Subroutine;
-import dev.orrery.model.workload.Workload;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,14 +29,11 @@ final class Unrolling {
     /** Longer lists are joined by a node, so that edges do not multiply. */
     private static final int LONGEST_LIST = 8;
 
-    interface Sink {
-        void accept(EtNode node) throws IOException;
-    }
-
-    /** Messages that match in order. The ordinal is that among a pair's instructions with tag 0. */
+    /** Instructions that match in order. The ordinal is that among a pair's or a group's with tag 0. */
     private record Channel(long tag, int ordinal) {}
 
-    private record End(int type, int source, int destination) {}
+    /** The ranks are a message's source and destination, or a collective's members. */
+    private record End(int type, IntList ranks) {}
 
     /** The numbers that all ranks must agree on. */
     static final class Shared {
@@ -45,6 +41,7 @@ final class Unrolling {
         private final Map<Channel, Integer> tags = new HashMap<>();
         private final Ownership ownership = new Ownership();
         private final Map<Subroutine, int[]> orders = new HashMap<>();
+        private final Map<Subroutine, Double> reductions = new HashMap<>();
         private final Warnings warnings;
         private final Progress progress;
 
@@ -56,16 +53,15 @@ final class Unrolling {
 
     private final int rank;
     private final Shared shared;
-    private final Sink sink;
+    private final NodeWriter nodes;
     private final long most = Limit.INSTRUCTIONS.value();
     private final Map<End, IdentityHashMap<Instruction, Integer>> untagged = new HashMap<>();
-    private long nextId;
     private long visits;
 
-    Unrolling(int rank, Shared shared, Sink sink) {
+    Unrolling(int rank, Shared shared, NodeWriter.Sink sink) {
         this.rank = rank;
         this.shared = shared;
-        this.sink = sink;
+        nodes = new NodeWriter(sink, shared.warnings);
     }
 
     void write(Subroutine entry) throws IOException {
@@ -73,7 +69,7 @@ final class Unrolling {
         var unused = run(entry, List.of());
     }
 
-    /** Messages with tag 0 match by their place in the post-order. */
+    /** Instructions with tag 0 match by their place in the post-order. */
     private void numberUntagged(Subroutine subroutine, Set<Subroutine> seen) {
         if (!subroutine.communicates() || !seen.add(subroutine)) {
             return;
@@ -82,10 +78,7 @@ final class Unrolling {
             Instruction instruction = subroutine.instructions().get(position);
             instruction.subroutines().forEach(inner -> numberUntagged(inner, seen));
             Opcode opcode = instruction.opcode();
-            if (instruction.tag() == 0
-                    && instruction.communicatesItself()
-                    && !opcode.isCollective()
-                    && !opcode.isDone()) {
+            if (instruction.tag() == 0 && instruction.communicatesItself() && !opcode.isDone()) {
                 endsOf(instruction, shared.ownership.groupOf(instruction, rank)).forEach(end -> {
                     IdentityHashMap<Instruction, Integer> ordinals =
                             untagged.computeIfAbsent(end, unseen -> new IdentityHashMap<>());
@@ -96,12 +89,15 @@ final class Unrolling {
     }
 
     private static List<End> endsOf(Instruction instruction, IntList group) {
+        if (instruction.opcode().isCollective()) {
+            return List.of(new End(EtNode.COLLECTIVE, group));
+        }
         List<End> ends = new ArrayList<>();
         if (group.size() > 0 && instruction.opcode().family() != Opcode.Family.SEND) {
-            ends.add(new End(EtNode.RECV, group.get(0), group.get(1)));
+            ends.add(new End(EtNode.RECV, group.slice(0, 2)));
         }
         if (group.size() > 0 && instruction.opcode().family() != Opcode.Family.RECV) {
-            ends.add(new End(EtNode.SEND, group.get(group.size() - 2), group.get(group.size() - 1)));
+            ends.add(new End(EtNode.SEND, group.slice(group.size() - 2, group.size())));
         }
         return ends;
     }
@@ -203,77 +199,54 @@ final class Unrolling {
     }
 
     private List<Long> compute(Instruction instruction, List<Long> after) throws IOException {
-        double bytes = instruction.bytesIn() + instruction.bytesOut();
-        if (instruction.opcode() == Opcode.NULL || instruction.seconds() + instruction.flops() + bytes == 0) {
-            return after;
-        }
-        if (instruction.type() != null || instruction.gemm() != null || instruction.transcendentals() > 0) {
-            shared.warnings.add("Chakra has no number types, matrix shapes or transcendentals, so those are lost.");
-        }
-        Map<String, Object> attributes =
-                new HashMap<>(Map.of("num_ops", Math.round(instruction.flops()), "tensor_size", Math.round(bytes)));
-        if (instruction.stream() > 0) {
-            attributes.put("stream", (long) instruction.stream());
-        }
-        return List.of(node(EtNode.COMPUTE, instruction, attributes, after));
+        double work =
+                instruction.flops() + instruction.transcendentals() + instruction.bytesIn() + instruction.bytesOut();
+        return instruction.opcode() == Opcode.NULL || instruction.seconds() + work == 0
+                ? after
+                : List.of(nodes.computation(instruction, after));
     }
 
     private long collective(Instruction instruction, IntList group, List<Long> after) throws IOException {
-        Opcode opcode = instruction.opcode();
-        IntList members = IntList.of(group.stream().sorted());
-        int id = shared.groups.computeIfAbsent(members, unseen -> shared.groups.size() + 1);
-        Map<String, Object> attributes = new HashMap<>(Map.of(
-                "comm_type",
-                (long) EtNode.KINDS.indexOf(opcode),
-                "comm_size",
-                Math.round(instruction.bytesOut() / (EtNode.takesShard(opcode) ? group.size() : 1)),
-                "pg_name",
-                Integer.toString(id)));
-        if (EtNode.ROOTED.contains(opcode)) {
+        Map<String, Object> attributes = OwnAttributes.of(instruction, secondsInside(instruction));
+        int id = shared.groups.computeIfAbsent(group, unseen -> shared.groups.size() + 1);
+        attributes.put("pg_name", Integer.toString(id));
+        attributes.put(OwnAttributes.TAG, tagOf(new End(EtNode.COLLECTIVE, group), instruction));
+        if (EtNode.ROOTED.contains(instruction.opcode())) {
             attributes.put("comm_src", (long) group.get(0));
-            shared.warnings.add("The workload has " + opcode.label() + "s, which ASTRA-sim does not simulate.");
         }
-        return node(EtNode.COLLECTIVE, instruction, attributes, after);
+        return nodes.collective(instruction, group.size(), attributes, after);
+    }
+
+    /** The time of a collective's reduction. Recurses no deeper than the limit on nesting. */
+    private double secondsInside(Instruction instruction) {
+        double seconds = 0;
+        for (Subroutine subroutine : instruction.subroutines()) {
+            Double once = shared.reductions.get(subroutine);
+            if (once == null) {
+                once = subroutine.instructions().stream()
+                        .mapToDouble(inner -> inner.subroutines().isEmpty() ? inner.seconds() : secondsInside(inner))
+                        .sum();
+                shared.reductions.put(subroutine, once);
+            }
+            seconds += subroutine.probability() * (double) subroutine.count() * once;
+        }
+        return seconds;
     }
 
     private long message(End end, Instruction instruction, double bytes, List<Long> after) throws IOException {
-        if (instruction.rendezvous()) {
-            shared.warnings.add("Chakra's sends do not wait for their receives, so rendezvous is lost.");
-        }
-        int ordinal = untagged.getOrDefault(end, new IdentityHashMap<>()).getOrDefault(instruction, 0);
-        long tag = shared.tags.computeIfAbsent(new Channel(instruction.tag(), ordinal), unseen -> shared.tags.size());
-        return node(
-                end.type,
-                instruction,
-                new HashMap<>(Map.of(
-                        "comm_src",
-                        (long) end.source,
-                        "comm_dst",
-                        (long) end.destination,
-                        "comm_tag",
-                        tag,
-                        "comm_size",
-                        Math.round(bytes))),
-                after);
+        Map<String, Object> attributes = new HashMap<>(Map.of(
+                "comm_src", (long) end.ranks.get(0),
+                "comm_dst", (long) end.ranks.get(1),
+                "comm_tag", tagOf(end, instruction)));
+        return nodes.message(instruction, end.type, bytes, attributes, after);
     }
 
-    private long node(int type, Instruction instruction, Map<String, Object> attributes, List<Long> after)
-            throws IOException {
-        long micros = Math.round(instruction.seconds() * 1e6);
-        attributes.put("is_cpu_op", instruction.category().equals(Workload.HOST) ? 1L : 0L);
-        if ((double) micros / 1e6 != instruction.seconds()) {
-            attributes.put(EtNode.EXACT_SECONDS, instruction.seconds());
-            shared.warnings.add("Other tools read durations rounded to whole microseconds.");
-        }
-        sink.accept(new EtNode(nextId, instruction.name(), type, List.of(), after, micros, "", attributes));
-        return nextId++;
+    private long tagOf(End end, Instruction instruction) {
+        int ordinal = untagged.getOrDefault(end, new IdentityHashMap<>()).getOrDefault(instruction, 0);
+        return shared.tags.computeIfAbsent(new Channel(instruction.tag(), ordinal), unseen -> shared.tags.size());
     }
 
     private List<Long> joined(Set<Long> ids) throws IOException {
-        if (ids.size() <= LONGEST_LIST) {
-            return List.copyOf(ids);
-        }
-        sink.accept(new EtNode(nextId, "join", EtNode.METADATA, List.of(), List.copyOf(ids), 0, "", Map.of()));
-        return List.of(nextId++);
+        return ids.size() <= LONGEST_LIST ? List.copyOf(ids) : List.of(nodes.join(List.copyOf(ids)));
     }
 }

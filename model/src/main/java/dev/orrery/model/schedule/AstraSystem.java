@@ -13,11 +13,17 @@ import java.util.Map;
  * @param endpointSeconds added to each collective, and to each of its message steps
  * @param memoryRate prices reductions; 0 makes them free
  * @param baseline whether an all-reduce runs in full in every dimension
+ * @param chunks how many equal parts of a collective follow each other through the dimensions
  * @param implementations for each collective, one name for each dimension
  */
 public record AstraSystem(
-        double endpointSeconds, double memoryRate, boolean baseline, Map<Opcode, List<String>> implementations) {
+        double endpointSeconds,
+        double memoryRate,
+        boolean baseline,
+        int chunks,
+        Map<Opcode, List<String>> implementations) {
     public static final String ALGORITHM = "astra-sim";
+    public static final int MOST_CHUNKS = 1 << 16;
     public static final List<Opcode> COLLECTIVES =
             List.of(Opcode.ALL_REDUCE, Opcode.ALL_GATHER, Opcode.REDUCE_SCATTER, Opcode.ALL_TO_ALL);
     public static final List<String> IMPLEMENTATIONS =
@@ -29,6 +35,7 @@ public record AstraSystem(
                 "endpoint_delay",
                 "memory_rate",
                 "optimization",
+                "chunks",
                 "all_reduce",
                 "all_gather",
                 "reduce_scatter",
@@ -50,6 +57,9 @@ public record AstraSystem(
                         .map(name -> name.choice("optimization", List.of("baseline", "localBWAware"), each -> each))
                         .orElse("baseline")
                         .equals("baseline"),
+                section.find("chunks")
+                        .map(count -> (int) count.whole(1, MOST_CHUNKS))
+                        .orElse(1),
                 implementations);
     }
 

@@ -16,6 +16,8 @@ public final class AstraSystemFile {
             "endpoint_delay",
             "local_mem_bw",
             "collective_optimization",
+            "preferred_dataset_splits",
+            "active_chunks_per_dimension",
             "roofline_enabled",
             "peak_perf",
             "all_reduce_implementation",
@@ -43,6 +45,9 @@ public final class AstraSystemFile {
         system.find("collective_optimization")
                 .ifPresent(name -> settings.add(prefix + "optimization="
                         + name.choice("optimization", List.of("baseline", "localBWAware"), each -> each)));
+        // Chunks in flight together share the link, so they move as one of their joint size.
+        long active = chunks(system, "active_chunks_per_dimension");
+        settings.add(prefix + "chunks=" + (chunks(system, "preferred_dataset_splits") + active - 1) / active);
         for (Opcode opcode : AstraSystem.COLLECTIVES) {
             system.find(opcode.label() + "-implementation")
                     .ifPresent(names -> settings.add(prefix + opcode.label() + "="
@@ -62,6 +67,12 @@ public final class AstraSystemFile {
         return settings;
     }
 
+    private static long chunks(Config system, String key) {
+        return system.find(key)
+                .map(count -> count.whole(1, AstraSystem.MOST_CHUNKS))
+                .orElse(1L);
+    }
+
     private static String implementation(Config name, Warnings warnings) {
         String plain = name.text().replaceAll("\\d+$", "");
         if (plain.equalsIgnoreCase("doubleBinaryTree")) {
@@ -78,8 +89,6 @@ public final class AstraSystemFile {
 
     private static void note(String key, Config value, Warnings warnings) {
         String why = switch (key) {
-            case "preferred_dataset_splits", "active_chunks_per_dimension" ->
-                value.number() == 1 ? "" : ": each collective runs as one chunk";
             case "scheduling_policy" -> ": a group's collectives run in the order of their issue";
             case "replay_only" -> value.flag() ? ": use --replay" : "";
             default -> key.endsWith("_custom") ? ": the built-in implementation runs instead" : ", and is ignored";

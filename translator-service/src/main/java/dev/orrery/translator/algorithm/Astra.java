@@ -15,8 +15,8 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * Collectives as ASTRA-sim's system layer runs them, one chunk at a time: a phase in each dimension, an endpoint delay
- * for each phase and each message step, and reductions at the speed of memory. It is for comparing with that tool, and
+ * Collectives as ASTRA-sim's system layer runs them: a phase in each dimension for each chunk, an endpoint delay for
+ * each phase and each message step, and reductions at the speed of memory. It is for comparing with that tool, and
  * models the time of its steps, not which pieces they carry.
  */
 public final class Astra implements Algorithm {
@@ -48,27 +48,51 @@ public final class Astra implements Algorithm {
             for (int i = 0; i < dimensions.size(); i++) {
                 boolean whole = opcode == Opcode.ALL_TO_ALL || (opcode == Opcode.ALL_REDUCE && system.baseline());
                 parts = whole ? 1 : parts;
+                List<Step> phase = new ArrayList<>(List.of(delay()));
                 List<Step> gathers = new ArrayList<>();
-                if (opcode != Opcode.ALL_GATHER) {
-                    down.add(delay());
-                }
                 for (Stage stage : dimensions.get(i)) {
                     parts = (opcode == Opcode.ALL_TO_ALL ? 1 : parts) * stage.axis.size();
                     if (opcode != Opcode.ALL_GATHER) {
-                        down.add(pass(stage, parts, opcode != Opcode.ALL_TO_ALL));
+                        phase.add(pass(stage, parts, opcode != Opcode.ALL_TO_ALL));
                     }
                     if (opcode == Opcode.ALL_GATHER || opcode == Opcode.ALL_REDUCE) {
                         gathers.add(0, pass(stage, parts, false));
                     }
                 }
-                if (opcode == Opcode.ALL_REDUCE && (whole || i == dimensions.size() - 1)) {
-                    down.addAll(gathers);
-                } else if (!gathers.isEmpty()) {
-                    back.add(0, Step.sequence(delay(), new Step.Sequence(gathers)));
+                if (opcode == Opcode.ALL_REDUCE && !whole && i < dimensions.size() - 1) {
+                    back.add(Step.sequence(delay(), new Step.Sequence(gathers)));
+                } else {
+                    phase.addAll(gathers);
                 }
+                down.add(opcode == Opcode.ALL_GATHER ? 0 : down.size(), new Step.Sequence(phase));
             }
-            down.addAll(back);
-            return new Step.Sequence(down);
+            return back.isEmpty() ? straight(down) : thereAndBack(down, back);
+        }
+
+        /** A dimension takes one chunk at a time, so the others follow the first at the slowest phase's pace. */
+        private Step straight(List<Step> phases) {
+            return Step.sequence(
+                    new Step.Sequence(phases),
+                    new Step.Parallel(phases.stream().map(this::otherChunks).toList()));
+        }
+
+        /** Between the first chunk's way in and the last one's way out, a dimension works beside the further ones. */
+        private Step thereAndBack(List<Step> down, List<Step> back) {
+            Step further = new Step.Repeat(chunks(), down.get(back.size()));
+            for (int i = back.size() - 1; i >= 0; i--) {
+                Step own = otherChunks(Step.sequence(down.get(i), back.get(i)));
+                further = Step.sequence(down.get(i), new Step.Parallel(List.of(own, further)), back.get(i));
+            }
+            return further;
+        }
+
+        private Step otherChunks(Step one) {
+            return chunks() == 1 ? Step.NOTHING : new Step.Repeat(chunks() - 1, one);
+        }
+
+        private int chunks() {
+            return Math.min(
+                    system.chunks(), Integer.MAX_VALUE / collective.layout().size());
         }
 
         private List<List<Stage>> dimensions() {
@@ -91,10 +115,10 @@ public final class Astra implements Algorithm {
             return dimensions;
         }
 
-        /** Each message is one of so many parts of the buffer. */
+        /** Each message is one of so many parts of a chunk. */
         private Step pass(Stage stage, int parts, boolean reduces) {
             int width = stage.axis.size();
-            Pieces pieces = new Pieces(Pieces.Owner.SENDER, 0, IntList.EMPTY, 0, parts);
+            Pieces pieces = new Pieces(Pieces.Owner.SENDER, 0, IntList.EMPTY, 0, parts * chunks());
             Step transfer = new Step.Transfer(
                     stage.axis.lanes(collective.layout().size(), false),
                     width,
@@ -102,7 +126,7 @@ public final class Astra implements Algorithm {
                     pieces,
                     reduces);
             double reduction = reduces && system.memoryRate() > 0
-                    ? MEMORY_PASSES * collective.bytes() / parts / system.memoryRate()
+                    ? MEMORY_PASSES * collective.bytes() * pieces.share() / system.memoryRate()
                     : 0;
             Step step = Step.sequence(transfer, new Step.Delay(system.endpointSeconds() + reduction));
             if (stage.direct) {
