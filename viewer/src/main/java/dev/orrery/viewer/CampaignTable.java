@@ -18,13 +18,14 @@ import java.util.stream.Stream;
  */
 public record CampaignTable(int textColumns, List<String> headings, List<List<String>> rows) {
     private static final List<String> OUTCOMES =
-            List.of("masked %", "corrupted %", "NaN or inf %", "abs. error", "rel. error");
+            List.of("masked %", "corrupted %", "NaN or inf %", "abs. p50", "abs. p99", "rel. p50", "rel. p99");
 
     /** What was run, as a sentence or two. */
     public static String caption(CampaignResult result) {
         return result.getTitle() + ": " + Units.count(result.getFaultCount(), "fault") + ", "
                 + Units.count(result.getSeedCount(), "seed") + ", " + Units.count(result.getRowCount(), "run")
-                + ". Intervals are at " + Units.percent(result.getConfidence()) + " confidence.";
+                + ". Intervals are at " + Units.percent(result.getConfidence())
+                + " confidence. Errors are medians (p50) and 99th percentiles (p99).";
     }
 
     public static CampaignTable policies(CampaignResult result) {
@@ -76,8 +77,15 @@ public record CampaignTable(int textColumns, List<String> headings, List<List<St
                 rate.apply(outcomes.getMasked()),
                 rate.apply(outcomes.getCorrupted()),
                 rate.apply(outcomes.getNonFinite()),
-                Units.number(errors.getMeanAbsoluteError()),
-                Units.number(errors.getMeanRelativeError()));
+                error(errors.getMedianAbsoluteError()),
+                error(errors.getP99AbsoluteError()),
+                error(errors.getMedianRelativeError()),
+                error(errors.getP99RelativeError()));
+    }
+
+    /** With an exponent where it is needed, as errors span 80 powers of ten. */
+    public static String error(double error) {
+        return error == 0 ? "0" : String.format(Locale.ROOT, "%.3g", error);
     }
 
     private static String range(Estimate estimate, double scale, String format) {

@@ -6,6 +6,7 @@ import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.gpu.v1.ErrorSummary;
 import dev.orrery.proto.gpu.v1.GemmResult;
 import dev.orrery.proto.gpu.v1.RunGemmRequest;
+import dev.orrery.viewer.CampaignTable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -91,7 +92,8 @@ class GemmCommand extends SetupCommand {
             ErrorSummary errors = result.getErrors();
             text.println(Units.count(result.getFaultyCtaCount(), "CTA") + " met the fault, and "
                     + Units.count(errors.getChangedCount(), "element") + " changed, " + errors.getNonFiniteCount()
-                    + " to NaN or infinity. The largest finite error is " + Units.number(errors.getMaxAbsoluteError())
+                    + " to NaN or infinity. The largest finite error is "
+                    + CampaignTable.error(errors.getMaxAbsoluteError())
                     + ".");
         }
         if (result.getChangesCount() > 0) {

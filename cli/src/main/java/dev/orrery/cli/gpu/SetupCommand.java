@@ -84,7 +84,7 @@ abstract class SetupCommand extends ClientCommand {
             order = 111,
             paramLabel = "NAME",
             description =
-                    "tree_adders (the default), fma_early, fma_late, or a real GPU's: v100, a100, ada, h100, b200, h100-mmasync, b200-mmasync.")
+                    "tree_adders, fma_early, fma_late, or a real GPU's: v100, a100, ada, h100, b200, h100-mmasync, b200-mmasync. Default: a real --gpu's own, or else tree_adders.")
     String dpu = "";
 
     @Option(
@@ -100,7 +100,7 @@ abstract class SetupCommand extends ClientCommand {
             split = ",",
             paramLabel = "GPU",
             description =
-                    "The layout: jetson_agx_32, jetson_agx_64, jetson_xavier, jetson_tx2, jetson_nano, v100, a100, h100, or CLUSTERSxSMSxCTAS. Default: 2x4x2.")
+                    "A real GPU, with its arithmetic: v100, a100, a2, l40s, h100, h200, b200. Or a layout: jetson_agx_32, jetson_agx_64, jetson_xavier, jetson_tx2, jetson_nano, CLUSTERSxSMSxCTAS. Default: 2x4x2.")
     List<String> gpus = new ArrayList<>();
 
     @Option(names = "--tile", order = 121, paramLabel = "MxNxK", description = "A CTA's tile. Default: 16x16x16.")

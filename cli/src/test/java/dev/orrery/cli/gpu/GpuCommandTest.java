@@ -263,7 +263,7 @@ class GpuCommandTest {
     @Test
     void whatAUserWouldNotExpectIsTold() throws IOException {
         Path large = file("a.csv", "300\n");
-        assertThat(gpu("gemm --gpu h100", "--a", large, "--b", large)
+        assertThat(gpu("gemm gpu.name=h100", "--a", large, "--b", large)
                         .get("warnings")
                         .toString())
                 .contains("--dpu h100", "NaN or infinite in 1 element");
@@ -279,6 +279,54 @@ class GpuCommandTest {
                         .get("warnings")
                         .toString())
                 .contains("not dtype");
+    }
+
+    /** 300 x 300 overflows a float16 sum, and is exact in a real GPU's fp32. */
+    @Test
+    void aRealGpuBringsItsArithmetic() throws IOException {
+        Path a = file("a.csv", "300\n");
+        Path d = folder.resolve("d.csv");
+        for (String real : List.of("v100", "a100", "a2", "l40s", "H100", "h200", "b200")) {
+            gpu("gemm --gpu " + real, "--a", a, "--b", a, "--out", d);
+            assertThat(d).as(real).hasContent("90000.0\n");
+        }
+        for (String other : List.of("jetson_agx_32", "2x2x1", "h100 --dpu tree_adders", "h100 --format posit16")) {
+            assertThat(gpu("gemm --shape 1x1x1 --gpu " + other).get("title").asText())
+                    .endsWith("tree_adders");
+        }
+    }
+
+    @Test
+    void eachGpuOfACampaignIsAsItIsAlone() {
+        String campaign = "campaign --shape 20x20x20 --policy mock --sample 40 --gpu ";
+        JsonNode all = gpu(campaign + "v100,jetson_nano,h100", "--out", folder.resolve("out"));
+        assertThat(all.get("policies"))
+                .containsExactly(
+                        gpu(campaign + "v100 --dpu v100").at("/policies/0"),
+                        gpu(campaign + "jetson_nano --dpu tree_adders").at("/policies/0"),
+                        gpu(campaign + "h100 --dpu h100").at("/policies/0"));
+        assertThat(folder.resolve("out/h100/results.csv")).exists();
+    }
+
+    /** Flipping the sign of x is an error of 2x. Here x is 1 to 99, and once 2 to the 100th. */
+    @Test
+    void anOutlierDoesNotDecideTheErrors() throws IOException {
+        StringBuilder column = new StringBuilder();
+        for (int x = 1; x <= 100; x++) {
+            column.append(x < 100 ? x : Math.scalb(1.0, 100)).append("\n" + "0\n".repeat(15));
+        }
+        List<Object> campaign = new ArrayList<>(List.of("gpu", "campaign", "--gpu", "1x1x1", "--dpu", "h100"));
+        campaign.addAll(List.of("--format", "bf16", "--policy", "greedy", "--seeds", 3));
+        campaign.addAll(List.of("--a", file("a.csv", column.toString()), "--b", file("b.csv", "1\n")));
+        campaign.addAll(List.of("--faults", file("f.csv", "1,0,0-0,0x80000000,bf")));
+        JsonNode result = Orrery.json(campaign.toArray());
+        JsonNode errors = result.at("/policies/0/errors");
+        assertThat(errors.get("changed_count").asInt()).isEqualTo(300);
+        assertThat(Stream.of("median_absolute", "p90_absolute", "p99_absolute", "median_relative"))
+                .extracting(name -> errors.get(name + "_error").asDouble())
+                .containsExactly(100.0, 180.0, 198.0, 2.0);
+        assertThat(result.at("/vulnerabilities/0/errors")).isEqualTo(errors);
+        assertThat(Orrery.run(campaign.toArray()).out()).contains(" 198 ").doesNotContainPattern("\\d{9}");
     }
 
     @Test

@@ -20,6 +20,9 @@ import java.util.stream.Stream;
 
 /** Every kind of arithmetic, by the names of its DPU, its format and its accumulator. */
 public final class Arithmetics {
+    /** PyOpenTCU's default DPU. */
+    public static final String STANDARD = RoundedDpu.Design.TREE_ADDERS.label();
+
     /** The lanes for 16-bit inputs, the aligned bits, and the floors on the exponent with fp32 and fp16 results. */
     private record Generation(int lanes, int alignedBits, int floor32, int floor16) {}
 
@@ -81,6 +84,11 @@ public final class Arithmetics {
                     DPUS.get(index) + " accumulates in " + name + ". For fp32, name a GPU as the DPU, such as v100.");
         }
         return new RoundedDpu(chosen, List.of(RoundedDpu.Design.values()).get(index));
+    }
+
+    /** No real GPU has posits. */
+    public static boolean isPosit(String format) {
+        return spelt(format, "").equals(Posit.FORMAT.label());
     }
 
     /** Whether a real GPU of this name has arithmetic of its own. */

@@ -1,6 +1,7 @@
 package dev.orrery.gpu.campaign;
 
 import dev.orrery.gpu.fault.Damage;
+import dev.orrery.gpu.fault.ErrorSpread;
 import dev.orrery.gpu.fault.Fault;
 import dev.orrery.gpu.fault.Injection;
 import dev.orrery.gpu.number.NumberFormat;
@@ -22,6 +23,15 @@ final class Effects {
     private final Effect[] inAnyTurn;
     private final Map<Plan.Meeting, Effect> inOneTurn = new HashMap<>();
     private final Effect none = new Effect(0, 0, new Damage());
+    private final double[] golden;
+    private final double[] faulty;
+
+    /** By an effect's first element, the runs that met it: of the arm in hand, and of all arms. */
+    private final int[] armRuns;
+
+    private final long[] allRuns;
+    private final List<Effect> metByArm = new ArrayList<>();
+    private final List<Effect> metByAny = new ArrayList<>();
     private int nextCount;
     private int nextElement;
     private Injection injection = new Injection(0, "", List.of());
@@ -30,6 +40,13 @@ final class Effects {
         this.plan = plan;
         this.result = result;
         this.inAnyTurn = new Effect[plan.operands.tiling().ctaCount()];
+        NumberFormat format = plan.operands.arithmetic().output();
+        golden = new double[result.getIndicesCount()];
+        faulty = new double[golden.length];
+        Arrays.setAll(golden, element -> format.decode(plan.golden[index(element)]));
+        Arrays.setAll(faulty, element -> format.decode(pattern(element)));
+        armRuns = new int[golden.length];
+        allRuns = new long[golden.length];
     }
 
     /** Moves to the task's next injection. */
@@ -37,12 +54,11 @@ final class Effects {
         injection = next;
         inOneTurn.clear();
         Arrays.fill(inAnyTurn, none);
-        NumberFormat format = plan.operands.arithmetic().output();
+        metByAny.clear();
         for (Plan.Meeting meeting : plan.meetings(next)) {
             Effect effect = new Effect(nextElement, nextElement + result.getCounts(nextCount++), new Damage());
             for (; nextElement < effect.to(); nextElement++) {
-                effect.damage()
-                        .add(format.decode(plan.golden[index(nextElement)]), format.decode(pattern(nextElement)));
+                effect.damage().add(golden[nextElement], faulty[nextElement]);
             }
             if (meeting.turn() == Fault.ALWAYS) {
                 inAnyTurn[meeting.cta()] = effect;
@@ -60,6 +76,37 @@ final class Effects {
         return inOneTurn.isEmpty()
                 ? inAnyTurn[cta]
                 : inOneTurn.getOrDefault(new Plan.Meeting(cta, turn), inAnyTurn[cta]);
+    }
+
+    /** Counts a run that meets an effect. Its elements are then gone through once, whatever the number of seeds. */
+    void meet(Effect effect) {
+        if (effect.to() > effect.from() && armRuns[effect.from()]++ == 0) {
+            metByArm.add(effect);
+        }
+    }
+
+    /** Adds the errors that were met since the last call. */
+    void endArm(ErrorSpread errors) {
+        for (Effect effect : metByArm) {
+            if (allRuns[effect.from()] == 0) {
+                metByAny.add(effect);
+            }
+            add(effect, armRuns[effect.from()], errors);
+            allRuns[effect.from()] += armRuns[effect.from()];
+            armRuns[effect.from()] = 0;
+        }
+        metByArm.clear();
+    }
+
+    /** Adds the errors that all arms met of this injection. */
+    void addAll(ErrorSpread errors) {
+        metByAny.forEach(effect -> add(effect, allRuns[effect.from()], errors));
+    }
+
+    private void add(Effect effect, long runs, ErrorSpread errors) {
+        for (int element = effect.from(); element < effect.to(); element++) {
+            errors.add(golden[element], faulty[element], runs);
+        }
     }
 
     int index(int element) {

@@ -32,12 +32,17 @@ public final class FaultTasks implements TaskKind<FaultTask, FaultTaskResult> {
     /** For a worker, which makes each campaign's plan once, with its own kernel. */
     public static FaultTasks fetching(Source source) {
         Fetched<String, Plan> known = new Fetched<>();
-        return new FaultTasks((name, device) -> known.get(
-                name,
-                () -> source.read(
-                        name,
-                        (experiment, options) -> new Plan(
-                                experiment, options, device.vector() ? HalfKernel.best() : new ScalarKernel()))));
+        return new FaultTasks((name, device) -> known.get(name, () -> fetch(source, name, device)));
+    }
+
+    private static Plan fetch(Source source, String name, WorkerDevice device) throws IOException {
+        int end = name.indexOf(Campaign.PART);
+        return source.read(
+                end < 0 ? name : name.substring(0, end),
+                (whole, options) -> new Plan(
+                        end < 0 ? whole.withoutOwnDpus() : whole.onGpusWith(name.substring(end + 1)),
+                        options,
+                        device.vector() ? HalfKernel.best() : new ScalarKernel()));
     }
 
     @Override

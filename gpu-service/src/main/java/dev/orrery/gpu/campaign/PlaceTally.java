@@ -1,6 +1,7 @@
 package dev.orrery.gpu.campaign;
 
 import dev.orrery.gpu.fault.Damage;
+import dev.orrery.gpu.fault.ErrorSpread;
 import dev.orrery.gpu.report.HeatMap;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.Comparison;
@@ -22,6 +23,7 @@ final class PlaceTally {
     private final List<HeatMap> heatMaps;
     private final int seeds;
     private final List<Tally> tallies = new ArrayList<>();
+    private final List<ErrorSpread> errors = new ArrayList<>();
     private final List<Pair> pairs = new ArrayList<>();
     private long faults;
 
@@ -32,6 +34,7 @@ final class PlaceTally {
         this.seeds = arms.get(0).queues().size();
         for (int first = 0; first < arms.size(); first++) {
             tallies.add(new Tally(seeds));
+            errors.add(new ErrorSpread());
             for (int second = first + 1; second < arms.size(); second++) {
                 pairs.add(new Pair(first, second, new Variance(), new Variance()));
             }
@@ -63,7 +66,7 @@ final class PlaceTally {
                     .setPolicy(arm.scheduler().label())
                     .setOutcomes(all.outcomes(faults, confidence))
                     .setMeanChangedCount(all.meanChanged())
-                    .setErrors(all.damage.summary())
+                    .setErrors(errors.get(i).summary(all.damage))
                     .setMeanCtaCount(arm.queues().stream()
                             .mapToInt(queue -> queue.length)
                             .average()
@@ -81,6 +84,7 @@ final class PlaceTally {
             for (int turn = 0; turn < queue.length; turn++) {
                 Effects.Effect effect = effects.at(queue[turn], turn);
                 run.add(effect.damage());
+                effects.meet(effect);
                 for (int element = effect.from(); !heatMaps.isEmpty() && element < effect.to(); element++) {
                     heatMaps.get(arm).hit(effects.index(element));
                 }
@@ -88,6 +92,7 @@ final class PlaceTally {
             runs.add(seed, run);
         }
         tallies.get(arm).add(runs);
+        effects.endArm(errors.get(arm));
         if (!heatMaps.isEmpty()) {
             heatMaps.get(arm).countRuns(seeds);
         }

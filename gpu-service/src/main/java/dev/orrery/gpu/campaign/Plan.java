@@ -24,6 +24,7 @@ final class Plan {
     private static final long MOST_PLACEMENTS = 1 << 27;
     private static final long RUN_BYTES = 100;
     private static final long SEED_BYTES = 4000;
+    private static final long ARM_BYTES = 100_000;
 
     /** A CTA that meets a fault in some class of turn. Its faulty values are the same under every policy. */
     record Meeting(int cta, int turn) {}
@@ -69,6 +70,7 @@ final class Plan {
         experiment
                 .progress()
                 .claim((long) ((double) runs * (Integer.BYTES * queued + RUN_BYTES * (double) placeCount))
+                        + placeCount * schedulers.size() * ARM_BYTES
                         + seeds * SEED_BYTES);
         experiment.gpus().forEach(gpu -> addPlaces(experiment, gpu));
         for (Arm arm : places.stream().flatMap(List::stream).toList()) {

@@ -1,5 +1,6 @@
 package dev.orrery.gpu.campaign;
 
+import dev.orrery.gpu.fault.ErrorSpread;
 import dev.orrery.gpu.fault.Fault;
 import dev.orrery.gpu.fault.Injection;
 import dev.orrery.proto.gpu.v1.CampaignResult;
@@ -13,6 +14,7 @@ final class SiteTally {
 
     private final class Entry {
         final Tally runs = new Tally(seeds);
+        final ErrorSpread errors = new ErrorSpread();
         long faults;
     }
 
@@ -24,33 +26,35 @@ final class SiteTally {
         this.seeds = seeds;
     }
 
-    void add(Injection injection, Tally runs) {
+    void add(Effects effects, Tally runs) {
+        Injection injection = effects.injection();
         Fault fault = injection.faults().get(0);
         boolean alone = injection.faults().size() == 1;
         Map<Integer, Entry> bits =
                 sites.computeIfAbsent(alone ? fault.where() : "several at once", key -> new TreeMap<>());
-        add(bits, WHOLE_SITE, runs);
+        add(bits, WHOLE_SITE, effects, runs);
         if (alone && Integer.bitCount(fault.mask()) == 1) {
-            add(bits, Integer.numberOfTrailingZeros(fault.mask()), runs);
+            add(bits, Integer.numberOfTrailingZeros(fault.mask()), effects, runs);
         }
     }
 
-    void describe(CampaignResult.Builder result, Confidence confidence) {
+    void describe(CampaignResult.Builder result, Confidence confidence, String prefix) {
         sites.forEach((site, bits) -> bits.forEach((bit, entry) -> {
             Vulnerability.Builder row = result.addVulnerabilitiesBuilder()
-                    .setSite(site)
+                    .setSite(prefix + site)
                     .setFaultCount(entry.faults)
                     .setOutcomes(entry.runs.outcomes(entry.faults, confidence))
-                    .setErrors(entry.runs.damage.summary());
+                    .setErrors(entry.errors.summary(entry.runs.damage));
             if (bit != WHOLE_SITE) {
                 row.setBit(bit);
             }
         }));
     }
 
-    private void add(Map<Integer, Entry> bits, int bit, Tally runs) {
+    private void add(Map<Integer, Entry> bits, int bit, Effects effects, Tally runs) {
         Entry entry = bits.computeIfAbsent(bit, key -> new Entry());
         entry.faults++;
         entry.runs.add(runs);
+        effects.addAll(entry.errors);
     }
 }

@@ -58,7 +58,7 @@ public final class Damage {
         return relativeSum / (double) Math.max(nonZero, 1);
     }
 
-    public ErrorSummary summary() {
+    ErrorSummary summary() {
         return ErrorSummary.newBuilder()
                 .setChangedCount(changed)
                 .setNonFiniteCount(nonFinite)

@@ -59,7 +59,7 @@ public final class CampaignPage {
     private void policies() {
         section(
                 "Outcomes",
-                "A run is masked if no bit of D changes. Errors are means over the changed elements that stay finite. Elements are those changed in a run.");
+                "A run is masked if no bit of D changes. Errors, absolute and relative, are over the changed elements that stay finite. Elements are those changed in a run.");
         table(CampaignTable.policies(result));
     }
 
@@ -124,16 +124,16 @@ public final class CampaignPage {
         }
         section(
                 "Vulnerability by bit",
-                "The percentage of runs that are not masked, and below it the mean relative error, which sets the shade: inf if most of them give a NaN or an infinity.");
+                "The percentage of runs that are not masked, and below it the median relative error, which sets the shade: inf if most of them give a NaN or an infinity.");
         Map<String, List<String>> lines = new LinkedHashMap<>();
         for (Vulnerability row : rows) {
             List<String> line =
                     lines.computeIfAbsent(row.getSite(), site -> new ArrayList<>(Collections.nCopies(top + 2, "")));
-            double error = row.getErrors().getMeanRelativeError();
+            double error = row.getErrors().getMedianRelativeError();
             // A shade for each power of ten, from 1e-5 up.
             int shade =
                     error == 0 ? 0 : (int) Math.max(1, Math.min(SHADES.size() - 1, Math.ceil(Math.log10(error)) + 5));
-            // The mean leaves out the worst errors of all, which are not finite.
+            // The median leaves out the worst errors of all, which are not finite.
             boolean fatal = row.getOutcomes().getNonFinite().getValue()
                     > row.getOutcomes().getCorrupted().getValue();
             shade = fatal ? SHADES.size() - 1 : shade;

@@ -1,6 +1,7 @@
 package dev.orrery.gpu.run;
 
 import dev.orrery.gpu.fault.Damage;
+import dev.orrery.gpu.fault.ErrorSpread;
 import dev.orrery.gpu.fault.FaultRecords;
 import dev.orrery.gpu.fault.Injection;
 import dev.orrery.gpu.fault.Injector;
@@ -162,9 +163,11 @@ public final class GemmRun {
     private GemmResult.Builder compare(int[] golden, int[] d) {
         GemmResult.Builder result = GemmResult.newBuilder();
         Damage damage = new Damage();
+        ErrorSpread spread = new ErrorSpread();
         for (int i = 0; i < d.length; i++) {
             if (d[i] != golden[i]) {
                 damage.add(format.decode(golden[i]), format.decode(d[i]));
+                spread.add(format.decode(golden[i]), format.decode(d[i]), 1);
                 if (damage.changed() <= CHANGES_SHOWN) {
                     result.addChangesBuilder()
                             .setRow(i / tiling.n())
@@ -176,7 +179,7 @@ public final class GemmRun {
                 }
             }
         }
-        return result.setErrors(damage.summary());
+        return result.setErrors(spread.summary(damage));
     }
 
     private void write(int[] d, OutputFiles files) throws IOException {

@@ -27,7 +27,11 @@ public record Gpu(String name, int clusters, int smsPerCluster, int ctasPerSm, d
             new Gpu("jetson_nano", 1, 1, 1, 512 * 0.921e9),
             new Gpu("v100", 40, 2, 2, 125e12 / 80),
             new Gpu("a100", 54, 2, 2, 312e12 / 108),
-            new Gpu("h100", 66, 2, 2, 989e12 / 132));
+            new Gpu("a2", 5, 2, 2, 18e12 / 10),
+            new Gpu("l40s", 71, 2, 2, 362e12 / 142),
+            new Gpu("h100", 66, 2, 2, 989e12 / 132),
+            new Gpu("h200", 66, 2, 2, 989e12 / 132),
+            new Gpu("b200", 74, 2, 2, 2250e12 / 148));
 
     public Gpu {
         if (clusters < 1

@@ -43,13 +43,18 @@ public final class Experiment {
     private final Setup setup;
     private final List<InputFile> files;
     private final Progress progress;
-    private final Warnings warnings = new Warnings();
+    private final Warnings warnings;
     private final Config config;
     private final Config settings;
     private @Nullable Inputs inputs;
     private boolean scheduled;
 
     public Experiment(Setup setup, List<InputFile> files, Progress progress) {
+        this(setup, files, progress, new Warnings());
+    }
+
+    private Experiment(Setup setup, List<InputFile> files, Progress progress, Warnings warnings) {
+        this.warnings = warnings;
         this.setup = setup;
         this.progress = progress;
         this.files = files;
@@ -129,24 +134,49 @@ public final class Experiment {
                 count(tile, "ks", Tiling.CORE));
     }
 
+    /** The DPUs of the named GPUs, if any of them brings its own arithmetic; otherwise none. */
+    public List<String> ownDpus() {
+        List<String> dpus =
+                setup.getGpusList().stream().map(Experiment::dpuOf).distinct().toList();
+        boolean posit = setup.getFormat().isEmpty()
+                ? configuredFormat()
+                        .map(Config::text)
+                        .filter(Arithmetics::isPosit)
+                        .isPresent()
+                : Arithmetics.isPosit(setup.getFormat());
+        return chosenDpu().isPresent() || posit || dpus.equals(List.of(Arithmetics.STANDARD)) ? List.of() : dpus;
+    }
+
+    /** The same on only those GPUs that have one of {@link #ownDpus}. */
+    public Experiment onGpusWith(String dpu) {
+        List<String> gpus = setup.getGpusList().stream()
+                .filter(gpu -> dpuOf(gpu).equals(dpu))
+                .toList();
+        return new Experiment(
+                setup.toBuilder().setDpu(dpu).clearGpus().addAllGpus(gpus).build(), files, progress, warnings);
+    }
+
+    /** The same, but that no GPU brings its own arithmetic. */
+    public Experiment withoutOwnDpus() {
+        return ownDpus().isEmpty()
+                ? this
+                : new Experiment(setup.toBuilder().setDpu(Arithmetics.STANDARD).build(), files, progress, warnings);
+    }
+
+    /** In the arithmetic that was chosen, or else in the first GPU's. */
     public Operands operands() {
-        Config core = config.section("tensor_core");
-        String dpu = setup.getDpu().isEmpty()
-                ? core.find("dpu").map(value -> value.as(Arithmetics::dpu)).orElse("")
-                : Arithmetics.dpu(setup.getDpu());
+        String dpu = chosenDpu().or(() -> ownDpus().stream().findFirst()).orElse(Arithmetics.STANDARD);
         Function<String, Arithmetic> inFormat =
                 format -> Arithmetics.named(dpu, format, setup.getAccumulator(), warnings);
-        Arithmetic arithmetic = settings.section("config")
-                .find("format")
-                .or(() -> core.find("type"))
-                .or(() -> config.section("config").find("format"))
+        Arithmetic arithmetic = configuredFormat()
                 .filter(value -> setup.getFormat().isEmpty())
                 .map(value -> value.as(inFormat))
                 .orElseGet(() -> inFormat.apply(setup.getFormat()));
-        for (Gpu gpu : dpu.isEmpty() ? gpus() : List.<Gpu>of()) {
+        for (Gpu gpu : chosenDpu().isEmpty() && ownDpus().isEmpty() ? gpus() : List.<Gpu>of()) {
             if (Arithmetics.isChip(gpu.name())) {
-                warnings.add("The GPU " + gpu.name() + " sets only the layout of SMs, and the arithmetic is "
-                        + arithmetic.label() + ". For that GPU's own, add --dpu " + gpu.name() + ".");
+                warnings.add("The arithmetic is PyOpenTCU's (" + arithmetic.label() + "), as it is for posits and for"
+                        + " PyOpenGPU's configurations. For the " + gpu.name() + "'s own, add --dpu " + gpu.name()
+                        + ".");
             }
         }
         return new Operands(arithmetic, tiling(), inputs().a(), inputs().b(), inputs().c(), warnings, progress);
@@ -249,6 +279,24 @@ public final class Experiment {
         Tiling tiling = operands.tiling();
         return tiling.m() + " x " + tiling.n() + " x " + tiling.k() + ", "
                 + operands.arithmetic().label();
+    }
+
+    private Optional<String> chosenDpu() {
+        return setup.getDpu().isEmpty()
+                ? config.section("tensor_core").find("dpu").map(value -> value.as(Arithmetics::dpu))
+                : Optional.of(Arithmetics.dpu(setup.getDpu()));
+    }
+
+    private Optional<Config> configuredFormat() {
+        return settings.section("config")
+                .find("format")
+                .or(() -> config.section("tensor_core").find("type"))
+                .or(() -> config.section("config").find("format"));
+    }
+
+    private static String dpuOf(String gpu) {
+        String preset = Gpu.named(gpu).name();
+        return Arithmetics.isChip(preset) ? preset : Arithmetics.STANDARD;
     }
 
     private Inputs draw() {
