@@ -204,6 +204,20 @@ class BrowserTest {
         assertThat(browser.getTitle()).startsWith(MARKUP);
     }
 
+    /** The middle of the run is a piece of the all-reduce, between two GEMMs that hide the rest of it. */
+    @Test
+    void aPieceOfACollectiveTellsTheLengthOfItsKernel() throws IOException {
+        String json = """
+{"traceEvents": [
+{"ph": "X", "cat": "kernel", "name": "ncclKernel_AllReduce", "ts": 100, "dur": 800, "args": {"stream": 20}},
+{"ph": "X", "cat": "kernel", "name": "gemm", "ts": 0, "dur": 400, "args": {"stream": 7}},
+{"ph": "X", "cat": "kernel", "name": "gemm", "ts": 600, "dur": 400, "args": {"stream": 7}}]}
+""";
+        open(traces.put(Traces.texts("rank0.json", json)));
+        assertThat(select())
+                .isEqualTo("all-reduce on PE 0, from 100 µs for 800 µs. This piece is 200 µs of exposed time.");
+    }
+
     @Test
     void aProfileWithoutEventsHasNoTimeline() throws IOException {
         open(traces.put(traces.download(traces.record(Pe.pingPong(2, 1000, 4000)), "tau")));

@@ -11,8 +11,10 @@ import dev.orrery.kit.transfer.Spool;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.proto.tracing.v1.EventKind;
 import dev.orrery.proto.tracing.v1.PeTotals;
 import dev.orrery.proto.tracing.v1.Profile;
+import dev.orrery.proto.tracing.v1.RecordTraceRequest;
 import dev.orrery.tracing.format.projections.ProjectionsReader;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
@@ -108,17 +110,56 @@ class FormatsTest {
                 .containsExactly(List.of(4000L, 15_000L, 0L), List.of(3000L, 16_000L, 0L));
     }
 
+    /** Perfetto binds an arrow to the slice that began last on its thread, among those that are open then. */
     @Test
     void chromeArrowsJoinASendSliceToAnExecution() throws IOException {
-        ByteString file =
-                traces.download(traces.record(Pe.pingPong(1, 10, 40)), "chrome").get("run.json");
-        List<String> events = new ArrayList<>();
-        for (JsonNode event : new ObjectMapper().readTree(file.newInput()).get("traceEvents")) {
-            events.add(event.get("ph").asText() + " " + event.get("name").asText() + " " + event.get("pid") + " "
-                    + event.get("ts").asInt() + " " + event.path("id").asInt());
+        Pe sender = new Pe(0)
+                .mark(EventKind.EVENT_KIND_BEGIN_EXECUTE, Pe.WORK)
+                .pass(10)
+                .send(1)
+                .send(2)
+                .mark(EventKind.EVENT_KIND_END_EXECUTE, 0)
+                .run(Pe.WORK, 5);
+        Pe receiver = new Pe(1).idle(50).receive(0, 1, 0);
+        receiver.add(EventKind.EVENT_KIND_BEGIN_EXECUTE)
+                .setId(Pe.STEP)
+                .setSourcePe(0)
+                .setMessageId(2)
+                .setSizeBytes(64);
+        receiver.mark(EventKind.EVENT_KIND_BEGIN_UNPACK, 0)
+                .pass(2)
+                .mark(EventKind.EVENT_KIND_END_UNPACK, 0)
+                .pass(5)
+                .mark(EventKind.EVENT_KIND_END_EXECUTE, 0);
+        ByteString file = traces.download(traces.record(sender.end(), receiver.end()), "chrome")
+                .get("run.json");
+        JsonNode events = new ObjectMapper().readTree(file.newInput()).get("traceEvents");
+        List<String> bound = new ArrayList<>();
+        for (JsonNode end : events) {
+            if (end.get("ph").asText().matches("[sf]")) {
+                events.valueStream()
+                        .filter(slice -> slice.has("dur")
+                                && slice.get("tid").equals(end.get("tid"))
+                                && slice.get("ts").equals(end.get("ts")))
+                        .forEach(slice -> bound.add(slice.get("name").asText() + " at "
+                                + slice.get("ts").asInt() + " for "
+                                + slice.get("dur").asInt()));
+            }
         }
-        assertThat(events)
-                .containsSubsequence("X send 1 10 0", "X step 2 50 0", "s message 1 10 2", "f message 2 50 2");
+        assertThat(bound)
+                .containsExactly("send at 10 for 0", "step at 50 for 0", "send at 10 for 0", "step at 50 for 7");
+    }
+
+    /** Projections ends a name at the first word that ends in a quote, and reads on until a parenthesis closes. */
+    @Test
+    void namesAreWrittenSoThatProjectionsFindsTheirEnds() {
+        RecordTraceRequest.Builder names = Pe.names();
+        names.getDefinitionsBuilder().getEntriesBuilder(Pe.WORK).setName("the \"fast\" path");
+        names.getDefinitionsBuilder().getEntriesBuilder(Pe.STEP).setName("step(int");
+        String name =
+                traces.record(names, new Pe(0).run(Pe.WORK, 5).run(Pe.STEP, 5).end());
+        assertThat(traces.download(name, "projections").get("run.sts").toStringUtf8())
+                .contains(" \"the 'fast' path\" ", " \"step(int)\" ");
     }
 
     @Test

@@ -44,7 +44,7 @@ function timeCards(report) {
 }
 
 function profileCard({metrics, timers}) {
-  const section = link(card('profile', 'Profile', 'The largest timers, as means over PEs. Exclusive values leave out what a timer calls.', true), 'Profile');
+  const section = link(card('profile', 'Profile', 'The largest timers, as means over PEs. Exclusive values leave out what a timer calls, and a kernel’s waiting and overlap.', true), 'Profile');
   const kinds = [['TIMER_KIND_FLAT', 'Flat'], ['TIMER_KIND_PATH', 'Callpaths'], ['TIMER_KIND_SAMPLE', 'Samples']]
     .filter(([value]) => timers.some(timer => timer.kind === value));
   const kind = el('select', {id: 'kind', ariaLabel: 'Kind', onchange: fill}, kinds.map(([value, text]) => el('option', {value}, text)));
@@ -116,16 +116,34 @@ function listCards({outliers, phases, userEvents}) {
   }
 }
 
+function errorColumn(shown, value) {
+  const format = ratio => (Number.isFinite(ratio) ? (ratio < 0 ? '−' : '+') + percent(Math.abs(ratio)) : '');
+  return shown ? [{title: 'Error', value: row => value(row) ?? -Infinity, format}] : [];
+}
+
+function comparedTimersCard({runs, timers, metric}) {
+  const waits = timers.some(timer => timer.waitSeconds.length);
+  const about = `Exclusive ${metric.name} of the ${timers.length} largest, as means over PEs.`
+    + (waits ? ' A collective’s time is its exposed transfer, and its wait for other ranks is a part of Idle.' : '');
+  card('timers-by-run', 'Timers by run', about, true).append(table([
+    {title: 'Timer', value: timer => timer.name},
+    ...runs.flatMap((run, i) => [{title: run.title, value: timer => timer.exclusive[i], format: unitOf(metric)},
+      ...errorColumn(run.errorRatio !== undefined, timer => timer.errorRatios[i])]),
+    ...(waits ? runs : []).map((run, i) => ({title: `Wait in ${run.title}`, value: timer => timer.waitSeconds[i] || 0, format: seconds}))], timers));
+}
+
 function comparisonCards({runs, timers, metric}) {
   link(card('comparison', 'Comparison', 'The first run is the baseline, and the one that the rest of this page shows.', true), 'Comparison').append(table([
     {title: 'Run', value: run => run.title}, {title: 'PEs', value: run => run.peCount, format: count},
-    {title: 'Time', value: run => run.seconds, format: seconds}, {title: 'Speed-up', value: run => run.speedupRatio, format: number},
+    {title: 'Time', value: run => run.seconds, format: seconds}, ...errorColumn(runs.some(run => run.errorRatio !== undefined), run => run.errorRatio),
+    {title: 'Speed-up', value: run => run.speedupRatio, format: number},
     {title: 'Efficiency', value: run => run.efficiencyRatio, format: percent}, {title: 'Balance', value: run => run.balanceRatio, format: percent},
     {title: 'First cause of lost time', value: run => run.causes[0]?.title || ''}], runs));
   const scales = runs.some(run => run.peCount !== runs[0].peCount);
   const parts = timers.slice(0, 8).map((timer, i) => ({name: timer.name, colour: CLUSTER_COLOURS[i], values: timer.exclusive}));
   stack(card('compared-timers', 'The largest timers in each run', `Exclusive ${metric.name}, as means over PEs.`, !scales), runs.map(run => run.title), parts, unitOf(metric));
   if (scales) speedupChart(card('scaling', 'Scaling', 'Speed-up by the number of PEs.'), runs);
+  comparedTimersCard({runs, timers, metric});
 }
 
 function clusterCards(clustering, ofRuns) {

@@ -136,7 +136,19 @@ class Timeline {
     const arrow = this.window.arrows.find(each => each.pe === slice.pe && each.beginSeconds === slice.begin);
     const what = slice.busy === undefined ? '' : ` It leads in this bin, which is ${percent(slice.busy)} busy.`;
     const cause = arrow ? ` A message of ${bytes(arrow.sizeBytes)} left PE ${arrow.sourcePe} ${seconds(slice.begin - arrow.sendSeconds)} before.` : '';
-    this.details.replaceChildren(el('b', {}, slice.name), ` on PE ${slice.pe}, from ${preciseSeconds(slice.begin, 7)} for ${seconds(slice.length)}.${what}${cause}`);
+    const whole = this.wholeOf(slice) || slice;
+    const piece = whole === slice ? '' : ` This piece is ${seconds(slice.length)} of ${whole.name === slice.name ? 'exposed time' : 'waiting for other ranks'}.`;
+    this.details.replaceChildren(el('b', {}, whole.name), ` on PE ${slice.pe}, from ${preciseSeconds(whole.begin, 7)} for ${seconds(whole.length)}.${piece}${what}${cause}`);
+  }
+
+  /** The execution under the row that a slice shows a piece of, if other work or waiting hides the rest. */
+  wholeOf(slice) {
+    const row = this.window.rows.find(each => each.pe === slice.pe);
+    const middle = slice.begin + slice.length / 2;
+    const names = i => [this.window.labels[row.labels[i]], 'Waiting in ' + this.window.labels[row.labels[i]]];
+    const i = row.depths.findIndex((depth, at) => depth > 0 && !slice.depth && names(at).includes(slice.name)
+      && row.beginSeconds[at] <= middle && middle <= row.beginSeconds[at] + row.durationSeconds[at]);
+    return i >= 0 && {name: names(i)[0], begin: row.beginSeconds[i], length: row.durationSeconds[i]};
   }
 
   surface(canvas, height) {
@@ -169,7 +181,8 @@ class Timeline {
     pen.clip();
     this.drawAxis(pen, bottom);
     this.communicating = new Set(this.window.communicationLabels);
-    const colours = this.window.labels.map((name, label) => (label ? colourOf(name, this.communicating.has(label)) : COLOURS.idle));
+    this.idling = new Set([0, ...this.window.waitLabels]);
+    const colours = this.window.labels.map((name, label) => (this.idling.has(label) ? COLOURS.idle : colourOf(name, this.communicating.has(label))));
     this.places.forEach(place => this.drawRow(pen, place, colours, width));
     const middles = new Map(this.places.map(({row, top}) => [row.pe, top + this.thickness / 2]));
     if (this.messages.checked) this.drawArrows(pen, middles);
@@ -214,11 +227,11 @@ class Timeline {
       const depth = row.depths[i];
       // Many colours at this size are noise.
       const plain = this.communicating.has(row.labels[i]) ? COLOURS.communication : COLOURS.work;
-      pen.fillStyle = length < 4 && row.labels[i] ? plain : colours[row.labels[i]];
+      pen.fillStyle = length < 4 && !this.idling.has(row.labels[i]) ? plain : colours[row.labels[i]];
       pen.fillRect(left, depth ? top + this.thickness + (depth - 1) * Timeline.LANE + 2 : top,
         Math.max(0.6, length - (length > 4 ? 0.7 : 0)), depth ? Timeline.LANE - 2 : this.thickness);
       if (!depth && length > 46) {
-        pen.fillStyle = row.labels[i] && !WARM.includes(colours[row.labels[i]]) ? '#fff' : '#3b4457';
+        pen.fillStyle = !this.idling.has(row.labels[i]) && !WARM.includes(colours[row.labels[i]]) ? '#fff' : '#3b4457';
         pen.fillText(shorten(this.window.labels[row.labels[i]], Math.floor((length - 8) / 6.6)), left + 5, top + this.thickness / 2 + 0.5);
       }
     });

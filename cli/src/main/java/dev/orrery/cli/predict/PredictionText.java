@@ -84,7 +84,9 @@ record PredictionText(Prediction prediction, PrintWriter out) {
                 path.getStepsList().stream().map(PathStep::getRank).distinct().toList();
         String through = first(ranks, OPERATIONS).stream().map(String::valueOf).collect(Collectors.joining(", "));
         section(
-                "Critical path: " + share(path.getComputeSeconds()) + " compute and "
+                "Critical path: " + (path.getHostSeconds() > 0 ? share(path.getHostSeconds()) + " host, " : "")
+                        + (path.getPauseSeconds() > 0 ? share(path.getPauseSeconds()) + " idle, " : "")
+                        + share(path.getComputeSeconds()) + " compute and "
                         + share(path.getCommunicationSeconds())
                         + " communication"
                         + (ranks.isEmpty() ? "" : ", through rank" + (ranks.size() > 1 ? "s " : " ") + through)

@@ -1,13 +1,18 @@
 package dev.orrery.cli.trace;
 
+import com.google.common.collect.Comparators;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.model.quantity.Quantities;
 import dev.orrery.proto.tracing.v1.RenderReportRequest;
 import dev.orrery.proto.tracing.v1.Selection;
+import dev.orrery.proto.tracing.v1.Trace;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command that analyses a part of one or more traces, and can write a page about them. */
@@ -43,6 +48,9 @@ abstract class AnalysisCommand extends ClientCommand {
     @Nullable
     Path report;
 
+    @Mixin
+    private KernelFlags kernels = new KernelFlags();
+
     /** The traces, as the user gave them. */
     abstract List<String> traces();
 
@@ -69,11 +77,20 @@ abstract class AnalysisCommand extends ClientCommand {
         ReportFile page = report == null ? null : new ReportFile(this, report);
         boolean distinct =
                 traces().stream().map(TraceArgument::titleOf).distinct().count() == traces().size();
+        List<Trace> runs = new ArrayList<>();
         for (String text : traces()) {
-            request.addNames(new TraceArgument(text)
-                    .resolve(this, distinct ? TraceArgument.titleOf(text) : text)
-                    .getName());
+            runs.add(new TraceArgument(text)
+                    .resolve(
+                            this,
+                            kernels.options()
+                                    .setTitle(distinct ? TraceArgument.titleOf(text) : text)
+                                    .build()));
         }
+        // A wildcard puts run-16 before run-2, which is nobody's choice of baseline.
+        if (Comparators.isInOrder(traces(), Comparator.naturalOrder())) {
+            runs.sort(Comparator.comparingInt(Trace::getPeCount));
+        }
+        runs.forEach(run -> request.addNames(run.getName()));
         analyse(request);
         if (page != null) {
             page.write(request.build());

@@ -30,6 +30,9 @@ class ConvertCommand extends ClientCommand {
     @Mixin
     TimerFlags timers = new TimerFlags();
 
+    @Mixin
+    KernelFlags kernels = new KernelFlags();
+
     @Override
     protected boolean usesStoredData() {
         return new TraceArgument(trace).isStored();
@@ -39,7 +42,10 @@ class ConvertCommand extends ClientCommand {
     protected void run() throws IOException {
         TraceFiles files = new TraceFiles(this, output, format);
         TimerOptions options = timers.toMessage();
-        Trace source = new TraceArgument(trace).resolve(this, TraceArgument.titleOf(trace));
+        Trace source = new TraceArgument(trace)
+                .resolve(
+                        this,
+                        kernels.options().setTitle(TraceArgument.titleOf(trace)).build());
         warn(source.getWarningsList());
         String written = files.write(source.getName(), options);
         print(source, out -> out.println(written));

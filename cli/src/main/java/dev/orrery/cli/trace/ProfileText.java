@@ -4,6 +4,7 @@ import dev.orrery.cli.shell.Table;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.tracing.v1.Cause;
 import dev.orrery.proto.tracing.v1.Metric;
+import dev.orrery.proto.tracing.v1.PathStep;
 import dev.orrery.proto.tracing.v1.PeTotals;
 import dev.orrery.proto.tracing.v1.Profile;
 import dev.orrery.proto.tracing.v1.TimerKind;
@@ -11,8 +12,14 @@ import dev.orrery.proto.tracing.v1.TimerStatistics;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A profile for people: the causes of lost time first, and then the evidence. */
 record ProfileText(Profile profile, int top, PrintWriter out) {
@@ -44,7 +51,13 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
             }
         }
         section(
-                "Critical path, " + Units.seconds(profile.getCriticalPath().getSeconds()),
+                "Waiting for other ranks, as means over PEs",
+                profile.getWaitsList(),
+                each -> List.of(Units.seconds(each.getSeconds()), name(each.getName())),
+                ">time",
+                "in");
+        section(
+                "Critical path, " + Units.seconds(profile.getCriticalPath().getSeconds()) + pathPes(),
                 profile.getCriticalPath().getSharesList(),
                 each -> List.of(Units.seconds(each.getSeconds()), name(each.getName())),
                 ">time",
@@ -134,21 +147,11 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
         if (pes.size() > top) {
             pes.sort(Comparator.comparingDouble(pe -> pe.getCommunicationSeconds() - pe.getBusySeconds()));
         }
-        section(
+        accounts(
                 (pes.size() > top ? "The PEs with most work" : "PEs") + "; balance "
                         + Units.percent(profile.getBalance().getBalanceRatio()),
-                pes,
-                pe -> List.of(
-                        pe.getLabel(),
-                        Units.seconds(pe.getBusySeconds()),
-                        Units.seconds(pe.getCommunicationSeconds()),
-                        Units.seconds(pe.getIdleSeconds()),
-                        Units.seconds(pe.getOverheadSeconds())),
-                ">PE",
-                ">busy",
-                ">of it communicating",
-                ">idle",
-                ">overhead");
+                pes);
+        accounts("Communication threads", profile.getCommunicationThreadsList());
         section(
                 "Outliers",
                 profile.getOutliersList(),
@@ -161,6 +164,46 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
                 "measure",
                 ">value",
                 ">median");
+    }
+
+    private void accounts(String title, List<PeTotals> pes) {
+        Map<String, ToDoubleFunction<PeTotals>> columns = new LinkedHashMap<>();
+        columns.put(">busy", PeTotals::getBusySeconds);
+        columns.put(">of it communicating", PeTotals::getCommunicationSeconds);
+        columns.put(">idle", PeTotals::getIdleSeconds);
+        if (profile.getTotal().getHostSeconds() + profile.getTotal().getWaitSeconds() > 0) {
+            columns.put(">of it for the host", PeTotals::getHostSeconds);
+            columns.put(">for other ranks", PeTotals::getWaitSeconds);
+        }
+        columns.put(">overhead", PeTotals::getOverheadSeconds);
+        section(
+                title,
+                pes,
+                pe -> Stream.concat(
+                                Stream.of(pe.getLabel()),
+                                columns.values().stream().map(column -> Units.seconds(column.applyAsDouble(pe))))
+                        .toList(),
+                Stream.concat(Stream.of(">PE"), columns.keySet().stream()).toArray(String[]::new));
+    }
+
+    /** The PEs that the path stays on longest, if it is known whole. */
+    private String pathPes() {
+        List<PathStep> steps = profile.getCriticalPath().getStepsList();
+        Map<Integer, Double> stays = steps.stream()
+                .collect(Collectors.groupingBy(
+                        PathStep::getPe,
+                        TreeMap::new,
+                        Collectors.summingDouble(step -> step.getEndSeconds() - step.getBeginSeconds())));
+        if (profile.getPeCount() == 1
+                || steps.isEmpty()
+                || steps.get(0).getBeginSeconds() > profile.getBeginSeconds() + profile.getSeconds() / 100) {
+            return "";
+        }
+        return stays.entrySet().stream()
+                .sorted(Map.Entry.<Integer, Double>comparingByValue().reversed())
+                .limit(3)
+                .map(each -> "PE " + each.getKey() + " (" + Units.seconds(each.getValue()) + ")")
+                .collect(Collectors.joining(", ", ", longest on ", ""));
     }
 
     private void timers(Metric metric, TimerKind kind, String title) {

@@ -2,7 +2,6 @@ package dev.orrery.cli.trace;
 
 import dev.orrery.cli.shell.NameOptions;
 import dev.orrery.cli.shell.StoreCommand;
-import dev.orrery.proto.tracing.v1.StoreOptions;
 import dev.orrery.proto.tracing.v1.Trace;
 import java.io.IOException;
 import java.util.List;
@@ -21,13 +20,16 @@ final class PutCommand extends StoreCommand {
     @Mixin
     NameOptions naming = new NameOptions();
 
+    @Mixin
+    KernelFlags kernels = new KernelFlags();
+
     @Override
     protected void run() throws IOException {
 
         Trace stored = new TraceArgument(path)
                 .upload(
                         this,
-                        StoreOptions.newBuilder()
+                        kernels.options()
                                 .setName(naming.nameFor(path))
                                 .setReplace(naming.replaces())
                                 .build());

@@ -48,12 +48,14 @@ public record TraceArgument(String text) {
     }
 
     /** Finds the stored trace, or imports the files for as long as the command runs. */
-    Trace resolve(ClientCommand command, String title) throws IOException {
+    Trace resolve(ClientCommand command, StoreOptions options) throws IOException {
         if (!isStored()) {
-            Trace trace =
-                    upload(command, StoreOptions.newBuilder().setTitle(title).build());
+            Trace trace = upload(command, options);
             deleteAtEnd(command, trace.getName());
             return trace;
+        }
+        if (options.getCommunicationKernelsCount() > 0) {
+            command.warn(List.of(text + " is stored already, so --communication plays no part. Give it to trace put."));
         }
         try {
             return TraceCommand.service(command)

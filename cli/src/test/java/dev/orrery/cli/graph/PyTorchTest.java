@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,69 +41,8 @@ class PyTorchTest {
     @TempDir
     Path folder;
 
-    /** A trace of one rank, written event by event. Times are microseconds. */
-    private static final class Trace {
-        private final List<String> events = new ArrayList<>();
-        private final long clock;
-        private int correlation;
-
-        Trace(long clock) {
-            this.clock = 1_700_000_000_000_000L + clock;
-        }
-
-        Trace event(String category, String name, long start, long length, String arguments) {
-            events.add(
-                    0,
-                    "{\"ph\": \"X\", \"cat\": \"" + category + "\", \"name\": \"" + name
-                            + "\", \"pid\": 0, \"tid\": 1, \"ts\": " + (clock + start) + ", \"dur\": " + length
-                            + ", \"args\": {" + arguments + "}}");
-            return this;
-        }
-
-        Trace call(String name, long start, long length) {
-            return event("cuda_runtime", name, start, length, "\"correlation\": " + ++correlation);
-        }
-
-        Trace kernel(String name, int stream, long launch, long start, long end, String more) {
-            return call("cudaLaunchKernel", launch, 1)
-                    .event(
-                            "kernel",
-                            name,
-                            start,
-                            end - start,
-                            "\"correlation\": " + correlation + ", \"stream\": " + stream + more);
-        }
-
-        Trace compute(long launch, long start, long end) {
-            return kernel("gemm", 7, launch, start, end, "");
-        }
-
-        /** Of 1 MB. */
-        Trace allReduce(long launch, long start, long end) {
-            return kernel(
-                    "ncclDevKernel",
-                    20,
-                    launch,
-                    start,
-                    end,
-                    ", \"Collective name\": \"allreduce\", \"In msg nelems\": 250000, \"dtype\": \"Float\", \"Process Group Ranks\": \"[0, 1]\"");
-        }
-
-        Trace waitForCollective(long time) {
-            return event("cpu_op", "record_param_comms", time, 1, "\"Collective name\": \"wait\"");
-        }
-
-        String json(int rank, int world) {
-            return "{\"deviceProperties\": [{\"name\": \"NVIDIA A100-SXM4-80GB\"}], \"distributedInfo\": {\"rank\": "
-                    + rank + ", \"world_size\": " + world + "},\n\"traceEvents\": [\n" + String.join(",\n", events)
-                    + "]}";
-        }
-    }
-
-    private void write(Trace... ranks) throws IOException {
-        for (int rank = 0; rank < ranks.length; rank++) {
-            Files.writeString(folder.resolve("worker" + (9 - rank) + ".json"), ranks[rank].json(rank, ranks.length));
-        }
+    private void write(KinetoTrace... ranks) throws IOException {
+        KinetoTrace.write(folder, ranks);
     }
 
     private static double micros(Object... args) {
@@ -124,12 +64,12 @@ class PyTorchTest {
     void waitingIsSeparatedFromTransferWhateverTheClocks() throws IOException {
         for (long skew : new long[] {0, 5_000_000}) {
             write(
-                    new Trace(0)
+                    new KinetoTrace(0)
                             .compute(0, 0, 1000)
                             .allReduce(10, 1000, 3100)
                             .waitForCollective(20)
                             .compute(30, 3100, 3600),
-                    new Trace(skew)
+                    new KinetoTrace(skew)
                             .compute(0, 0, 3000)
                             .allReduce(10, 3000, 3100)
                             .waitForCollective(20)
@@ -143,15 +83,16 @@ class PyTorchTest {
                 .isEqualTo("2 ms");
         assertThat(onSlowNetwork("--set", "ranks=4")).isCloseTo(3000 + 1500 + 500, within(1e-3));
         assertThat(onSlowNetwork("--set", "trace.gpu=h100")).isCloseTo(3500 * 312.0 / 989 + 1000, within(1e-3));
-        assertThat(json("trace", "profile", folder).at("/pes/0/busy_seconds").asDouble())
-                .isCloseTo(3600e-6, within(1e-12));
+        JsonNode early = json("trace", "profile", folder).at("/pes/0");
+        assertThat(early.get("busy_seconds").asDouble()).isCloseTo(1600e-6, within(1e-12));
+        assertThat(early.get("wait_seconds").asDouble()).isCloseTo(2000e-6, within(1e-12));
     }
 
     @Test
     void aHiddenCollectiveShowsOnceItOutlastsTheWorkBeforeItsWait() throws IOException {
-        Supplier<Trace> start =
-                () -> new Trace(0).compute(0, 0, 1000).allReduce(10, 1000, 1100).compute(20, 1000, 1600);
-        for (Trace waits : List.of(
+        Supplier<KinetoTrace> start = () ->
+                new KinetoTrace(0).compute(0, 0, 1000).allReduce(10, 1000, 1100).compute(20, 1000, 1600);
+        for (KinetoTrace waits : List.of(
                 start.get().waitForCollective(30),
                 start.get().call("cudaStreamWaitEvent", 30, 1),
                 start.get().event("user_annotation", "ProfilerStep#2", 30, 99, ""))) {
@@ -160,7 +101,7 @@ class PyTorchTest {
             assertThat(micros(folder, "--replay")).isCloseTo(1800, within(1e-3));
             assertThat(onSlowNetwork()).isCloseTo(1000 + 1000 + 200, within(1e-3));
         }
-        Trace never = start.get().compute(40, 1600, 1800);
+        KinetoTrace never = start.get().compute(40, 1600, 1800);
         write(never, never);
         assertThat(onSlowNetwork()).isCloseTo(2000, within(1e-3));
     }
@@ -170,7 +111,7 @@ class PyTorchTest {
             strings = {"cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize", "hipDeviceSynchronize"
             })
     void aSynchronisingHostWaitsOnlyAsLongAsTheDeviceNeeds(String call) throws IOException {
-        write(new Trace(0).compute(0, 0, 1000).call(call, 10, 990).compute(1300, 1300, 1500));
+        write(new KinetoTrace(0).compute(0, 0, 1000).call(call, 10, 990).compute(1300, 1300, 1500));
         assertThat(micros(folder, "--replay")).isCloseTo(1500, within(1e-3));
         assertThat(micros(folder, "--replay", "--set", "trace.matrix_speed=2"))
                 .isCloseTo(500 + 300 + 100, within(1e-3));
@@ -178,7 +119,7 @@ class PyTorchTest {
 
     @Test
     void recordedEventsJoinStreams() throws IOException {
-        write(new Trace(0)
+        write(new KinetoTrace(0)
                 .compute(0, 0, 1000)
                 .call("cudaEventRecord", 10, 1)
                 .kernel("add", 8, 20, 20, 2000, "")
@@ -196,7 +137,8 @@ class PyTorchTest {
 
     @Test
     void aCollectiveWithNoSizeKeepsItsTransferTime() throws IOException {
-        Trace trace = new Trace(0).compute(0, 0, 1000).kernel("ncclKernel_AllReduce", 20, 10, 1000, 1100, "");
+        KinetoTrace trace =
+                new KinetoTrace(0).compute(0, 0, 1000).kernel("ncclKernel_AllReduce", 20, 10, 1000, 1100, "");
         write(trace, trace);
         assertThat(onSlowNetwork()).isCloseTo(1100, within(0.01));
         assertThat(run("graph", "stats", folder).err()).contains("record_shapes=True", "no process groups");
@@ -204,7 +146,7 @@ class PyTorchTest {
 
     @Test
     void checkFindsARankThatSkipsACollective() throws IOException {
-        write(new Trace(0).allReduce(0, 0, 100).allReduce(10, 100, 200), new Trace(0).allReduce(0, 0, 100));
+        write(new KinetoTrace(0).allReduce(0, 0, 100).allReduce(10, 100, 200), new KinetoTrace(0).allReduce(0, 0, 100));
         Orrery check = run("graph", "check", folder);
         assertThat(check.status()).isEqualTo(2);
         assertThat(check.out() + check.err()).contains("rank 1 never joins it", "Profile the same steps");
@@ -221,13 +163,13 @@ class PyTorchTest {
     void timesAreExactNanoseconds(String spelt, long nanos) throws IOException {
         Path file = Files.writeString(
                 folder.resolve("t.json"),
-                new Trace(0).compute(0, 0, 1).json(0, 1).replace("1700000000000000", spelt));
+                new KinetoTrace(0).compute(0, 0, 1).json(0, 1).replace("1700000000000000", spelt));
         assertThat(read(file).activities().get(0).start()).isEqualTo(nanos);
     }
 
     @Test
     void invalidJsonIsReadAndACutIsPlaced() throws IOException {
-        String text = new Trace(0)
+        String text = new KinetoTrace(0)
                 .kernel("say \"hi\" \u0001 C:\\x\\", 7, 0, 0, 250, "")
                 .json(0, 1);
         Path file = Files.writeString(folder.resolve("t.json"), text, StandardCharsets.UTF_16);
@@ -239,13 +181,13 @@ class PyTorchTest {
 
     @Test
     void aTraceThatWasSavedAgainKeepsItsNumbersAndItsFaultsAreNamed() throws IOException {
-        String clean = new Trace(0).compute(0, 100, 300).json(0, 1);
+        String clean = new KinetoTrace(0).compute(0, 100, 300).json(0, 1);
         Path file = folder.resolve("t.json");
         Files.writeString(file, clean.replace("\"correlation\": 1", "\"correlation\": 1.0"));
         assertThat(micros(file, "--replay")).isCloseTo(300, within(1e-3));
         Files.writeString(
                 file,
-                new Trace(0)
+                new KinetoTrace(0)
                         .allReduce(0, 10, 20)
                         .json(0, 2)
                         .replace("\"allreduce\"", "null")
@@ -262,7 +204,7 @@ class PyTorchTest {
 
     @Test
     void namesAndTimesSurviveEveryPlaceInTheBuffer() {
-        Trace trace = new Trace(0);
+        KinetoTrace trace = new KinetoTrace(0);
         List<String> names = new ArrayList<>();
         for (int i = 0; i < 3000; i++) {
             names.add("k".repeat(i % 311) + (i % 3 == 0 ? "\"" : "") + i);
@@ -270,10 +212,7 @@ class PyTorchTest {
             trace.kernel(names.get(i).replace("\"", "\\\""), 7, 10L * i, 10L * i + 1, 10L * i + 8, "");
         }
         List<Activity> read = KinetoReader.read(
-                        InputFile.of("t.json", trace.json(0, 1)),
-                        KinetoReader.COMMUNICATION,
-                        new Warnings(),
-                        Progress.NONE)
+                        InputFile.of("t.json", trace.json(0, 1)), List.of(), new Warnings(), Progress.NONE)
                 .activities();
         assertThat(read).extracting(Activity::name).isEqualTo(names);
         assertThat(read).allMatch(each -> each.nanos() == 7000 && each.start() - each.launched() == 1000);
@@ -300,11 +239,12 @@ class PyTorchTest {
     @Test
     void missingRanksAreCopiedInGroupsOfTheSameShape() throws IOException {
         Files.writeString(
-                folder.resolve("0.json"), new Trace(0).allReduce(0, 0, 100).json(0, 8));
+                folder.resolve("0.json"),
+                new KinetoTrace(0).allReduce(0, 0, 100).json(0, 8));
         assertThat(onSlowNetwork()).as("four pairs").isCloseTo(1000, within(1e-3));
         Files.writeString(
                 folder.resolve("1.json"),
-                new Trace(0).allReduce(0, 0, 100).allReduce(10, 100, 200).json(1, 8));
+                new KinetoTrace(0).allReduce(0, 0, 100).allReduce(10, 100, 200).json(1, 8));
         assertThat(run("predict", folder, "--replay").err()).contains("only rank 0's is used", "of 8 ranks");
     }
 
@@ -313,15 +253,125 @@ class PyTorchTest {
         String labels =
                 ", \"In msg nelems\": 1000000, \"dtype\": \"BFloat16\", \"Process Group Ranks\": \"[0, 1]\", \"Collective name\": ";
         write(
-                new Trace(0)
+                new KinetoTrace(0)
                         .compute(0, 0, 1000)
                         .kernel("ncclDevKernel_SendRecv", 20, 10, 1000, 1100, labels + "\"send\""),
-                new Trace(0)
+                new KinetoTrace(0)
                         .kernel("ncclDevKernel_SendRecv", 20, 0, 0, 1100, labels + "\"recv\"")
                         .waitForCollective(10)
                         .compute(20, 1100, 1400));
         assertThat(micros(folder, "--replay")).isCloseTo(1400, within(1e-3));
         assertThat(onSlowNetwork()).isCloseTo(1000 + 2000 + 300, within(1e-3));
+    }
+
+    /** PyTorch gives the peer's global rank in the arguments, and its place in the group in the range's name. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void sendsInSubgroupsFindTheirPeers(boolean global) throws IOException {
+        KinetoTrace[] ranks = new KinetoTrace[6];
+        for (int first = 0; first < 2; first++) {
+            int last = first + 4;
+            String labels = ", \"In msg nelems\": 500000, \"dtype\": \"Float\", \"Process Group Ranks\": \""
+                    + List.of(first, first + 2, last) + "\", \"Collective name\": ";
+            ranks[first] = new KinetoTrace(0)
+                    .compute(0, 0, 700)
+                    .event("user_annotation", "nccl:send 0->2", 9, 5, "")
+                    .kernel(
+                            "ncclDevKernel_SendRecv",
+                            20,
+                            10,
+                            700,
+                            900,
+                            labels + "\"send\"" + (global ? ", \"Dst Rank\": " + last : ""));
+            ranks[first + 2] = new KinetoTrace(0).compute(0, 0, 100);
+            ranks[last] = new KinetoTrace(0)
+                    .event("user_annotation", "nccl:recv 2<-0", 0, 5, "")
+                    .kernel(
+                            "ncclDevKernel_SendRecv",
+                            20,
+                            0,
+                            0,
+                            900,
+                            labels + "\"recv\"" + (global ? ", \"Src Rank\": " + first : ""))
+                    .waitForCollective(10)
+                    .compute(20, 900, 1000);
+        }
+        write(ranks);
+        assertThat(micros(folder, "--replay")).isCloseTo(1000, within(1e-3));
+        assertThat(onSlowNetwork()).isCloseTo(700 + 2000 + 100, within(1e-3));
+    }
+
+    /** The makers' peaks: 312 TFLOP/s and 2,039 GB/s for the A100, and 989 and 3,350 for the H100. */
+    @Test
+    void kernelsAreRepricedForTheMachinesGpu() throws IOException {
+        write(new KinetoTrace(0)
+                .compute(0, 0, 9000)
+                .kernel("add", 7, 1, 9000, 13_000, "")
+                .event("gpu_memcpy", "Memcpy DtoH (Device -> Pinned)", 13_000, 500, "\"stream\": 7, \"correlation\": 3")
+                .call("cudaMemcpyAsync", 2, 1));
+        double onH100 = 9000 * 312.0 / 989 + 4000 * 2039.0 / 3350 + 500;
+        assertThat(micros(folder, "--machine", "dgx-h100")).isCloseTo(onH100, within(1e-3));
+        assertThat(micros(folder, "--machine", "dgx-b200", "--set", "trace.gpu=h100"))
+                .isCloseTo(onH100, within(1e-3));
+        assertThat(micros(folder, "--machine", "dgx-a100")).isCloseTo(13_500, within(1e-3));
+        assertThat(micros(folder, "--machine", "dgx-h100", "--compute", "recorded"))
+                .isCloseTo(13_500, within(1e-3));
+        assertThat(onSlowNetwork()).as("a machine that describes no device").isCloseTo(13_500, within(1e-3));
+        Path stored = folder.resolve(".run.orrery");
+        json("graph", "convert", folder, stored);
+        assertThat(micros(stored, "--machine", "dgx-h100")).isCloseTo(onH100, within(1e-3));
+    }
+
+    /** The importer and the presets each hold the makers' peaks, and must not drift apart. */
+    @ParameterizedTest
+    @CsvSource({
+        "Tesla V100-SXM2-32GB,dgx-v100",
+        "NVIDIA A100-SXM4-80GB,dgx-a100",
+        "NVIDIA H100 80GB HBM3,dgx-h100",
+        "NVIDIA H200,dgx-h200",
+        "NVIDIA B200,dgx-b200",
+        "NVIDIA GB200,gb200-nvl72"
+    })
+    void aTraceKeepsItsTimesOnItsOwnGpu(String gpu, String machine) throws IOException {
+        String text = new KinetoTrace(0)
+                .compute(0, 0, 1000)
+                .kernel("add", 7, 1, 1000, 2000, "")
+                .kernel("volta_sgemm_128x64_nn", 7, 2, 2000, 3000, "")
+                .kernel("volta_dgemm_64x64_nn", 7, 3, 3000, 4000, "")
+                .json(0, 1);
+        Path file = Files.writeString(folder.resolve("t.json"), text.replace("NVIDIA A100-SXM4-80GB", gpu));
+        assertThat(micros(file, "--machine", machine)).isCloseTo(4000, within(1e-3));
+    }
+
+    @Test
+    void anyAmountOfMetadataMayComeFirst() throws IOException {
+        String text = new KinetoTrace(0).compute(0, 0, 250).json(0, 1);
+        Path file = Files.writeString(
+                folder.resolve("t.json"),
+                "{\"config\": {\"sizes\": [" + "4096, ".repeat(40_000) + "1]}, " + text.substring(1));
+        assertThat(micros(file, "--replay")).isCloseTo(250, within(1e-3));
+        assertThat(json("trace", "profile", file).get("seconds").asDouble()).isCloseTo(250e-6, within(1e-12));
+    }
+
+    @Test
+    void aRunOnCpusIsItsOutermostOperatorsAndGloosCollectives() throws IOException {
+        Function<Long, KinetoTrace> rank = work -> new KinetoTrace(0)
+                .event("cpu_op", "aten::linear", 0, work, "")
+                .event("cpu_op", "aten::addmm", 5, work - 10, "")
+                .event("cpu_op", "c10d::allreduce_", work, 30, "")
+                .event(
+                        "user_annotation",
+                        "gloo:all_reduce",
+                        work + 30,
+                        3400 - work - 30,
+                        "\"Input type\": [\"float\"], \"Input Dims\": [[500, 500]]")
+                .event("cpu_op", "aten::add_", 3400, 200, "");
+        write(rank.apply(2000L), rank.apply(3000L));
+        assertThat(micros(folder, "--replay")).isCloseTo(3600, within(1e-3));
+        assertThat(onSlowNetwork()).isCloseTo(3000 + 30 + 1000 + 200, within(1e-3));
+        JsonNode early = json("trace", "profile", folder).at("/pes/0");
+        assertThat(early.get("busy_seconds").asDouble()).isCloseTo((2000 + 370 + 200) * 1e-6, within(1e-12));
+        assertThat(early.get("wait_seconds").asDouble()).isCloseTo(1000e-6, within(1e-12));
     }
 
     @Test
@@ -397,7 +447,7 @@ class PyTorchTest {
     }
 
     private static RankTrace read(Path file) {
-        return KinetoReader.read(InputFile.of(file), KinetoReader.COMMUNICATION, new Warnings(), Progress.NONE);
+        return KinetoReader.read(InputFile.of(file), List.of(), new Warnings(), Progress.NONE);
     }
 
     private static String overlap(GpuTime time) {

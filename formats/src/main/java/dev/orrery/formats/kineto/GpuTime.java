@@ -24,7 +24,7 @@ public record GpuTime(long span, long idle, long compute, long communication, lo
                 span - union(all, each -> true),
                 compute,
                 communication,
-                compute + communication - union(all, Activity::kernel));
+                compute + communication - union(all, each -> each.kernel() || each.communication() != null));
     }
 
     private static long union(List<Activity> byStart, Predicate<Activity> counted) {

@@ -1,6 +1,8 @@
 package dev.orrery.formats.kineto;
 
+import dev.orrery.formats.kineto.RankTrace.Activity;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.UnreadTraces;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
@@ -9,42 +11,63 @@ import dev.orrery.model.workload.IntList;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads PyTorch profiler traces as streams. Memory follows the GPU's work and the API calls, not the file. */
 public final class KinetoReader {
-    /** The kernels of NCCL and of its port to ROCm. */
-    public static final Pattern COMMUNICATION = Pattern.compile("(?i)^(void )?(nccl|rccl|msccl)");
+    private static final Set<String> OWN_KEYS = Set.of("traceEvents", "deviceProperties", "distributedInfo");
 
     private static final Pattern SIGNATURE = Pattern.compile("\"(traceEvents|deviceProperties|distributedInfo)\"\\s*:");
     private static final Pattern NUMBER = Pattern.compile("(\\d{1,7})(?!.*\\d)");
 
     private final LenientJson json;
     private final Linker linker;
+    /** What a second reading looks for, in a trace that has no GPU work. */
+    private final @Nullable CpuOperators operators;
+
     private int rank = -1;
     private int worldSize;
     private String gpu = "";
     private long base;
     private long eventCount;
 
-    private KinetoReader(LenientJson json, Linker linker) {
+    private KinetoReader(LenientJson json, Linker linker, @Nullable CpuOperators operators) {
+        this.operators = operators;
         this.json = json;
         this.linker = linker;
     }
 
     public static boolean recognises(InputFile file) {
         String head = file.headText(1 << 14).stripLeading();
-        return head.startsWith("{") && SIGNATURE.matcher(head).find();
+        return head.startsWith("{") && (SIGNATURE.matcher(head).find() || hasOwnKey(file));
+    }
+
+    /** Any amount of the user's own metadata may come first. */
+    private static boolean hasOwnKey(InputFile file) {
+        try (BufferedReader in = file.reader()) {
+            LenientJson json = new LenientJson(in, file.name(), Progress.NONE);
+            for (json.expect('{'); json.more('}'); json.skip()) {
+                if (OWN_KEYS.contains(json.key())) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException | Problem notJson) {
+            return false;
+        }
     }
 
     /** The traces among some files, by rank. */
     public static SortedMap<Integer, RankTrace> readAll(
-            List<InputFile> files, Pattern communication, Warnings warnings, Progress progress) {
+            List<InputFile> files, List<String> communication, Warnings warnings, Progress progress) {
         List<InputFile> own = files.stream().filter(KinetoReader::recognises).toList();
         if (own.size() < files.size()) {
             warnings.add(
@@ -62,20 +85,25 @@ public final class KinetoReader {
                                 + ". Keep one trace of each rank in the folder, all of the same steps.");
             }
             if (trace.activities().isEmpty()) {
+                UnreadTraces.refuse(List.of(file));
                 throw Problem.badInput(
                         "NO_GPU_WORK",
                         file.name()
-                                + ": the trace has no GPU kernel or copy. Record it with activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA].");
+                                + ": the trace has no GPU kernel or copy, and is not of a run on CPUs alone. Record it with torch.profiler and activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA].");
+            }
+            if (!trace.usesGpu()) {
+                warnings.add(
+                        "The trace has no GPU work, so its operators are taken to run on the CPU. If they ran on a GPU, record with ProfilerActivity.CUDA too.");
             }
         }
         return traces;
     }
 
-    /** Kernels in whose names the pattern is found count as communication. */
-    public static RankTrace read(InputFile file, Pattern communication, Warnings warnings, Progress progress) {
+    /** Kernels whose names hold one of the given texts count as communication too. */
+    public static RankTrace read(InputFile file, List<String> communication, Warnings warnings, Progress progress) {
         try (BufferedReader in = file.reader()) {
-            KinetoReader reader =
-                    new KinetoReader(new LenientJson(in, file.name(), progress), new Linker(communication));
+            KinetoReader reader = new KinetoReader(
+                    new LenientJson(in, file.name(), progress), new Linker(new KernelNames(communication)), null);
             reader.readDocument();
             if (!reader.json.ended()) {
                 warnings.add(file.name()
@@ -87,17 +115,34 @@ public final class KinetoReader {
             }
             Limit.RANKS.check(Math.max(reader.rank + 1L, reader.worldSize), file.name());
             Linker linker = reader.linker;
+            boolean onGpu = linker.drivesGpu();
+            List<Activity> activities =
+                    new ArrayList<>(onGpu ? linker.activities(reader.base) : cpuWork(file, linker, progress));
+            if (!onGpu || !activities.isEmpty()) {
+                activities.addAll(linker.hostCollectives(reader.base));
+            }
+            activities.sort(Comparator.comparingLong(Activity::launched));
             return new RankTrace(
                     file.name(),
                     reader.rank,
                     reader.worldSize,
-                    reader.gpu,
+                    onGpu ? reader.gpu : "",
                     reader.eventCount,
-                    linker.activities(reader.base),
+                    activities,
                     linker.waits(reader.base),
                     linker.steps(reader.base));
         } catch (IOException e) {
             throw file.unreadable(e);
+        }
+    }
+
+    /** Operators are most of a trace, so they are kept only once it is known that nothing else is work. */
+    private static List<Activity> cpuWork(InputFile file, Linker linker, Progress progress) throws IOException {
+        try (BufferedReader in = file.reader()) {
+            CpuOperators operators = new CpuOperators();
+            KinetoReader reader = new KinetoReader(new LenientJson(in, file.name(), progress), linker, operators);
+            reader.readDocument();
+            return operators.activities(reader.base);
         }
     }
 
@@ -141,9 +186,10 @@ public final class KinetoReader {
 
     private void readEvents() throws IOException {
         RawEvent event = new RawEvent();
-        Predicate<RawEvent> matters = linker::matters;
+        Predicate<RawEvent> matters = operators == null ? linker::matters : operators::matters;
+        Predicate<RawEvent> taken = operators == null ? linker::add : operators::add;
         for (json.expect('['); json.more(']'); eventCount++) {
-            if (event.read(json, matters) && !linker.add(event)) {
+            if (event.read(json, matters) && !taken.test(event)) {
                 throw json.fault("\"" + event.name + "\" lacks ts or dur, or its dur is negative");
             }
         }

@@ -12,15 +12,26 @@ record Labels(
         String group,
         String members,
         int groupSize,
-        int peer) {
-    static final Labels NONE = new Labels("", "", -1, -1, "", "", 0, -1);
+        int peer,
+        int peerPlace) {
+    static final Labels NONE = new Labels("", "", -1, -1, "", "", 0, -1, -1);
 
     private static final Pattern PEER = Pattern.compile("nccl:(?:send \\d+->|recv \\d+<-)(\\d{1,9})");
 
+    /** Whether a range on the host is a library's account of a collective, with its operation and size. */
+    static boolean isLibraryRange(String name) {
+        return name.startsWith("nccl:") || name.startsWith("xccl:") || isHostCollective(name);
+    }
+
+    /** Whether such a range is the communication itself, and not only its launch. */
+    static boolean isHostCollective(String name) {
+        return name.startsWith("gloo:") || name.startsWith("mpi:");
+    }
+
     static Labels of(RawEvent e) {
         Matcher named = PEER.matcher(e.name);
-        String operation = e.operation.isEmpty() && e.name.startsWith("nccl:")
-                ? e.name.substring(5).replaceAll(" .*", "")
+        String operation = e.operation.isEmpty() && isLibraryRange(e.name)
+                ? e.name.substring(e.name.indexOf(':') + 1).replaceAll(" .*", "")
                 : e.operation;
         return new Labels(
                 operation,
@@ -30,7 +41,8 @@ record Labels(
                 e.group,
                 e.members,
                 e.groupSize,
-                named.matches() ? Integer.parseInt(named.group(1)) : e.peer);
+                e.peer,
+                named.matches() ? Integer.parseInt(named.group(1)) : -1);
     }
 
     /** These, with what they lack taken from others. */
@@ -45,6 +57,7 @@ record Labels(
                 grouped.group,
                 grouped.members,
                 grouped.groupSize,
-                peer < 0 ? other.peer : peer);
+                peer < 0 ? other.peer : peer,
+                peerPlace < 0 ? other.peerPlace : peerPlace);
     }
 }

@@ -6,8 +6,8 @@ import dev.orrery.formats.kineto.RankTrace.Range;
 import dev.orrery.formats.kineto.RankTrace.Wait;
 import dev.orrery.model.workload.IntList;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -16,15 +16,17 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the events that matter, which come in any order, and ties GPU work to the host calls behind it. */
 final class Linker {
+    private static final long FIRST_HOST_CHANNEL = 1L << 62;
     private static final Pattern RANKS = Pattern.compile("\\d{1,9}");
     /** Calls that neither launch nor wait. They are half of all. */
     private static final Pattern QUERY = Pattern.compile("[a-z]Get|Query|IsCapturing|Occupancy|SetAttribute|PeekAt");
 
-    private static final String STEP = "ProfilerStep#";
+    static final String STEP = "ProfilerStep#";
 
     /** An event's category, in the spelling of any release. */
     private enum Kind {
@@ -58,6 +60,8 @@ final class Linker {
             long correlation,
             @Nullable Labels labels) {}
 
+    private record HostCollective(String name, long start, long end, Labels labels) {}
+
     private record Sync(long stream, long awaited, long recording) {}
 
     private record Operator(long start, long end, Labels labels) {}
@@ -79,8 +83,8 @@ final class Linker {
         }
     }
 
-    private final Pattern communication;
-    private final Map<String, Boolean> communicates = new HashMap<>();
+    private final KernelNames names;
+    private final List<HostCollective> hostCollectives = new ArrayList<>();
     private final Map<String, Boolean> queries = new HashMap<>();
     private final Long2ObjectOpenHashMap<Call> calls = new Long2ObjectOpenHashMap<>();
     private final Long2ObjectOpenHashMap<Sync> syncs = new Long2ObjectOpenHashMap<>();
@@ -89,11 +93,21 @@ final class Linker {
     private final Operators library = new Operators();
     private final Operators parameters = new Operators();
     private final Operators requests = new Operators();
+    /** The operators of symmetric memory and of vLLM's all-reduce. */
+    private final Operators custom = new Operators();
+
     private final Map<String, IntList> declared = new HashMap<>();
     private final Map<String, IntList> spelt = new HashMap<>();
 
-    Linker(Pattern communication) {
-        this.communication = communication;
+    Linker(KernelNames names) {
+        this.names = names;
+    }
+
+    /** Whether the host called on a GPU, whether or not the GPU's side was recorded. */
+    boolean drivesGpu() {
+        return !work.isEmpty()
+                || !library.byThread.isEmpty()
+                || calls.values().stream().anyMatch(call -> call.name.contains("Launch"));
     }
 
     void declareGroup(String name, IntList members) {
@@ -108,21 +122,24 @@ final class Linker {
                     case CALL ->
                         !queries.computeIfAbsent(
                                 e.name, name -> QUERY.matcher(name).find());
-                    case OPERATOR -> operatorsOf(e.name) != null || e.name.startsWith(STEP);
+                    case OPERATOR ->
+                        operatorsOf(e.name) != null || e.name.startsWith(STEP) || Labels.isHostCollective(e.name);
                     case OTHER -> false;
                 };
     }
 
     /** Takes an event that matters, unless it is GPU work whose times are impossible. */
     boolean add(RawEvent e) {
-        boolean timed = e.start != RawEvent.ABSENT && e.nanos >= 0;
+        boolean timed = e.isTimed();
         Kind kind = Kind.of(e.category);
         switch (kind) {
             case KERNEL, COPY -> {
                 boolean kernel = kind == Kind.KERNEL;
+                KernelNames.Sign sign = names.signOf(e.name);
                 boolean talks = kernel
-                        && communicates.computeIfAbsent(
-                                e.name, name -> communication.matcher(name).find());
+                        ? sign == KernelNames.Sign.COMMUNICATES
+                                || (sign == KernelNames.Sign.NONE && !e.operation.isEmpty())
+                        : e.name.contains("PtoP");
                 work.add(new Work(
                         e.name,
                         kernel,
@@ -169,18 +186,47 @@ final class Linker {
             Call call = calls.get(w.correlation);
             long launched =
                     nextLaunch.merge(w.stream, call == null ? w.start : Math.min(call.start, w.start), Math::min);
+            Labels labels =
+                    w.labels == null && w.kernel && isLaunchedToCommunicate(w.name, call) ? Labels.NONE : w.labels;
             all[i] = new Activity(
                     w.name,
                     w.kernel,
+                    false,
                     w.stream,
                     base + w.start,
                     base + w.end,
                     base + launched,
                     call == null ? null : new Range(call.name, base + call.start, base + call.end),
-                    w.labels == null ? null : describe(w.labels, call));
+                    labels == null ? null : describe(labels, w.kernel ? call : null));
         }
-        Arrays.sort(all, Comparator.comparingLong(Activity::launched));
         return List.of(all);
+    }
+
+    /** Collectives that overlap get a stream each. */
+    List<Activity> hostCollectives(long base) {
+        hostCollectives.sort(Comparator.comparingLong(HostCollective::start));
+        LongArrayList freeFrom = new LongArrayList();
+        List<Activity> all = new ArrayList<>();
+        for (HostCollective each : hostCollectives) {
+            int stream = 0;
+            while (stream < freeFrom.size() && freeFrom.getLong(stream) > each.start) {
+                stream++;
+            }
+            freeFrom.size(Math.max(freeFrom.size(), stream + 1));
+            freeFrom.set(stream, each.end);
+            long start = base + each.start;
+            all.add(new Activity(
+                    each.name,
+                    true,
+                    true,
+                    FIRST_HOST_CHANNEL + stream,
+                    start,
+                    base + each.end,
+                    start,
+                    null,
+                    describe(each.labels, null)));
+        }
+        return all;
     }
 
     List<Wait> waits(long base) {
@@ -233,16 +279,29 @@ final class Linker {
 
     private void addOperator(RawEvent e) {
         Operators own = operatorsOf(e.name);
-        if (own != null) {
+        if (Labels.isHostCollective(e.name)) {
+            hostCollectives.add(new HostCollective(e.name, e.start, e.start + e.nanos, Labels.of(e)));
+        } else if (own != null) {
             own.add(e);
         } else {
             steps.add(new Range(e.name, e.start, e.start + e.nanos));
         }
     }
 
+    private boolean isLaunchedToCommunicate(String kernel, @Nullable Call call) {
+        return call != null
+                && names.signOf(kernel) == KernelNames.Sign.NONE
+                && Stream.of(library, parameters, custom)
+                        .anyMatch(kind ->
+                                kind.around(call.thread, call.start, call.start).isPresent());
+    }
+
     private @Nullable Operators operatorsOf(String name) {
-        if (name.startsWith("nccl:")) {
+        if (Labels.isLibraryRange(name)) {
             return library;
+        }
+        if (name.startsWith("symm_mem::") || name.startsWith("_C_custom_ar::")) {
+            return custom;
         }
         return name.equals("record_param_comms") ? parameters : name.startsWith("c10d::") ? requests : null;
     }
@@ -281,6 +340,7 @@ final class Linker {
                 all.group(),
                 members,
                 all.groupSize(),
-                all.peer());
+                all.peer(),
+                all.peerPlace());
     }
 }

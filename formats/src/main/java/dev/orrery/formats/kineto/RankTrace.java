@@ -6,7 +6,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one process's trace says of its GPU. Times are nanoseconds on its host's clock.
+ * What one process's trace says of its GPU, or else of its CPU. Times are nanoseconds on its host's clock.
  *
  * @param rank -1 if the file gives none
  * @param worldSize 0 if the file gives none
@@ -23,11 +23,18 @@ public record RankTrace(
         List<Activity> activities,
         List<Wait> waits,
         List<Range> steps) {
+    /** Up to so many nanoseconds, a pause after a launch is the ordinary cost of starting work. */
+    public static final long LAUNCH_LATENCY = 20_000;
+
+    public boolean usesGpu() {
+        return activities.stream().anyMatch(each -> !each.onHost());
+    }
+
     /** A named time on the host. */
     public record Range(String name, long start, long end) {}
 
     /**
-     * A kernel, a copy or a fill.
+     * A kernel, a copy or a fill; or on the host, an operator or a collective such as gloo's.
      *
      * @param stream the device in the upper half, and its stream in the lower
      * @param launched when its launch call began, but no later than that of the next on its stream
@@ -36,6 +43,7 @@ public record RankTrace(
     public record Activity(
             String name,
             boolean kernel,
+            boolean onHost,
             long stream,
             long start,
             long end,
@@ -44,6 +52,11 @@ public record RankTrace(
             @Nullable Communication communication) {
         public long nanos() {
             return end - start;
+        }
+
+        /** When the host had handed it over. */
+        public long issued() {
+            return call == null ? launched : Math.max(launched, call.end());
         }
     }
 
@@ -54,7 +67,8 @@ public record RankTrace(
      * @param elements this rank's input, or -1
      * @param members the group's global ranks, or none if they were not recorded
      * @param groupSize 0 if it was not recorded
-     * @param peer for a send or a receive, the other end's place in the group, or -1
+     * @param peer for a send or a receive, the other end's global rank, or -1
+     * @param peerPlace its place in the group, or -1
      */
     public record Communication(
             String operation,
@@ -64,7 +78,8 @@ public record RankTrace(
             String group,
             IntList members,
             int groupSize,
-            int peer) {
+            int peer,
+            int peerPlace) {
         /** The bytes of one element, or 0 for a type that is not known. */
         public int elementBytes() {
             String plain = type.toLowerCase(Locale.ROOT).replace("c10::", "");

@@ -58,13 +58,17 @@ final class RawEvent {
         return matters.test(this);
     }
 
+    boolean isTimed() {
+        return start != ABSENT && nanos >= 0;
+    }
+
     private void readArguments(LenientJson json) throws IOException {
         if (json.peek() != '{') {
             json.skip();
             return;
         }
         // A file that was saved again may have its arguments before the name.
-        boolean shapes = name.isEmpty() || name.startsWith("nccl:");
+        boolean shapes = name.isEmpty() || Labels.isLibraryRange(name);
         json.expect('{');
         while (json.more('}')) {
             String key = json.key();

@@ -40,8 +40,16 @@ public final class LogReader {
         record.counters = new long[symbols.counters().size()];
     }
 
-    /** Hands each record to the consumer, which must not keep it. */
+    /** Hands each record to the consumer, which must not keep it. Entries never nest in what it gets. */
     public static void read(InputFile file, Symbols symbols, LineWarnings warnings, Consumer<LogRecord> consumer) {
+        scan(
+                file,
+                symbols,
+                warnings,
+                new NestedEntries(again -> scan(file, symbols, new LineWarnings(""), again), consumer));
+    }
+
+    private static void scan(InputFile file, Symbols symbols, LineWarnings warnings, Consumer<LogRecord> consumer) {
         try (Lines lines = new Lines(file)) {
             new LogReader(symbols, lines).readAll(warnings, consumer);
         } catch (IOException e) {

@@ -7,6 +7,8 @@ public final class LogRecord {
     public static final int END_PROCESSING = 3;
     public static final int BEGIN_COMPUTATION = 6;
     public static final int END_COMPUTATION = 7;
+    public static final int BEGIN_IDLE = 14;
+    public static final int END_IDLE = 15;
     public static final int BROADCAST = 20;
     public static final int MULTICAST = 21;
     public static final int BRACKET = 100;
@@ -48,6 +50,21 @@ public final class LogRecord {
     public double value;
     public double userTime;
     public String text = "";
+
+    /** Whether this begin goes on with an entry that was interrupted. */
+    public boolean resumed;
+
+    /** Becomes the begin of a later piece of the same execution, which no message starts. */
+    void continueFrom(LogRecord begin) {
+        resumed = true;
+        event = pe = -1;
+        line = begin.line;
+        id = begin.id;
+        messageType = begin.messageType;
+        indexCount = begin.indexCount;
+        indexes = indexes.length < indexCount ? new int[indexCount] : indexes;
+        System.arraycopy(begin.indexes, 0, indexes, 0, indexCount);
+    }
 
     void clear() {
         time = event = bytes = duration = count = receiveTime = cpuTime = 0;

@@ -37,6 +37,7 @@ public record Symbols(
     public static final List<String> ATTRIBUTES =
             List.of("MACHINE", "SMPMODE", "USERNAME", "HOSTNAME", "COMMANDLINE", "TIMESTAMP", "CHARMVERSION");
 
+    private static final Pattern SMP_MODE = Pattern.compile("([1-9]\\d{0,8})\\s+([1-9]\\d{0,8})");
     private static final Pattern CHARE = Pattern.compile("(\\d+)\\s+(.*?)(?:\\s(-?\\d+))?");
     private static final Pattern ENTRY = Pattern.compile("\\S+\\s+(\\d+)\\s(.*)\\s(-?\\d+)\\s+(-?\\d+)");
 
@@ -76,6 +77,12 @@ public record Symbols(
         }
         warnings.addAll(faults.toList());
         return parser.symbols();
+    }
+
+    /** The PEs below this do the program's work. In SMP mode the rest are communication threads. */
+    public static long workerCount(Map<String, String> attributes) {
+        Matcher mode = SMP_MODE.matcher(attributes.getOrDefault("SMPMODE", ""));
+        return mode.matches() ? Long.parseLong(mode.group(1)) * Long.parseLong(mode.group(2)) : Long.MAX_VALUE;
     }
 
     /** How many numbers give the object's index where this entry begins. */

@@ -51,8 +51,8 @@ final class NodeWriter {
         double start = start(after);
         double end = start + seconds;
         boolean onHost = work.category().equals(Workload.HOST);
-        if (onHost) {
-            // ASTRA-sim runs one computation at a time, so the host keeps only the time that the device does not hide.
+        if (onHost || work.category().equals(Workload.PAUSE)) {
+            // ASTRA-sim runs one computation at a time, so these keep only the time that the device does not hide.
             seconds = Math.max(0, end - Math.max(start, busyUntil));
         }
         busyUntil = Math.max(busyUntil, end);

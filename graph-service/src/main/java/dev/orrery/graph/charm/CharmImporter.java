@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
 
 /**
  * A Charm++ run, from its Projections logs. Each PE repeats its executions in their recorded order, and where it
- * waited for a message it waits for that message again.
+ * waited for a message it waits for that message again. Communication threads are a part of the network, not ranks.
  */
 public final class CharmImporter implements Importer {
     @Override
@@ -59,7 +59,7 @@ public final class CharmImporter implements Importer {
                     "NO_VERSION",
                     table.name() + ": no VERSION line tells the layout of the logs. Add the run's own .sts file.");
         }
-        SortedMap<Integer, PeLog> logs = new TreeMap<>();
+        SortedMap<Integer, PeLog> all = new TreeMap<>();
         run.logs().forEach((pe, file) -> {
             PeLog log = new PeLog();
             LineWarnings faults = new LineWarnings(file.name() + ":");
@@ -68,24 +68,27 @@ public final class CharmImporter implements Importer {
                     symbols,
                     faults,
                     log.andThen(record -> progress.report(
-                            "reading logs", logs.size(), run.logs().size())));
+                            "reading logs", all.size(), run.logs().size())));
             warnings.addAll(faults.toList());
             if (!log.marks.isEmpty()) {
-                logs.put(pe, log);
+                all.put(pe, log);
             }
         });
+        PeClocks.align(all, warnings, progress);
+        int workers = (int) Math.min(Integer.MAX_VALUE, Symbols.workerCount(symbols.attributes()));
+        SortedMap<Integer, PeLog> logs = all.headMap(workers);
         long origin = logs.values().stream()
                 .mapToLong(log -> log.marks.get(0).time())
                 .min()
                 .orElseThrow(() -> noLogs(table));
-        int count = Math.max(symbols.peCount(), logs.lastKey() + 1);
+        int count = Math.max(Math.min(workers, symbols.peCount()), logs.lastKey() + 1);
         if (logs.size() < count) {
             warnings.add("Only " + logs.size() + " of " + count
                     + " PEs have a log. The others do nothing, and their messages are left out.");
         }
         warnings.add(
                 "Each PE keeps its recorded order of executions and their times, on any machine. For other processors, add --set charm.speed=2 or the like.");
-        Deliveries deliveries = new Deliveries(logs, symbols, warnings, progress);
+        Deliveries deliveries = new Deliveries(all, workers, symbols, warnings, progress);
         RankPrograms programs = new RankPrograms();
         logs.forEach((pe, log) -> {
             programs.add(new Chain(pe, log.marks, symbols, deliveries, speed).build(origin, progress), pe);
@@ -159,7 +162,7 @@ public final class CharmImporter implements Importer {
                     : draft.add(
                             Instruction.of(Opcode.DELAY, name)
                                     .seconds(micros / 1e6)
-                                    .category(works ? "" : Workload.HOST),
+                                    .category(works ? "" : Workload.PAUSE),
                             last);
         }
 

@@ -27,11 +27,14 @@ final class Deliveries {
 
     private final Map<Place, List<Delivery>> sent = new HashMap<>();
     private final Map<Place, Delivery> received = new HashMap<>();
+    private final int workers;
     private long unexplained;
     private long early;
 
-    Deliveries(SortedMap<Integer, PeLog> logs, Symbols symbols, Warnings warnings, Progress progress) {
-        logs.forEach((pe, log) -> find(pe, log.marks, logs, symbols, progress));
+    /** The PEs from {@code workers} on are communication threads. */
+    Deliveries(SortedMap<Integer, PeLog> logs, int workers, Symbols symbols, Warnings warnings, Progress progress) {
+        this.workers = workers;
+        logs.headMap(workers).forEach((pe, log) -> find(pe, log.marks, logs, symbols, progress));
         if (unexplained > 0) {
             warnings.add(
                     "Some executions (" + unexplained
@@ -39,7 +42,7 @@ final class Deliveries {
         }
         if (early > 0) {
             warnings.add("Some messages (" + early
-                    + " in all) arrive no later than they were sent, as the PEs' clocks differ, and are left out.");
+                    + " in all) arrive before they were sent, however the PEs' clocks are shifted, and are left out.");
         }
     }
 
@@ -62,22 +65,37 @@ final class Deliveries {
                     || (entry != null && entry.name().equals("dummy_thread_ep"))) {
                 continue;
             }
-            PeLog sender = logs.getOrDefault(begin.source(), new PeLog());
-            int at = sender.sends.getOrDefault(begin.message(), -1);
-            Place origin = new Place(begin.source(), at);
+            Mark first = asFirstSent(begin, logs);
+            PeLog sender = logs.getOrDefault(first.source(), new PeLog());
+            int at = first.source() < workers ? sender.sends.getOrDefault(first.message(), -1) : -1;
+            Place origin = new Place(first.source(), at);
             // Constructors carry stale numbers, and old runtimes send to an entry that only delivers.
             if (at < 0
                     || (sender.marks.get(at).entry() != begin.entry()
                             && sender.marks.get(at).bytes() != begin.bytes())) {
                 unexplained++;
-            } else if (sender.marks.get(at).time() >= begin.time()) {
+            } else if (sender.marks.get(at).time() > begin.time()) {
                 early++;
-            } else if (delivered.add(origin)) {
+            } else if (first.source() != pe && delivered.add(origin)) {
                 Delivery delivery = deliver(origin, sender.marks.get(at), pe, marks, i);
                 sent.computeIfAbsent(origin, unseen -> new ArrayList<>(1)).add(delivery);
                 received.put(new Place(pe, i), delivery);
             }
         }
+    }
+
+    /** The begin that names a worker's send: a message passes the communication threads of up to two nodes. */
+    private Mark asFirstSent(Mark begin, Map<Integer, PeLog> logs) {
+        Mark named = begin;
+        for (int hop = 0; hop < 2 && named.source() >= workers; hop++) {
+            PeLog relay = logs.getOrDefault(named.source(), new PeLog());
+            int at = relay.sends.getOrDefault(named.message(), -1);
+            while (at >= 0 && relay.marks.get(at).sends()) {
+                at--;
+            }
+            named = at < 0 ? named : relay.marks.get(at);
+        }
+        return named;
     }
 
     /** A PE waited if it idled, or if it was free before the message left. Otherwise the arrival is not recorded. */
@@ -91,9 +109,9 @@ final class Deliveries {
                 lastIdle = Math.max(lastIdle, free);
             }
         }
-        int to = lastIdle >= 0 && marks.get(lastIdle + 1).time() > send.time() ? lastIdle + 1 : begin;
+        int to = lastIdle >= 0 && marks.get(lastIdle + 1).time() >= send.time() ? lastIdle + 1 : begin;
         int from = firstIdle >= 0 ? firstIdle : free > 0 && marks.get(free).time() <= send.time() ? free : begin;
-        long micros = from == begin ? 1 : marks.get(to).time() - send.time();
+        long micros = from == begin ? 1 : Math.max(1, marks.get(to).time() - send.time());
         // Each message has a tag of its own, as the scheduler may run them in any order.
         return new Delivery(
                 origin.pe, pe, received.size() + 1L, marks.get(begin).entry(), send.bytes(), micros, from, to);

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What one PE's Projections log says of its messages and of how it spent the time between them, in microseconds. */
 final class PeLog implements Consumer<LogRecord> {
@@ -13,8 +14,6 @@ final class PeLog implements Consumer<LogRecord> {
     static final int OVERHEAD = -1;
 
     static final int IDLE = -2;
-    private static final int BEGIN_IDLE = 14;
-    private static final int END_IDLE = 15;
 
     /**
      * From this time on the PE does something else, or it sends.
@@ -38,11 +37,22 @@ final class PeLog implements Consumer<LogRecord> {
                 mark(record, true, record.id, -1);
             }
             case LogRecord.BEGIN_PROCESSING -> mark(record, false, Math.max(0, record.id), record.pe);
-            case BEGIN_IDLE -> mark(record, false, IDLE, -1);
-            case LogRecord.END_PROCESSING, END_IDLE, LogRecord.BEGIN_COMPUTATION, LogRecord.END_COMPUTATION ->
+            case LogRecord.BEGIN_IDLE -> mark(record, false, IDLE, -1);
+            case LogRecord.END_PROCESSING, LogRecord.END_IDLE, LogRecord.BEGIN_COMPUTATION, LogRecord.END_COMPUTATION ->
                 mark(record, false, OVERHEAD, -1);
             default -> {}
         }
+    }
+
+    @Nullable
+    Mark send(long message) {
+        Integer place = sends.get(message);
+        return place == null ? null : marks.get(place);
+    }
+
+    void shift(long micros) {
+        marks.replaceAll(
+                mark -> new Mark(mark.time + micros, mark.sends, mark.entry, mark.source, mark.message, mark.bytes));
     }
 
     private void mark(LogRecord record, boolean send, int entry, int source) {

@@ -1,7 +1,9 @@
 package dev.orrery.graph.pytorch;
 
+import dev.orrery.formats.kineto.Clocks;
 import dev.orrery.formats.kineto.GpuTime;
 import dev.orrery.formats.kineto.KinetoReader;
+import dev.orrery.formats.kineto.Meetings;
 import dev.orrery.formats.kineto.RankTrace;
 import dev.orrery.formats.kineto.RankTrace.Activity;
 import dev.orrery.graph.format.Importer;
@@ -16,7 +18,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.regex.Pattern;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
@@ -45,12 +47,19 @@ public final class PyTorchImporter implements Importer {
         RankTrace first = traces.values().iterator().next();
         keepOneIfUnlike(traces, settings, warnings);
         World world = new World(traces, settings, warnings);
-        Speeds speeds = Speeds.read(own, first.gpu(), warnings);
-        Meetings meetings = new Meetings(traces, world, warnings);
-        Map<Integer, Long> offsets = meetings.clockOffsets(traces.keySet());
+        String gpus = traces.values().stream().map(RankTrace::gpu).distinct().collect(Collectors.joining(" and "));
+        // One GPU's peaks cannot stand for those of a mixed run.
+        boolean alike = traces.values().stream()
+                        .map(trace -> Gpu.ofDevice(trace.gpu()))
+                        .distinct()
+                        .count()
+                == 1;
+        Speeds speeds = new Speeds(own, alike ? first.gpu() : "");
+        Meetings meetings = new Meetings(traces, warnings);
+        Collectives collectives = new Collectives(traces, meetings, world, warnings);
+        Clocks clocks = meetings.clocks();
         long origin = traces.entrySet().stream()
-                .mapToLong(each ->
-                        each.getValue().activities().get(0).launched() - offsets.getOrDefault(each.getKey(), 0L))
+                .mapToLong(each -> each.getValue().activities().get(0).launched() - clocks.offsetOf(each.getKey()))
                 .min()
                 .orElseThrow();
         GpuTime time = GpuTime.of(first);
@@ -60,11 +69,7 @@ public final class PyTorchImporter implements Importer {
             int[] ranks = world.ranksRunning(each.getKey());
             if (ranks.length > 0) {
                 RankGraph graph = new RankGraph(
-                        each.getKey(),
-                        each.getValue(),
-                        origin + offsets.getOrDefault(each.getKey(), 0L),
-                        meetings,
-                        speeds);
+                        each.getKey(), each.getValue(), origin + clocks.offsetOf(each.getKey()), collectives, speeds);
                 programs.add(graph.build(progress), ranks);
                 unexplained = Math.max(unexplained, graph.unexplainedNanos());
             }
@@ -74,31 +79,35 @@ public final class PyTorchImporter implements Importer {
                     + " with no cause that the trace shows. That time is kept on any machine.");
         }
         warnOfInference(traces.values(), warnings);
-        return programs.toWorkload("pytorch", world.size, warnings, attributes(first, time, meetings));
+        Map<String, String> attributes = new TreeMap<>(attributes(first, time, meetings));
+        attributes.put(Workload.RECORDED_GPU, gpus);
+        attributes.putAll(speeds.attributes());
+        return programs.toWorkload("pytorch", world.size, warnings, attributes);
     }
 
     /** Copies of traces that run different collectives would never match. */
     private static void keepOneIfUnlike(SortedMap<Integer, RankTrace> traces, Config settings, Warnings warnings) {
         World world = new World(traces, settings, new Warnings());
-        if (!world.isAsRecorded() && !new Meetings(traces, world, new Warnings()).areAlikeOn(traces.size())) {
+        if (!world.isAsRecorded()
+                && !new Collectives(traces, new Meetings(traces, new Warnings()), world, new Warnings())
+                        .areAlikeOn(traces.size())) {
             traces.tailMap(traces.firstKey() + 1).clear();
             warnings.add("The traces do not run the same collectives, so only rank " + traces.firstKey()
                     + "'s is used to stand for other ranks.");
         }
     }
 
-    private static Pattern communication(Config settings) {
-        String more = settings.find("communication").stream()
+    private static List<String> communication(Config settings) {
+        return settings.find("communication").stream()
                 .flatMap(names -> names.items().stream())
-                .map(name -> "|" + Pattern.quote(name.text()))
-                .collect(Collectors.joining());
-        return Pattern.compile(KinetoReader.COMMUNICATION.pattern() + more);
+                .map(Config::text)
+                .toList();
     }
 
     private static void warnOfInference(Collection<RankTrace> traces, Warnings warnings) {
         long orphans = traces.stream()
                 .flatMap(trace -> trace.activities().stream())
-                .filter(each -> each.call() == null)
+                .filter(each -> each.call() == null && !each.onHost())
                 .count();
         if (orphans > 0) {
             warnings.add("Some GPU activities (" + orphans
@@ -106,6 +115,7 @@ public final class PyTorchImporter implements Importer {
         }
         for (RankTrace trace : traces) {
             long[] streams = trace.activities().stream()
+                    .filter(each -> !each.onHost())
                     .mapToLong(Activity::stream)
                     .distinct()
                     .toArray();
@@ -124,12 +134,12 @@ public final class PyTorchImporter implements Importer {
         List<Activity> kernels = first.activities().stream()
                 .filter(each -> each.communication() != null)
                 .toList();
-        long transfer = kernels.stream().mapToLong(meetings::transferNanos).sum();
+        long transfer = kernels.stream()
+                .mapToLong(kernel -> meetings.of(kernel).transferNanos())
+                .sum();
         return Map.of(
                 Workload.PLATFORM,
-                "gpu",
-                "recorded_gpu",
-                first.gpu(),
+                first.usesGpu() ? "gpu" : "cpu",
                 "recorded_steps",
                 Integer.toString(first.steps().size()),
                 "recorded_span",

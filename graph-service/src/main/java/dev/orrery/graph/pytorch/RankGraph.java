@@ -32,20 +32,14 @@ import java.util.stream.Stream;
 final class RankGraph {
     /** From a launch call to the start of its work on an idle stream. */
     private static final long LAUNCH = 5_000;
-    /** Up to this, a pause on the device is the ordinary cost of starting work. */
-    private static final long PAUSE = 20_000;
+
+    private static final long PAUSE = RankTrace.LAUNCH_LATENCY;
     /** How far timestamps, which older traces round, may disagree. */
     private static final long SLACK = 2_000;
     /** With so much work queued, a slow launch call is waiting for room. */
     private static final int FULL_QUEUE = 500;
 
     private static final int HOST_STREAM = 0;
-
-    private record Placed(Activity activity, int position) {
-        long end() {
-            return activity.end();
-        }
-    }
 
     private static final class Queue {
         final int number;
@@ -62,7 +56,7 @@ final class RankGraph {
             int low = 0;
             for (int high = work.size(); low < high; ) {
                 int middle = (low + high) >>> 1;
-                if (time.applyAsLong(work.get(middle).activity) <= limit) {
+                if (time.applyAsLong(work.get(middle).activity()) <= limit) {
                     low = middle + 1;
                 } else {
                     high = middle;
@@ -79,7 +73,8 @@ final class RankGraph {
     }
 
     private final RankTrace trace;
-    private final Meetings meetings;
+    private final Collectives collectives;
+    private final HostWork hostWork;
     private final Speeds speeds;
     private final Draft draft;
     private final Map<Long, Queue> queues = new LinkedHashMap<>();
@@ -96,9 +91,10 @@ final class RankGraph {
     private long unexplained;
 
     /** The origin is the start of the replay, on this rank's clock. */
-    RankGraph(int rank, RankTrace trace, long origin, Meetings meetings, Speeds speeds) {
+    RankGraph(int rank, RankTrace trace, long origin, Collectives collectives, Speeds speeds) {
         this.trace = trace;
-        this.meetings = meetings;
+        this.collectives = collectives;
+        hostWork = new HostWork(trace.steps());
         this.speeds = speeds;
         draft = new Draft("rank " + rank);
         Map<Long, Long> busy = new TreeMap<>();
@@ -120,9 +116,16 @@ final class RankGraph {
             progress.report("linking", draft.size(), 0);
             while (nextWait < trace.waits().size()
                     && trace.waits().get(nextWait).end() <= activity.launched()) {
-                await(trace.waits().get(nextWait++));
+                Wait wait = trace.waits().get(nextWait++);
+                block(hostTime, wait.start(), hostWork.awaitedBy(wait.start()));
+                await(wait);
             }
-            launch(activity);
+            block(hostTime, activity.launched(), hostWork.awaitedBy(activity.launched()));
+            if (activity.onHost()) {
+                runOnHost(activity);
+            } else {
+                launch(activity);
+            }
         }
         return draft.build(1);
     }
@@ -188,6 +191,15 @@ final class RankGraph {
         }
     }
 
+    private void runOnHost(Activity activity) {
+        Queue queue = queueOf(activity.stream());
+        work(activity.start());
+        int previous = queue.work.isEmpty()
+                ? Draft.NONE
+                : queue.work.get(queue.work.size() - 1).position();
+        hostWork.add(place(activity, queue, host, previous));
+    }
+
     private void launch(Activity activity) {
         Queue queue = queueOf(activity.stream());
         Range call = activity.call();
@@ -206,7 +218,7 @@ final class RankGraph {
         }
         List<Placed> before = predecessors(activity, queue);
         long ready = before.stream().mapToLong(Placed::end).max().orElse(Long.MIN_VALUE);
-        long issued = call == null || blocksOnCopy ? activity.launched() : Math.max(activity.launched(), call.end());
+        long issued = blocksOnCopy ? activity.launched() : activity.issued();
         if (activity.start() - PAUSE > Math.max(ready, issued)) {
             // It started just as work on another stream ended, so it was waiting for that.
             Optional<Placed> cause = endedBy(Long.MAX_VALUE, activity.start() + SLACK)
@@ -223,15 +235,11 @@ final class RankGraph {
         int[] operands = IntStream.concat(IntStream.of(host), before.stream().mapToInt(Placed::position))
                 .toArray();
         long pause = Math.max(0, activity.start() - Math.max(ready, hostTime));
-        if (pause > PAUSE || (pause > 0 && activity.communication() != null)) {
+        if (pause > 0) {
             unexplained += pause > PAUSE ? pause : 0;
-            operands = new int[] {
-                draft.add(delay("device pause", queue.number, (double) pause).category(Workload.HOST), operands)
-            };
-            pause = 0;
+            operands = new int[] {draft.add(delay("device pause", queue.number, (double) pause), operands)};
         }
-        Placed placed = new Placed(activity, place(activity, queue, pause, operands));
-        queue.work.add(placed);
+        Placed placed = place(activity, queue, operands);
         if (activity.communication() != null) {
             unawaited.add(placed);
         } else {
@@ -242,18 +250,17 @@ final class RankGraph {
         }
     }
 
-    private int place(Activity activity, Queue queue, long pause, int[] operands) {
-        if (activity.communication() == null) {
-            return draft.add(
-                    delay(
-                            activity.name(),
-                            queue.number,
-                            (double) pause + (double) activity.nanos() / speeds.of(activity)),
-                    operands);
+    private Placed place(Activity activity, Queue queue, int... operands) {
+        List<Instruction.Builder> chain = activity.communication() == null
+                ? List.of(speeds.instruction(activity).stream(queue.number))
+                : collectives.instructions(activity, queue.number);
+        int[] last = operands;
+        for (Instruction.Builder instruction : chain) {
+            last = new int[] {draft.add(instruction, last)};
         }
-        Instruction.Builder recorded = delay(activity.name(), queue.number, (double) meetings.transferNanos(activity));
-        int position = draft.add(meetings.instruction(activity).orElse(recorded), operands);
-        return meetings.lacksSize(activity) ? draft.add(recorded, position) : position;
+        Placed placed = new Placed(activity, last[0]);
+        queue.work.add(placed);
+        return placed;
     }
 
     private List<Placed> predecessors(Activity activity, Queue queue) {
@@ -287,10 +294,10 @@ final class RankGraph {
             if (collective.end() > activity.start() + SLACK) {
                 continue;
             }
-            if (collective.activity.launched() >= stepStart) {
+            if (collective.activity().launched() >= stepStart) {
                 if (collectiveWaits > 0) {
                     collectiveWaits--;
-                } else if (eventWaits > 0 && meetings.isAllReduce(collective.activity)) {
+                } else if (eventWaits > 0 && collectives.isAllReduce(collective.activity())) {
                     eventWaits--;
                 } else {
                     continue;
@@ -309,6 +316,6 @@ final class RankGraph {
     private static Instruction.Builder delay(String name, int stream, double nanos) {
         return Instruction.of(Opcode.DELAY, name).stream(stream)
                 .seconds(nanos / 1e9)
-                .category(stream == HOST_STREAM ? Workload.HOST : "");
+                .category(stream == HOST_STREAM ? Workload.HOST : Workload.PAUSE);
     }
 }

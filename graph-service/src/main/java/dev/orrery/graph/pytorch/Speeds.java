@@ -2,73 +2,94 @@ package dev.orrery.graph.pytorch;
 
 import dev.orrery.formats.kineto.RankTrace.Activity;
 import dev.orrery.model.config.Config;
-import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Quantities;
-import dev.orrery.model.quantity.Units;
-import java.util.List;
+import dev.orrery.model.workload.Instruction;
+import dev.orrery.model.workload.Opcode;
+import dev.orrery.model.workload.Peak;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.DoubleUnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** How much faster than recorded the host and each kind of kernel run. */
-record Speeds(double host, double matrix, double other) {
-    private static final Pattern MATRIX =
-            Pattern.compile("(?i)gemm|cutlass|xmma|nvjet|^Cijk_|fmha|flash_(fwd|bwd)|sdpa|conv(?!ert)|[wd]grad|fprop");
+/**
+ * How much faster than recorded the host and each kind of kernel run. Unless settings fix that, kernels keep their
+ * times here and are marked for the simulator, which knows the machine's GPU.
+ */
+final class Speeds {
+    private static final Pattern GEMM = Pattern.compile(
+            "(?i)(?<!fb)gemm|cutlass(?!::\\w+_t\\b)|xmma|nvjet|^Cijk_|fmha|flash_?(fwd|bwd|attn)|_attn_(fwd|bwd)|sdpa|(?<!causal_)conv(?!ert|_depthwise)|[wd]grad|fprop|scudnn|matmul|^triton_tem_|fused_moe|aten::(\\w*mm|linear)\\b");
+    private static final Pattern FP32 =
+            Pattern.compile("(?i)(?<![a-z])(sgemm|scudnn|simt|ffma)|^Cijk_[a-z]+_[a-z]+_SB?_");
+    private static final Pattern FP64 = Pattern.compile("(?i)(?<![a-z])[dz](884)?gemm|f64f64|^Cijk_[a-z]+_[a-z]+_DB?_");
 
-    /** The makers' dense 16-bit TFLOP/s and memory GB/s. The first whose pattern is found in a device's name is it. */
-    private record Gpu(String name, String pattern, double matrix, double memory) {}
+    private final double host;
+    private final Map<Peak, DoubleUnaryOperator> scaled = new EnumMap<>(Peak.class);
+    private final Map<String, String> attributes = new TreeMap<>();
+    private final Map<String, Peak> peaks = new HashMap<>();
 
-    private static final List<Gpu> GPUS = List.of(
-            new Gpu("v100", "V100", 125, 900),
-            new Gpu("a100", "A100.*80GB", 312, 2039),
-            new Gpu("a100-40gb", "A100", 312, 1555),
-            new Gpu("h100", "H100(?! PCIe| NVL)", 989, 3350),
-            new Gpu("h200", "H200", 989, 4800),
-            new Gpu("b200", "B200", 2250, 8000));
-
-    static Speeds read(Config settings, String recorded, Warnings warnings) {
-        double matrix = 1;
-        double other = 1;
-        if (settings.find("gpu").isPresent()) {
-            Gpu wanted = settings.get("gpu").choice("GPU", GPUS, Gpu::name);
-            Gpu was = settings.find("recorded_gpu")
-                    .map(name -> name.choice("GPU", GPUS, Gpu::name))
-                    .or(() -> GPUS.stream()
-                            .filter(gpu -> Pattern.compile("\\b" + gpu.pattern + "\\b")
-                                    .matcher(recorded)
-                                    .find())
-                            .findFirst())
-                    .orElseThrow(
-                            () -> settings.get("gpu")
-                                    .problem(
-                                            "the peaks of the trace's GPU, \"" + recorded
-                                                    + "\", are not known. Set trace.recorded_gpu, or trace.matrix_speed and trace.memory_speed."));
-            matrix = wanted.matrix / was.matrix;
-            other = wanted.memory / was.memory;
+    /** The device is the trace's name for its GPU. */
+    Speeds(Config settings, String device) {
+        host = ratio(settings, "host_speed").orElse(1.0);
+        Optional<Gpu> recorded = gpu(settings, "recorded_gpu").or(() -> Gpu.ofDevice(device));
+        Optional<Gpu> wanted = gpu(settings, "gpu");
+        if (wanted.isPresent() && recorded.isEmpty()) {
+            throw settings.get("gpu")
+                    .problem(
+                            "the peaks of the trace's GPU, \"" + device
+                                    + "\", are not known. Set trace.recorded_gpu, or trace.matrix_speed and trace.memory_speed.");
         }
-        Speeds speeds = new Speeds(
-                ratio(settings, "host_speed", 1),
-                ratio(settings, "matrix_speed", matrix),
-                ratio(settings, "memory_speed", other));
-        warnings.add(
-                speeds.matrix == 1 && speeds.other == 1
-                        ? "Kernels keep the times recorded on " + (recorded.isEmpty() ? "the trace's GPU" : recorded)
-                                + ", on any machine. For another GPU, add --set trace.gpu=h100 or the like."
-                        : "Kernels named as matrix products run " + Units.number(speeds.matrix)
-                                + " times as fast as recorded, and the rest " + Units.number(speeds.other)
-                                + " times. Small kernels gain less than this from a faster GPU.");
-        return speeds;
+        for (Peak peak : Peak.values()) {
+            wanted.map(gpu -> gpu.rate(peak) / recorded.orElseThrow().rate(peak))
+                    .ifPresent(ratio -> scaled.put(peak, seconds -> Peak.reprice(seconds, ratio)));
+            ratio(settings, peak == Peak.MEMORY ? "memory_speed" : "matrix_speed")
+                    .ifPresent(ratio -> scaled.put(peak, seconds -> seconds / ratio));
+        }
+        if (scaled.isEmpty()) {
+            attributes.put(Peak.REPRICE, "true");
+            recorded.ifPresent(gpu -> Stream.of(Peak.values())
+                    .forEach(peak -> attributes.put(peak.attribute(), Long.toString(Math.round(gpu.rate(peak))))));
+        }
+    }
+
+    double host() {
+        return host;
+    }
+
+    /** What the simulator needs to reprice the kernels. */
+    Map<String, String> attributes() {
+        return attributes;
     }
 
     /** Copies between the host and the device cross a bus that stays as it is. */
-    double of(Activity activity) {
-        if (!activity.kernel()) {
-            return activity.name().contains("HtoD") || activity.name().contains("DtoH") ? 1 : other;
+    Instruction.Builder instruction(Activity activity) {
+        String name = activity.name();
+        double seconds = (double) activity.nanos() / 1e9;
+        Instruction.Builder work = Instruction.of(Opcode.DELAY, name).seconds(seconds);
+        if (!activity.kernel() && (name.contains("HtoD") || name.contains("DtoH"))) {
+            return work;
         }
-        return matrix != other && MATRIX.matcher(activity.name()).find() ? matrix : other;
+        Peak peak = activity.kernel() ? peaks.computeIfAbsent(name, Speeds::peakOf) : Peak.MEMORY;
+        return work.category(peak.category())
+                .seconds(scaled.getOrDefault(peak, DoubleUnaryOperator.identity())
+                        .applyAsDouble(seconds));
     }
 
-    private static double ratio(Config settings, String key, double otherwise) {
-        return settings.find(key)
-                .map(value -> value.positive(Quantities::ratio))
-                .orElse(otherwise);
+    private static Peak peakOf(String kernel) {
+        if (!GEMM.matcher(kernel).find()) {
+            return Peak.MEMORY;
+        }
+        return FP64.matcher(kernel).find() ? Peak.FP64 : FP32.matcher(kernel).find() ? Peak.FP32 : Peak.MATRIX;
+    }
+
+    private static Optional<Gpu> gpu(Config settings, String key) {
+        return settings.find(key).map(name -> name.choice("GPU", Gpu.ALL, Gpu::name));
+    }
+
+    private static Optional<Double> ratio(Config settings, String key) {
+        return settings.find(key).map(value -> value.positive(Quantities::ratio));
     }
 }

@@ -56,10 +56,6 @@ final class World {
         return size == recordedSize && traced.size() == size;
     }
 
-    IntList recordedRanks() {
-        return IntList.range(0, recordedSize);
-    }
-
     int[] ranksRunning(int tracedRank) {
         int place = traced.indexOf(tracedRank);
         return isAsRecorded()

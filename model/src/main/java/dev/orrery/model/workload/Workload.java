@@ -30,6 +30,15 @@ public record Workload(
     public static final String PERMUTE = "collective-permute";
     /** The category of recorded time on the host, which is not the device's work and does not scale with it. */
     public static final String HOST = "host";
+
+    /** The category of recorded time in which a device had work but ran none. It does not scale either. */
+    public static final String PAUSE = "pause";
+
+    /** The category of a delay that stands for communication of unknown size, and of the barrier before it. */
+    public static final String TRANSFER = "recorded transfer";
+
+    /** The attribute of a profiled run that names its GPU, or is empty. */
+    public static final String RECORDED_GPU = "recorded_gpu";
     /** The category of a fused attention kernel that was written for the device, as cuDNN's are. */
     public static final String ATTENTION = "attention";
     /** The category of one that was not, such as FlashAttention 2 or a Triton kernel. */

@@ -8,6 +8,7 @@ import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.simulator.machine.Device;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ public final class ComputeModel {
     private final Oddity undescribed = new Oddity();
     private final Oddity tooFast = new Oddity();
     private boolean modelled;
+    private Repricing repricing = Repricing.NONE;
 
     /** Without a device, only recorded times can be used. */
     public ComputeModel(Source source, @Nullable Device device, Warnings warnings) {
@@ -60,6 +62,11 @@ public final class ComputeModel {
         }
     }
 
+    /** Recorded kernels follow this from now on, unless recorded times were asked for. */
+    public void reprice(Supplier<Repricing> forDevice) {
+        repricing = source == Source.AUTO ? forDevice.get() : Repricing.NONE;
+    }
+
     public Price price(Instruction instruction) {
         boolean described =
                 instruction.flops() + instruction.transcendentals() + instruction.bytesIn() + instruction.bytesOut()
@@ -77,7 +84,7 @@ public final class ComputeModel {
         } else if (roofline != null) {
             tooFast.note(instruction.seconds() < roofline.leastSeconds(instruction), instruction);
         }
-        return new Price(Picos.of(instruction.seconds() / speed), Bound.RECORDED);
+        return new Price(Picos.of(repricing.seconds(instruction) / speed), Bound.RECORDED);
     }
 
     /** Whether any price so far came from the device's description. */

@@ -38,7 +38,7 @@ final class Lane extends Clock.Alarm {
         if (job.released == started) {
             trail = job.trail;
         }
-        actor.computing(onDevice(), started);
+        occupy(job, 1);
         engine.clock.after(actor.prices.picos[job.instruction], this);
     }
 
@@ -47,10 +47,12 @@ final class Lane extends Clock.Alarm {
         Job job = Objects.requireNonNull(running);
         running = null;
         long now = engine.clock.now;
-        actor.computing(-onDevice(), now);
+        occupy(job, -1);
         engine.tally.add(job.instruction, actor.size, now - started);
-        if (engine.observer != null && onDevice() > 0) {
+        if (engine.observer != null && (stream >= 0 || engine.code.isTransfer(job.instruction))) {
             engine.observer.computed(actor.number, engine.code.instructions[job.instruction], started, now);
+        } else if (engine.observer != null) {
+            engine.observer.delayed(actor.number, engine.code.instructions[job.instruction], started, now);
         }
         trail = trail.then(job.instruction, actor.rank, now - started);
         engine.interpreter.finish(job.frame, job.instruction, trail);
@@ -70,8 +72,12 @@ final class Lane extends Clock.Alarm {
     }
 
     /** A host that runs ahead of its device hides nothing, so its work does not count as computing. */
-    private int onDevice() {
-        return stream < 0 ? 0 : 1;
+    private void occupy(Job job, int change) {
+        if (stream >= 0) {
+            actor.computing(change, engine.clock.now);
+        } else if (engine.code.isTransfer(job.instruction)) {
+            actor.communicating(engine.code.categories[job.instruction], change, engine.clock.now);
+        }
     }
 
     private void askToDispatch() {

@@ -8,8 +8,11 @@ import dev.orrery.simulator.plan.Tables;
  * of ranks does, each of its ranks does, with its own peers. No period is skipped while anyone listens.
  */
 public interface Observer {
-    /** A computation. Those on different streams may overlap. */
+    /** A computation, or a recorded transfer. Those on different streams may overlap. */
     void computed(int rankClass, Instruction instruction, long start, long end);
+
+    /** Recorded time on the host, or a recorded pause of the device. */
+    default void delayed(int rankClass, Instruction instruction, long start, long end) {}
 
     /**
      * A rank's part in a collective or a message.

@@ -6,12 +6,16 @@ import dev.orrery.model.workload.Workload;
 import dev.orrery.simulator.compute.Bound;
 import dev.orrery.simulator.compute.ComputeModel;
 import dev.orrery.simulator.plan.Code;
+import java.util.Set;
 
 /** The time of each computation on one kind of device. */
 public final class Prices {
+    /** The categories of recorded time that is not the device's work. */
+    private static final Set<String> OFF_DEVICE = Set.of(Workload.HOST, Workload.PAUSE, Workload.TRANSFER);
+
     final long[] picos;
     /** Modelled computations each use the whole device, so they all take stream 0 and cannot beat its peak together.
-     * The host's own streams are negative. */
+     * The streams of what is not its work are negative. */
     final int[] streams;
 
     private final Bound[] bounds;
@@ -27,7 +31,7 @@ public final class Prices {
                 bounds[i] = price.bound();
                 Instruction instruction = code.instructions[i];
                 streams[i] = price.bound() == Bound.RECORDED ? instruction.stream() : 0;
-                if (instruction.category().equals(Workload.HOST) && price.bound() == Bound.RECORDED) {
+                if (price.bound() == Bound.RECORDED && OFF_DEVICE.contains(instruction.category())) {
                     streams[i] = ~instruction.stream();
                     picos[i] = Picos.of(instruction.seconds());
                 }

@@ -92,6 +92,12 @@ public final class Code {
         }
     }
 
+    /** Whether an instruction is a delay that stands for communication. */
+    public boolean isTransfer(int instruction) {
+        return kinds[instruction] == Kind.COMPUTE
+                && instructions[instruction].category().equals(Workload.TRANSFER);
+    }
+
     public Block blockOf(Subroutine subroutine) {
         return Objects.requireNonNull(blocks.get(subroutine));
     }
@@ -130,7 +136,7 @@ public final class Code {
             if (operandCounts[i] == 0) {
                 sources.add(i);
             }
-            if (kinds[i] == Kind.BLOCKING || kinds[i] == Kind.START) {
+            if (kinds[i] == Kind.BLOCKING || kinds[i] == Kind.START || isTransfer(i)) {
                 categories[i] = categoryOf(instruction);
             }
             if (instruction.opcode().isStart() || instruction.opcode().isDone()) {

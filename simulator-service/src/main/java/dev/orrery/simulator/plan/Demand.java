@@ -3,19 +3,25 @@ package dev.orrery.simulator.plan;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Subroutine;
+import dev.orrery.model.workload.Workload;
 import java.util.Map;
 
 /**
  * What a collective instruction asks of its group.
  *
  * @param seconds in a replay, the recorded time of the collective; otherwise that of reducing the whole buffer once
+ * @param recorded whether it takes its recorded time, and so needs no schedule
  */
-public record Demand(Opcode opcode, double bytes, double seconds) {
+public record Demand(Opcode opcode, double bytes, double seconds, boolean recorded) {
     /** The map keeps the seconds of the subroutines that have been summed, as many callers may share one. */
     static Demand of(Instruction instruction, boolean replay, Map<Subroutine, Double> known) {
         double bytes = instruction.opcode() == Opcode.BARRIER ? 0 : instruction.bytesOut();
+        boolean recorded = replay || instruction.category().equals(Workload.TRANSFER);
         return new Demand(
-                instruction.opcode(), bytes, replay ? instruction.seconds() : secondsInside(instruction, known));
+                instruction.opcode(),
+                bytes,
+                recorded ? instruction.seconds() : secondsInside(instruction, known),
+                recorded);
     }
 
     /** The larger demand, for ranks that disagree. */

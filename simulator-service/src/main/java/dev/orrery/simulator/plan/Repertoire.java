@@ -32,7 +32,7 @@ public final class Repertoire {
     /** That of a pair of ranks: one flow, from the first to the second. */
     static Repertoire ofPair(int number, Schedule message) {
         Repertoire pair = new Repertoire(number);
-        pair.message = pair.compile(new Demand(Opcode.SEND, 0, 0), message, true, Progress.NONE);
+        pair.message = pair.compile(new Demand(Opcode.SEND, 0, 0, false), message, true, Progress.NONE);
         return pair;
     }
 

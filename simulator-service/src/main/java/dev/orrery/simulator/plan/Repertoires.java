@@ -46,11 +46,17 @@ final class Repertoires {
         Map<Collective, Integer> wanted = new LinkedHashMap<>();
         wanted.put(Collective.MESSAGE, 0);
         distinct.keySet()
-                .forEach(key -> key.demands().forEach(d -> wanted.putIfAbsent(key.collective(d), wanted.size())));
+                .forEach(key -> key.demands().stream()
+                        .filter(d -> !d.recorded())
+                        .forEach(d -> wanted.putIfAbsent(key.collective(d), wanted.size())));
         List<Schedule> schedules = scheduler.schedule(new ArrayList<>(wanted.keySet()));
-        distinct.forEach((key, repertoire) -> key.demands()
-                .forEach(demand -> repertoire.add(
-                        demand, schedules.get(wanted.getOrDefault(key.collective(demand), -1)), progress)));
+        distinct.forEach((key, repertoire) -> key.demands().forEach(demand -> {
+            if (demand.recorded()) {
+                repertoire.add(demand, Script.recorded(demand));
+            } else {
+                repertoire.add(demand, schedules.get(wanted.getOrDefault(key.collective(demand), -1)), progress);
+            }
+        }));
         Repertoire pair = Repertoire.ofPair(0, schedules.get(0));
         Arrays.setAll(all, c -> communicators.isPair(c) ? pair : all[c]);
         return all;

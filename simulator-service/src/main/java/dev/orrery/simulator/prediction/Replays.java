@@ -31,6 +31,7 @@ final class Replays {
                         && each.seconds() == 0
                         && !each.opcode().isDone())
                 .filter(each -> each.opcode().family() != Opcode.Family.RECV)
+                .filter(each -> !each.category().equals(Workload.TRANSFER))
                 .toList();
         if (!free.isEmpty()) {
             warnings.add("Collectives and sends such as \"" + free.get(0).name() + "\" (" + free.size()

@@ -2,6 +2,7 @@ package dev.orrery.simulator.prediction;
 
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.workload.Instruction;
+import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.simulator.v1.Breakdown;
 import dev.orrery.proto.simulator.v1.CriticalPath;
 import dev.orrery.proto.simulator.v1.NamedTime;
@@ -105,15 +106,26 @@ final class Report {
     private CriticalPath criticalPath() {
         Map<String, Long> byName = new HashMap<>();
         long computing = 0;
+        long onHost = 0;
+        long paused = 0;
         for (Int2LongMap.Entry entry : outcome.criticalPath().totals().int2LongEntrySet()) {
             byName.merge(plan.code.instructions[entry.getIntKey()].name(), entry.getLongValue(), Long::sum);
-            computing += plan.code.kinds[entry.getIntKey()] == Code.Kind.COMPUTE ? entry.getLongValue() : 0;
+            if (plan.code.kinds[entry.getIntKey()] == Code.Kind.COMPUTE) {
+                switch (plan.code.instructions[entry.getIntKey()].category()) {
+                    case Workload.HOST -> onHost += entry.getLongValue();
+                    case Workload.PAUSE -> paused += entry.getLongValue();
+                    case Workload.TRANSFER -> {}
+                    default -> computing += entry.getLongValue();
+                }
+            }
         }
         Map<String, Double> seconds = new HashMap<>();
         byName.forEach((name, picos) -> seconds.put(name, Picos.toSeconds(picos)));
         CriticalPath.Builder path = CriticalPath.newBuilder()
                 .setComputeSeconds(Picos.toSeconds(computing))
-                .setCommunicationSeconds(Picos.toSeconds(outcome.picos() - computing))
+                .setHostSeconds(Picos.toSeconds(onHost))
+                .setPauseSeconds(Picos.toSeconds(paused))
+                .setCommunicationSeconds(Picos.toSeconds(outcome.picos() - computing - onHost - paused))
                 .addAllOperations(largestFirst(seconds, PATH_OPERATIONS));
         List<Trail> steps = outcome.criticalPath().lastSteps();
         long start =

@@ -15,6 +15,7 @@ import dev.orrery.simulator.backend.OutsideNetwork;
 import dev.orrery.simulator.backend.Session;
 import dev.orrery.simulator.compute.ComputeModel;
 import dev.orrery.simulator.compute.GemmTimer;
+import dev.orrery.simulator.compute.Repricing;
 import dev.orrery.simulator.engine.Engine;
 import dev.orrery.simulator.engine.Observer;
 import dev.orrery.simulator.engine.Prices;
@@ -158,6 +159,9 @@ public final class Simulation {
             ComputeModel model = new ComputeModel(ComputeModel.Source.named(options.getCompute()), device, warnings);
             if (gemms != null) {
                 model.timeGemms(plan.code.instructions, gemms, warnings);
+            }
+            if (cluster != null && device != null) {
+                model.reprice(() -> Repricing.of(plan.workload, cluster.machine(), device, warnings));
             }
             prices.add(new Prices(plan.code, model));
             model.report(warnings);

@@ -17,8 +17,17 @@ public record Activity(
         long end,
         @Nullable Letter sent,
         @Nullable Letter received) {
-    /** The precedence of a computation. Communication has 0 or more. */
+    /** The precedence of a computation. Communication has 0 or more, and waiting comes last. */
     public static final int COMPUTES = -1;
+
+    static final int AWAITS_PEER = Integer.MAX_VALUE - 2;
+    static final int AWAITS_DEVICE = Integer.MAX_VALUE - 1;
+    static final int AWAITS_HOST = Integer.MAX_VALUE;
+
+    /** Whether the rank idles during it. */
+    boolean waits() {
+        return precedence >= AWAITS_PEER;
+    }
 
     /** A message, with the number that its two ends share and its sender; either is -1 if it is not known. */
     public record Letter(int number, long bytes, int source) {}

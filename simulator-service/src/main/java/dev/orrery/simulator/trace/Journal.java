@@ -4,6 +4,7 @@ import com.google.common.collect.Iterators;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Instruction;
+import dev.orrery.model.workload.Workload;
 import dev.orrery.simulator.engine.Observer;
 import dev.orrery.simulator.plan.Plan;
 import dev.orrery.simulator.plan.Tables;
@@ -31,11 +32,15 @@ final class Journal implements Observer {
     private final Map<Integer, List<Stint>> byClass = new HashMap<>();
     private final Map<Message, Integer> messages = new HashMap<>();
     private final long most = Limit.TRACED_OPERATIONS.value();
+    /** A profiled run says why it idled, so its prediction does too, and the two line up. */
+    private final boolean explainsIdling;
+
     private long count;
 
     Journal(Plan plan, Set<Integer> classes, Progress progress) {
         this.progress = progress;
         this.plan = plan;
+        explainsIdling = plan.workload.attributes().containsKey(Workload.RECORDED_GPU);
         for (int i = 0; i < plan.code.instructions.length; i++) {
             numbers.putIfAbsent(plan.code.instructions[i], i);
         }
@@ -46,8 +51,16 @@ final class Journal implements Observer {
     public void computed(int rankClass, Instruction instruction, long start, long end) {
         List<Stint> stints = byClass.get(rankClass);
         if (stints != null) {
-            add(stints, new Stint(numberOf(instruction), null, 0, start, start, end));
+            int number = numberOf(instruction);
+            int precedence = plan.code.isTransfer(number) ? plan.code.categories[number] : Activity.COMPUTES;
+            add(stints, new Stint(number, precedence, null, 0, start, start, end));
         }
+    }
+
+    @Override
+    public void delayed(int rankClass, Instruction instruction, long start, long end) {
+        boolean host = instruction.category().equals(Workload.HOST);
+        waited(rankClass, instruction, host ? Activity.AWAITS_HOST : Activity.AWAITS_DEVICE, start, end);
     }
 
     @Override
@@ -55,8 +68,11 @@ final class Journal implements Observer {
             int rankClass, Instruction instruction, Tables.Role role, double bytes, long posted, long start, long end) {
         List<Stint> stints = byClass.get(rankClass);
         if (stints != null) {
+            waited(rankClass, instruction, Activity.AWAITS_PEER, posted, start);
             long begin = Math.max(posted, start);
-            Stint stint = new Stint(numberOf(instruction), role, Math.round(bytes), start, begin, Math.max(begin, end));
+            int number = numberOf(instruction);
+            Stint stint = new Stint(
+                    number, plan.code.categories[number], role, Math.round(bytes), start, begin, Math.max(begin, end));
             add(stints, stint);
             if (role == Tables.Role.SENDER) {
                 messages.putIfAbsent(messageOf(rankClass, stint), messages.size());
@@ -77,11 +93,18 @@ final class Journal implements Observer {
                 stintsOf(plan.ranks.of(rank)).iterator(),
                 stint -> new Activity(
                         plan.code.instructions[stint.instruction()],
-                        stint.role() == null ? Activity.COMPUTES : plan.code.categories[stint.instruction()],
+                        stint.precedence(),
                         stint.begin(),
                         stint.end(),
                         stint.role() == Tables.Role.SENDER ? letterOf(rank, stint, rank) : null,
                         stint.role() == Tables.Role.RECEIVER ? letterOf(rank, stint, senderOf(rank, stint)) : null));
+    }
+
+    private void waited(int rankClass, Instruction instruction, int precedence, long start, long end) {
+        List<Stint> stints = byClass.get(rankClass);
+        if (explainsIdling && stints != null && end > start) {
+            add(stints, new Stint(numberOf(instruction), precedence, null, 0, start, start, end));
+        }
     }
 
     private Activity.Letter letterOf(int rank, Stint stint, int source) {

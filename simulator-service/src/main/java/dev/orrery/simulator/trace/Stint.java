@@ -4,10 +4,12 @@ import dev.orrery.simulator.plan.Tables;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One computation, or one rank's part in some communication, in picoseconds.
+ * One computation or wait, or one rank's part in some communication, in picoseconds.
  *
- * @param role null for a computation
+ * @param precedence as an {@link Activity}'s
+ * @param role null unless data moves between ranks
  * @param sent when its data began to move
  * @param begin when it began to occupy the rank: for a receive, not before it was posted
  */
-record Stint(int instruction, Tables.@Nullable Role role, long bytes, long sent, long begin, long end) {}
+record Stint(
+        int instruction, int precedence, Tables.@Nullable Role role, long bytes, long sent, long begin, long end) {}

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * computation comes before communication, and that before idling. Whatever is hidden, wholly or in part, is also a span.
  */
 final class Timeline {
+    private static final int NOT_IDLE = -1;
+
     private static final class Open {
         final Activity activity;
         final long place;
@@ -40,7 +42,9 @@ final class Timeline {
     private final List<Letter> arrived = new ArrayList<>();
 
     private @Nullable Open running;
-    private boolean idle;
+    /** The number of the wait under way. */
+    private int idle = NOT_IDLE;
+
     private long begun;
     private long now;
 
@@ -88,10 +92,12 @@ final class Timeline {
     private void end(Open ended) {
         Activity activity = ended.activity;
         open.remove(ended);
-        if (ended.shown < activity.end() - activity.begin()) {
+        long hidden = activity.end() - activity.begin() - ended.shown;
+        if (hidden > 0 && !activity.waits()) {
             out.accept(event(EventKind.EVENT_KIND_SPAN)
                     .setId(entries.applyAsInt(activity))
                     .setTimePicos(activity.begin())
+                    .setHiddenPicos(hidden)
                     .setDurationPicos(activity.end() - activity.begin()));
         }
         if (activity.received() != null) {
@@ -101,27 +107,32 @@ final class Timeline {
 
     private void runUntil(long until) {
         Open first = open.isEmpty() ? null : open.first();
-        if (first == null && (!idle || !arrived.isEmpty())) {
-            stop();
-            idle = true;
-            out.accept(event(EventKind.EVENT_KIND_BEGIN_IDLE));
-        } else if (first != null && first != running) {
-            stop();
-            running = first;
-            out.accept(event(EventKind.EVENT_KIND_BEGIN_EXECUTE).setId(entries.applyAsInt(first.activity)));
-        }
-        if (first != null) {
+        if (first == null || first.activity.waits()) {
+            int reason = first == null ? 0 : entries.applyAsInt(first.activity);
+            if (idle != reason || !arrived.isEmpty()) {
+                stop();
+                idle = reason;
+                out.accept(event(EventKind.EVENT_KIND_BEGIN_IDLE).setId(reason));
+            }
+        } else {
+            if (first != running) {
+                stop();
+                running = first;
+                out.accept(event(EventKind.EVENT_KIND_BEGIN_EXECUTE)
+                        .setId(entries.applyAsInt(first.activity))
+                        .setResumed(first.shown > 0));
+            }
             first.shown += until - now;
         }
         now = until;
     }
 
     private void stop() {
-        if (running != null || idle) {
-            out.accept(event(idle ? EventKind.EVENT_KIND_END_IDLE : EventKind.EVENT_KIND_END_EXECUTE));
+        if (running != null || idle != NOT_IDLE) {
+            out.accept(event(running == null ? EventKind.EVENT_KIND_END_IDLE : EventKind.EVENT_KIND_END_EXECUTE));
         }
         running = null;
-        idle = false;
+        idle = NOT_IDLE;
         for (Letter letter : arrived) {
             TraceEvent.Builder arrival = message(EventKind.EVENT_KIND_BEGIN_EXECUTE, letter);
             out.accept(letter.source() < 0 ? arrival.clearMessageId() : arrival.setSourcePe(letter.source()));

@@ -3,6 +3,8 @@ package dev.orrery.simulator.trace;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.proto.simulator.v1.TraceOptions;
 import dev.orrery.proto.tracing.v1.RecordTraceRequest;
+import dev.orrery.proto.tracing.v1.WaitKind;
+import dev.orrery.proto.tracing.v1.WaitReason;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
@@ -19,6 +21,7 @@ public final class TraceWriter {
 
     private final Consumer<RecordTraceRequest> out;
     private final Map<Name, Integer> entries = new HashMap<>();
+    private final Map<WaitReason, Integer> waits = new HashMap<>();
     private final RecordTraceRequest.Builder request = RecordTraceRequest.newBuilder();
 
     /** Sends the first message, which may hold more already. */
@@ -55,10 +58,13 @@ public final class TraceWriter {
         request.clear();
     }
 
-    /** Spans take the same numbers as entries. */
+    /** Spans take the same numbers as entries. Waits have their own. */
     private int entryOf(Activity activity) {
         Instruction instruction = activity.instruction();
         String text = instruction.name().isEmpty() ? instruction.opcode().label() : instruction.name();
+        if (activity.waits()) {
+            return waitOf(activity.precedence(), text);
+        }
         return entries.computeIfAbsent(new Name(text, activity.precedence() != Activity.COMPUTES), name -> {
             int id = entries.size() + 1;
             request.getDefinitionsBuilder()
@@ -68,6 +74,19 @@ public final class TraceWriter {
                     .setCommunication(name.communication());
             request.getDefinitionsBuilder().addRegionsBuilder().setId(id).setName(text);
             return id;
+        });
+    }
+
+    private int waitOf(int precedence, String name) {
+        WaitReason.Builder reason = switch (precedence) {
+            case Activity.AWAITS_PEER ->
+                WaitReason.newBuilder().setKind(WaitKind.WAIT_KIND_PEER).setName(name);
+            case Activity.AWAITS_HOST -> WaitReason.newBuilder().setKind(WaitKind.WAIT_KIND_HOST);
+            default -> WaitReason.newBuilder().setKind(WaitKind.WAIT_KIND_DEVICE);
+        };
+        return waits.computeIfAbsent(reason.build(), unseen -> {
+            request.getDefinitionsBuilder().addWaits(reason.setId(waits.size() + 1));
+            return reason.getId();
         });
     }
 }

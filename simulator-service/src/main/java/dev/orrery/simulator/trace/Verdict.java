@@ -10,6 +10,8 @@ import dev.orrery.proto.tracing.v1.Findings;
 import dev.orrery.simulator.plan.Plan;
 import dev.orrery.simulator.prediction.Simulation;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -46,15 +48,20 @@ final class Verdict {
             return "Nothing in the workload takes any time.";
         }
         var path = prediction.getCriticalPath();
-        boolean computes = path.getComputeSeconds() >= path.getCommunicationSeconds();
-        double seconds = Math.max(path.getComputeSeconds(), path.getCommunicationSeconds());
+        Map.Entry<String, Double> most = Collections.max(
+                List.of(
+                        Map.entry("Computation", path.getComputeSeconds()),
+                        Map.entry("Communication", path.getCommunicationSeconds()),
+                        Map.entry("Time on the host", path.getHostSeconds()),
+                        Map.entry("Recorded idling", path.getPauseSeconds())),
+                Map.Entry.comparingByValue());
         String largest = path.getOperationsList().stream()
                 .limit(1)
                 .map(each -> " The largest operation on it is " + each.getName() + ", at "
                         + Units.percent(each.getSeconds() / prediction.getSeconds()) + ".")
                 .collect(Collectors.joining());
-        return (computes ? "Computation" : "Communication") + " makes up "
-                + Units.percent(seconds / prediction.getSeconds()) + " of the critical path." + largest;
+        return most.getKey() + " makes up " + Units.percent(most.getValue() / prediction.getSeconds())
+                + " of the critical path." + largest;
     }
 
     /** The roof is the rate of the fastest number type that the workload's matrix products use. */
@@ -82,7 +89,9 @@ final class Verdict {
     }
 
     private static void addPath(Prediction prediction, Findings.Builder findings) {
-        var path = findings.getCriticalPathBuilder().setSeconds(prediction.getSeconds());
+        var path = findings.getCriticalPathBuilder()
+                .setSeconds(prediction.getSeconds())
+                .setHostSeconds(prediction.getCriticalPath().getHostSeconds());
         prediction
                 .getCriticalPath()
                 .getOperationsList()

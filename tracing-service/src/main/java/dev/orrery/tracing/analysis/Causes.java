@@ -35,6 +35,9 @@ final class Causes {
         }
     }
 
+    private static final List<CauseKind> AWAITING_OTHERS =
+            List.of(CauseKind.CAUSE_KIND_COLLECTIVE_WAIT, CauseKind.CAUSE_KIND_DEPENDENCIES);
+
     private final Part part;
     private final List<Account> accounts = new ArrayList<>();
     private final Map<CauseKind, Double> lost = new EnumMap<>(CauseKind.class);
@@ -53,13 +56,19 @@ final class Causes {
         accounts.add(new Account(alike.pes().getInt(0), alike.pes().size(), totals, losses));
     }
 
-    /** The profile must have its length, its total and its timers. */
+    /** The profile must have its length, its total, its timers and any critical path. */
     void fill(Profile.Builder profile) {
         Balance whole = balance(Account::work);
         profile.setBalance(whole);
         // Imbalance that moves from phase to phase cancels out in the totals.
         double slowest = Math.max(whole.getMostSeconds(), addPhases(profile));
-        accounts.forEach(account -> split(account, slowest, profile));
+        double hostBound = profile.hasCriticalPath() && part.selection.getPes().isBlank()
+                ? profile.getCriticalPath().getHostSeconds()
+                : accounts.stream()
+                        .mapToDouble(each -> each.totals().getHostSeconds())
+                        .max()
+                        .orElse(0);
+        accounts.forEach(account -> split(account, slowest, hostBound, profile));
         lost.entrySet().stream()
                 .filter(each -> each.getValue() > 1e-9 * profile.getSeconds())
                 .sorted(Map.Entry.<CauseKind, Double>comparingByValue().reversed())
@@ -108,14 +117,20 @@ final class Causes {
                 .build();
     }
 
-    private void split(Account account, double slowest, Profile.Builder profile) {
+    /** The run as a whole waited for its hosts for {@code hostBound} seconds. */
+    private void split(Account account, double slowest, double hostBound, Profile.Builder profile) {
         PeTotals totals = account.totals();
         Map<CauseKind, Double> own = new EnumMap<>(CauseKind.class);
         double absent = Math.max(0, profile.getSeconds() - totals.getElapsedSeconds());
         double startsLate = part.phase.isEmpty()
                 ? Math.min(absent, Math.max(0, totals.getBeginSeconds() - profile.getBeginSeconds()))
                 : 0;
-        double waiting = totals.getIdleSeconds() + absent - startsLate;
+        double waiting = totals.getIdleSeconds()
+                + absent
+                - startsLate
+                - totals.getHostSeconds()
+                - totals.getWaitSeconds()
+                - totals.getKernelGapSeconds();
         double overhead = totals.getOverheadSeconds();
         double edges = 0;
         Losses losses = account.losses();
@@ -135,20 +150,34 @@ final class Causes {
         own.put(CauseKind.CAUSE_KIND_COMMUNICATION, totals.getCommunicationSeconds());
         own.put(CauseKind.CAUSE_KIND_START_AND_END, edges + startsLate);
         own.put(CauseKind.CAUSE_KIND_OVERHEAD, overhead);
-        List<CauseKind> hiding =
-                new ArrayList<>(List.of(CauseKind.CAUSE_KIND_DEPENDENCIES, CauseKind.CAUSE_KIND_COMMUNICATION));
+        own.put(CauseKind.CAUSE_KIND_COLLECTIVE_WAIT, totals.getWaitSeconds());
+        own.put(CauseKind.CAUSE_KIND_KERNEL_GAPS, totals.getKernelGapSeconds());
+        // A PE that waits for one that waits for its host has lost that time to the host too.
+        double ownHost = Math.min(hostBound, totals.getHostSeconds());
+        own.put(CauseKind.CAUSE_KIND_HOST, totals.getHostSeconds() - ownHost);
+        double toHost = ownHost + take(own, hostBound - ownHost, AWAITING_OTHERS);
+        List<CauseKind> hiding = new ArrayList<>(AWAITING_OTHERS);
+        // Where waiting is recorded apart, what is left of communication is all transfer.
+        hiding.add(
+                part.run.glossary().explainsIdling() ? CauseKind.CAUSE_KIND_HOST : CauseKind.CAUSE_KIND_COMMUNICATION);
         if (profile.getTotal().getIdleSeconds() == 0) {
             // Where idling is not recorded, waiting looks like overhead.
             hiding.addAll(List.of(CauseKind.CAUSE_KIND_START_AND_END, CauseKind.CAUSE_KIND_OVERHEAD));
         }
-        double shortfall = slowest - account.work();
-        for (CauseKind kind : hiding) {
-            double explained = Math.max(0, Math.min(shortfall, own.getOrDefault(kind, 0.0)));
-            shortfall -= explained;
-            own.merge(kind, -explained, Double::sum);
-            own.merge(CauseKind.CAUSE_KIND_IMBALANCE, explained, Double::sum);
-        }
+        own.put(CauseKind.CAUSE_KIND_IMBALANCE, take(own, slowest - account.work(), hiding));
+        own.merge(CauseKind.CAUSE_KIND_HOST, toHost, Double::sum);
         own.forEach((kind, seconds) -> lost.merge(kind, seconds * account.weight() / part.pes.length, Double::sum));
+    }
+
+    /** Takes up to so many seconds from some causes in turn, and returns how many there were. */
+    private static double take(Map<CauseKind, Double> own, double most, List<CauseKind> kinds) {
+        double taken = 0;
+        for (CauseKind kind : kinds) {
+            double share = Math.max(0, Math.min(most - taken, own.getOrDefault(kind, 0.0)));
+            own.merge(kind, -share, Double::sum);
+            taken += share;
+        }
+        return taken;
     }
 
     private Cause.Builder describe(CauseKind kind, Balance balance, Profile.Builder profile) {
@@ -181,6 +210,18 @@ final class Causes {
                 cause(
                         "Waiting on dependencies",
                         "PEs idle until others produce their input. Shorten the critical path.");
+            case CAUSE_KIND_HOST ->
+                cause(
+                        "Host-bound",
+                        "Work waits for the host to launch it" + slowestHosts()
+                                + ". Launch fewer, larger operations, as with CUDA graphs or torch.compile, and avoid synchronising.");
+            case CAUSE_KIND_COLLECTIVE_WAIT ->
+                cause(
+                        "Waiting in collectives",
+                        "Ranks reach them at different times, above all "
+                                + profile.getWaits(0).getName() + ". The critical path shows which are late.");
+            case CAUSE_KIND_KERNEL_GAPS ->
+                cause("Gaps between kernels", "Kernels that were launched had not yet started. Fuse small ones.");
             case CAUSE_KIND_PACKING ->
                 cause("Packing", "Messages are copied to be sent. Send fewer, or without copying.");
             case CAUSE_KIND_START_AND_END ->
@@ -194,6 +235,19 @@ final class Causes {
             default ->
                 cause("Runtime overhead", "Time in neither entries nor idling. Trace more of the program to see it.");
         };
+    }
+
+    private String slowestHosts() {
+        return part.pes.length == 1
+                ? ""
+                : accounts.stream()
+                        .filter(each -> each.totals().getHostSeconds() > 0)
+                        .sorted(Comparator.comparingDouble(
+                                each -> -each.totals().getHostSeconds()))
+                        .limit(2)
+                        .map(each -> "rank " + each.pe() + " ("
+                                + Units.seconds(each.totals().getHostSeconds()) + ")")
+                        .collect(Collectors.joining(" and ", ", most of all on ", ", and the others wait for that"));
     }
 
     private String mostCommunication(Profile.Builder profile) {

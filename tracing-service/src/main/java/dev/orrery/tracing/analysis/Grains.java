@@ -65,7 +65,7 @@ final class Grains implements TraceModule {
             load = new Load(glossary.objectName(begin, pe));
             objects.put(key, load);
         }
-        load.count++;
+        load.count += begin.resumed ? 0 : 1;
         load.picos += length;
     }
 

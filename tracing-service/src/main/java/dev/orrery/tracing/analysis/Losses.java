@@ -93,7 +93,7 @@ final class Losses implements TableModule {
     }
 
     @Override
-    public void beginIdle() {
+    public void beginIdle(int wait) {
         endGap();
     }
 

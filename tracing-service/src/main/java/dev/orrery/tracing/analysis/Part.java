@@ -33,7 +33,10 @@ public final class Part {
     final long from;
     final long to;
     final boolean fromEvents;
+    /** The PEs that are analysed. */
     final int[] pes;
+    /** Those, and then the communication threads that were selected with them. */
+    final int[] rows;
 
     /** The phase's own name, or empty. */
     final String phase;
@@ -58,12 +61,15 @@ public final class Part {
         }
         IntPredicate wanted =
                 selection.getPes().isBlank() ? pe -> true : Ranges.read(selection.getPes(), run.declaredPeCount())::get;
-        pes = run.pes()
+        rows = run.pes()
                 .filter(wanted)
                 .filter(pe -> fromEvents
                         ? run.timeline(pe).hasEvents()
                         : run.timeline(pe).tables().hasTotals())
                 .toArray();
+        int[] workers =
+                Arrays.stream(rows).filter(pe -> !run.isCommunicationThread(pe)).toArray();
+        pes = workers.length > 0 ? workers : rows;
         if (pes.length == 0) {
             throw Problem.badInput(
                     "NO_SUCH_PE",
@@ -117,9 +123,13 @@ public final class Part {
         return List.copyOf(groups.values());
     }
 
+    int[] communicationThreads() {
+        return Arrays.copyOfRange(rows, pes.length, rows.length);
+    }
+
     /** A PE's place among those selected. */
     int placeOf(int pe) {
-        return Arrays.binarySearch(pes, pe);
+        return Arrays.binarySearch(rows, pe);
     }
 
     /** The selected part of a PE that has no events. */
@@ -136,7 +146,7 @@ public final class Part {
             return tables;
         }
         List<Timer> timers = Profiles.inPhase(tables.getTimersList(), phase);
-        PeTotals totals = Profiles.totalsOf(run.metrics().get(0).getTime() ? timers : List.of());
+        PeTotals totals = Profiles.totalsOf(run.metrics().get(0).getTime() ? timers : List.of(), false);
         return PeProfile.newBuilder()
                 .addAllTimers(timers)
                 .setTotals(totals.toBuilder().setLabel(tables.getTotals().getLabel()))

@@ -4,6 +4,7 @@ import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.proto.tracing.v1.CriticalPath;
 import dev.orrery.proto.tracing.v1.PathStep;
+import dev.orrery.proto.tracing.v1.WaitKind;
 import dev.orrery.tracing.event.Activity;
 import dev.orrery.tracing.event.Chore;
 import dev.orrery.tracing.event.Topic;
@@ -12,7 +13,6 @@ import dev.orrery.tracing.log.Run;
 import dev.orrery.tracing.log.Send;
 import dev.orrery.tracing.log.Timeline;
 import dev.orrery.tracing.log.Wake;
-import dev.orrery.tracing.module.TimerNames;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayDeque;
@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the critical path of the whole run, and measures the part of it that is selected. From the last execution it
- * walks back along the PE, and crosses to the sender wherever the PE was waiting for a message.
+ * walks back along the PE, and crosses to the sender wherever the PE was waiting for a message, unless the trace has
+ * its stays.
  */
 final class PathFinder {
     private static final int STEPS_SHOWN = 2000;
@@ -45,6 +46,7 @@ final class PathFinder {
     private final Map<String, Long> shares = new TreeMap<>();
     private final Deque<PathStep> steps = new ArrayDeque<>();
     private long stepCount;
+    private long onHost;
 
     PathFinder(Part part) {
         this.part = part;
@@ -52,6 +54,12 @@ final class PathFinder {
 
     void walk(Progress progress) {
         Run run = part.run;
+        if (!run.stays().isEmpty()) {
+            run.stays()
+                    .forEach(each ->
+                            stay(each.getPe(), Picos.of(each.getBeginSeconds()), Picos.of(each.getEndSeconds())));
+            return;
+        }
         Map<Timeline, Iterator<Wake>> cursors = new HashMap<>();
         int pe = Collections.max(run.timelines(), Comparator.comparingLong(Timeline::workEnd))
                 .pe();
@@ -94,13 +102,19 @@ final class PathFinder {
     }
 
     void add(Meter meter) {
-        shares.merge(TimerNames.IDLE, meter.idle, Long::sum);
+        meter.idle.forEach((wait, picos) -> {
+            shares.merge(part.run.glossary().idleName(wait), picos[0], Long::sum);
+            onHost += part.run.glossary().waitReason(wait).getKind() == WaitKind.WAIT_KIND_HOST ? picos[0] : 0;
+        });
         shares.merge("Overhead", meter.overhead, Long::sum);
         meter.entries.forEach((id, picos) -> shares.merge(part.run.glossary().entryName(id), picos[0], Long::sum));
     }
 
     CriticalPath describe() {
-        CriticalPath.Builder path = CriticalPath.newBuilder().addAllSteps(steps).setStepCount(stepCount);
+        CriticalPath.Builder path = CriticalPath.newBuilder()
+                .addAllSteps(steps)
+                .setStepCount(stepCount)
+                .setHostSeconds(Picos.toSeconds(onHost));
         shares.entrySet().stream()
                 .filter(each -> each.getValue() > 0)
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
@@ -136,8 +150,8 @@ final class PathFinder {
     static final class Meter implements TraceModule {
         private final long[] stays;
         private final Int2ObjectOpenHashMap<long[]> entries = new Int2ObjectOpenHashMap<>();
+        private final Int2ObjectOpenHashMap<long[]> idle = new Int2ObjectOpenHashMap<>();
         private int next;
-        private long idle;
         private long overhead;
 
         private Meter(LongArrayList stays) {
@@ -159,12 +173,10 @@ final class PathFinder {
                     break;
                 }
             }
-            if (activity == Activity.IDLE) {
-                idle += overlap;
-            } else if (activity == Activity.OVERHEAD) {
+            if (activity == Activity.OVERHEAD) {
                 overhead += overlap;
             } else if (overlap > 0) {
-                entries.computeIfAbsent(entry, id -> new long[1])[0] += overlap;
+                (activity == Activity.IDLE ? idle : entries).computeIfAbsent(entry, id -> new long[1])[0] += overlap;
             }
         }
     }

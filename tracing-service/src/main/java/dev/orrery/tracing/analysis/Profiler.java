@@ -22,8 +22,10 @@ import dev.orrery.tracing.module.TableModule;
 import dev.orrery.tracing.module.TauProfile;
 import dev.orrery.tracing.module.TimerRules;
 import dev.orrery.tracing.module.Totals;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -56,6 +58,7 @@ public final class Profiler {
     private final PathFinder path;
     private final PeProfile[] perPe;
     private final SortedMap<Long, Traffic.Builder> traffic = new TreeMap<>();
+    private final Map<String, Double> waits = new TreeMap<>();
     private final int trafficGroup;
     private final Profile.Builder profile = Profile.newBuilder();
     private long strays;
@@ -111,6 +114,14 @@ public final class Profiler {
                 profile.addPeProfiles(tables);
             }
         }
+        addCommunicationThreads(progress);
+        if (inferPath || (run.findings().hasCriticalPath() && !part.hasRange() && part.phase.isEmpty())) {
+            profile.setCriticalPath(inferPath ? path.describe() : run.findings().getCriticalPath());
+        }
+        waits.entrySet().stream()
+                .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
+                .forEach(each ->
+                        profile.addWaitsBuilder().setName(each.getKey()).setSeconds(each.getValue() / part.pes.length));
         addTotal();
         timers.fill(profile);
         causes.fill(profile);
@@ -120,10 +131,22 @@ public final class Profiler {
         grains.fill(profile);
         traffic.values().forEach(profile::addTraffic);
         profile.setTrafficGroupSize(trafficGroup);
-        if (inferPath || (run.findings().hasCriticalPath() && !part.hasRange() && part.phase.isEmpty())) {
-            profile.setCriticalPath(inferPath ? path.describe() : run.findings().getCriticalPath());
-        }
         addWarnings();
+    }
+
+    private void addCommunicationThreads(Progress progress) {
+        Batches.run(
+                "profiling",
+                Arrays.stream(part.communicationThreads()).boxed().toList(),
+                progress,
+                pe -> pass(run.timeline(pe), progress),
+                (pe, pass) -> {
+                    profile.addCommunicationThreads(
+                            pass.tables().getTotals().toBuilder().setPe(pe).setLabel(Integer.toString(pe)));
+                    if (pass.meter() != null) {
+                        path.add(pass.meter());
+                    }
+                });
     }
 
     private void addWarnings() {
@@ -183,6 +206,9 @@ public final class Profiler {
         }
         causes.add(alike, tables.getTotals(), pass.losses());
         timers.add(alike.pes(), tables);
+        tables.getWaitsList()
+                .forEach(wait -> waits.merge(
+                        wait.getName(), wait.getSeconds() * alike.pes().size(), Double::sum));
         if (tables.hasSummary()) {
             overview.add(alike.pes(), tables.getSummary());
         }

@@ -4,6 +4,7 @@ import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.proto.tracing.v1.ClusterOptions;
 import dev.orrery.proto.tracing.v1.Clustering;
+import dev.orrery.proto.tracing.v1.Comparison;
 import dev.orrery.proto.tracing.v1.Findings;
 import dev.orrery.proto.tracing.v1.Metric;
 import dev.orrery.proto.tracing.v1.Outlier;
@@ -54,8 +55,10 @@ public final class Reports {
         report.setFindings(findings);
         if (part.fromEvents) {
             int[] rows = served
-                    ? Arrays.copyOf(part.pes, Math.min(part.pes.length, 32))
-                    : chosen(profile, MOST_ROWS).toArray();
+                    ? Arrays.copyOf(part.rows, Math.min(part.rows.length, 32))
+                    : IntStream.concat(chosen(profile, MOST_ROWS), Arrays.stream(part.communicationThreads()))
+                            .limit(MOST_ROWS)
+                            .toArray();
             int bins = served ? 1000 : Math.min(4000, MOST_SLICES / 2 / rows.length);
             long from = Picos.of(profile.getBeginSeconds());
             long to = Picos.of(profile.getTotal().getEndSeconds());
@@ -69,7 +72,12 @@ public final class Reports {
                     progress));
         }
         if (runs.all().size() > 1) {
-            report.setComparison(runs.compare(clusters.getMetric()).toBuilder().clearWarnings());
+            Comparison whole = runs.compare(clusters.getMetric());
+            report.setComparison(whole.toBuilder()
+                    .clearWarnings()
+                    .clearTimers()
+                    .addAllTimers(
+                            whole.getTimersList().stream().limit(MOST_LISTED).toList()));
         }
         if (profile.getTimersCount() > 0 && (runs.all().size() > 1 || profile.getPeCount() > 1)) {
             Clustering clustering = runs.cluster(clusters, progress);
@@ -87,6 +95,8 @@ public final class Reports {
                 .clearEntries()
                 .clearUserEvents()
                 .clearPhases()
+                .clearWaits()
+                .clearCommunicationThreads()
                 .clearTraffic()
                 .addAllTraffic(profile.getTrafficList().stream()
                         .filter(cell -> run.declares(cell.getSourcePe()))

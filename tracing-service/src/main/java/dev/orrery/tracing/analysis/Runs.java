@@ -1,12 +1,12 @@
 package dev.orrery.tracing.analysis;
 
+import com.google.common.collect.Maps;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.proto.tracing.v1.ClusterOptions;
 import dev.orrery.proto.tracing.v1.Clustering;
-import dev.orrery.proto.tracing.v1.ComparedTimer;
 import dev.orrery.proto.tracing.v1.Comparison;
 import dev.orrery.proto.tracing.v1.Metric;
 import dev.orrery.proto.tracing.v1.PeTotals;
@@ -14,6 +14,7 @@ import dev.orrery.proto.tracing.v1.Profile;
 import dev.orrery.proto.tracing.v1.TimerKind;
 import dev.orrery.proto.tracing.v1.TimerStatistics;
 import dev.orrery.proto.tracing.v1.Trace;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -25,7 +26,7 @@ import java.util.stream.IntStream;
 
 /** Profiles of one run or several, which can be compared and clustered. The first is the baseline. */
 public final class Runs {
-    private static final int TIMERS_SHOWN = 200;
+    private static final int MOST_DIMENSIONS = 200;
 
     /** A run, by its stored name and its title. */
     public record Named(Trace trace, Profiler profiler) {}
@@ -55,38 +56,10 @@ public final class Runs {
 
     public Comparison compare(String metricName) {
         Metric metric = metric(metricName);
-        Comparison.Builder comparison =
-                Comparison.newBuilder().setMetric(metric).addAllWarnings(warnings());
-        Profile baseline = profiles.get(0);
-        for (int i = 0; i < runs.size(); i++) {
-            Profile profile = profiles.get(i);
-            double speedup = profile.getSeconds() > 0 ? baseline.getSeconds() / profile.getSeconds() : 0;
-            comparison
-                    .addRunsBuilder()
-                    .setTrace(runs.get(i).trace().getName())
-                    .setTitle(runs.get(i).trace().getTitle())
-                    .setPeCount(profile.getPeCount())
-                    .setSeconds(profile.getSeconds())
-                    .setSpeedupRatio(speedup)
-                    .setEfficiencyRatio(speedup * baseline.getPeCount() / profile.getPeCount())
-                    .setBalanceRatio(profile.getBalance().getBalanceRatio())
-                    .addAllCauses(profile.getCausesList());
-        }
-        Map<String, double[]> means = means(metric);
-        double[] totals = new double[runs.size()];
-        means.values().forEach(values -> Arrays.setAll(totals, i -> totals[i] + values[i]));
-        means.entrySet().stream()
-                .sorted(Comparator.comparingDouble(
-                        each -> -Arrays.stream(each.getValue()).max().orElse(0)))
-                .limit(TIMERS_SHOWN)
-                .forEach(each -> {
-                    ComparedTimer.Builder timer = comparison.addTimersBuilder().setName(each.getKey());
-                    Arrays.stream(each.getValue()).forEach(timer::addExclusive);
-                    if (totals.length > 2) {
-                        timer.setCorrelation(Clusterer.correlation(each.getValue(), totals));
-                    }
-                });
-        return comparison.build();
+        return new Comparer(runs, profiles)
+                .compare(metric, TimerRows.of(means(metric)))
+                .addAllWarnings(warnings())
+                .build();
     }
 
     /** Clusters the PEs of a lone run, or else the runs by their means over PEs. */
@@ -95,14 +68,17 @@ public final class Runs {
             throw Problem.badInput("BAD_CLUSTERING", "A count or a share is negative. Give 0 for the default.");
         }
         Metric metric = metric(options.getMetric());
-        Map<String, double[]> means = means(metric);
+        List<Map<String, Double>> own = means(metric);
+        Map<String, double[]> means = runs.size() > 1
+                ? TimerRows.of(own)
+                : new LinkedHashMap<>(Maps.transformValues(own.get(0), mean -> new double[] {mean}));
         ToDoubleFunction<String> weight =
                 name -> Arrays.stream(means.getOrDefault(name, new double[0])).sum();
         double whole = means.keySet().stream().mapToDouble(weight).sum();
         List<String> dimensions = means.keySet().stream()
                 .filter(name -> weight.applyAsDouble(name) >= options.getLeastShareRatio() * whole)
                 .sorted(Comparator.comparingDouble(weight).reversed())
-                .limit(options.getDimensionCount() == 0 ? 10 : Math.min(options.getDimensionCount(), TIMERS_SHOWN))
+                .limit(options.getDimensionCount() == 0 ? 10 : Math.min(options.getDimensionCount(), MOST_DIMENSIONS))
                 .toList();
         Profiler first = runs.get(0).profiler();
         List<String> names = runs.size() == 1
@@ -137,8 +113,8 @@ public final class Runs {
     }
 
     /** Each flat timer's mean exclusive value in each run. */
-    private Map<String, double[]> means(Metric metric) {
-        Map<String, double[]> means = new LinkedHashMap<>();
+    private List<Map<String, Double>> means(Metric metric) {
+        List<Map<String, Double>> means = new ArrayList<>();
         for (int i = 0; i < runs.size(); i++) {
             List<Metric> own = profiles.get(i).getMetricsList();
             String title = runs.get(i).trace().getTitle();
@@ -154,11 +130,11 @@ public final class Runs {
                             title + " does not measure " + metric.getName()
                                     + ". Choose a metric that all the runs have."))
                     .getName();
+            means.add(new LinkedHashMap<>());
             for (TimerStatistics timer : profiles.get(i).getTimersList()) {
                 if (timer.getKind() == TimerKind.TIMER_KIND_FLAT
                         && timer.getMetric().equals(name)) {
-                    means.computeIfAbsent(timer.getName(), key -> new double[runs.size()])[i] =
-                            timer.getExclusive().getMean();
+                    means.get(i).put(timer.getName(), timer.getExclusive().getMean());
                 }
             }
         }

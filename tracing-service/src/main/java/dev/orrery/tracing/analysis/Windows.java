@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Cuts a window from the timelines. Its cost follows its resolution, not the number of events in it. */
@@ -66,8 +67,9 @@ public final class Windows {
                     "BAD_WINDOW", "bin_count, first_row or row_count is negative. Give 0 for the default.");
         }
         int bins = binCount == 0 ? 1000 : Math.min(binCount, MOST_BINS);
-        IntStream pes =
-                Arrays.stream(part.pes).skip(firstRow).limit(rowCount == 0 ? MOST_ROWS : Math.min(rowCount, MOST_ROWS));
+        IntStream pes = Arrays.stream(part.rows)
+                .skip(firstRow)
+                .limit(rowCount == 0 ? MOST_ROWS : Math.min(rowCount, MOST_ROWS));
         return of(part, part.begin(), part.end(), pes, bins, 2 * bins, progress);
     }
 
@@ -80,12 +82,17 @@ public final class Windows {
                 pe -> windows.read(pe, progress),
                 (pe, row) -> windows.add(row));
         Set<String> communicating = part.run.glossary().communicatingNames();
+        Set<String> waiting = part.run.glossary().definitions().getWaitsList().stream()
+                .map(wait -> shortened(part.run.glossary().idleName(wait.getId())))
+                .collect(Collectors.toSet());
         for (int label = 0; label < windows.window.getLabelsCount(); label++) {
             if (communicating.contains(windows.window.getLabels(label))) {
                 windows.window.addCommunicationLabels(label);
+            } else if (label > 0 && waiting.contains(windows.window.getLabels(label))) {
+                windows.window.addWaitLabels(label);
             }
         }
-        return windows.window.setPeCount(part.pes.length).build();
+        return windows.window.setPeCount(part.rows.length).build();
     }
 
     private Row read(int pe, Progress progress) {
@@ -134,8 +141,12 @@ public final class Windows {
                 .setOmittedArrowCount(window.getOmittedArrowCount() + row.arrows.size() - room);
     }
 
+    private static String shortened(String name) {
+        return name.length() > LONGEST_LABEL ? name.substring(0, LONGEST_LABEL) + "…" : name;
+    }
+
     private int label(String name) {
-        String shown = name.length() > LONGEST_LABEL ? name.substring(0, LONGEST_LABEL) + "…" : name;
+        String shown = shortened(name);
         return labels.computeIfAbsent(
                 labels.size() < MOST_LABELS || labels.containsKey(shown) ? shown : "Other", key -> {
                     window.addLabels(key);
@@ -158,6 +169,7 @@ public final class Windows {
         boolean binned;
         long activityBegan;
         long choreBegan;
+        int idleReason;
 
         Row(int pe, Accounting clock, boolean ownsMessages) {
             this.pe = pe;
@@ -222,13 +234,14 @@ public final class Windows {
         }
 
         @Override
-        public void beginIdle() {
+        public void beginIdle(int wait) {
+            idleReason = wait;
             activityBegan = clock.now();
         }
 
         @Override
         public void endIdle() {
-            add(activityBegan, clock.now(), TimerNames.IDLE, true);
+            add(activityBegan, clock.now(), run.glossary().idleName(idleReason), true);
         }
 
         @Override

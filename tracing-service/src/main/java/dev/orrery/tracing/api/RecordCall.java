@@ -153,6 +153,8 @@ final class RecordCall implements StreamObserver<RecordTraceRequest> {
         to.count = kind == Kind.MULTICAST ? from.getIndexesCount() : from.getCount();
         to.value = from.getValue();
         to.text = from.getText();
+        to.resumed = from.getResumed();
+        to.hidden = Math.max(0, Math.min(from.getHiddenPicos(), to.duration));
         to.indexCount = from.getIndexesCount();
         to.indexes = to.indexes.length < to.indexCount ? new int[to.indexCount] : to.indexes;
         for (int i = 0; i < to.indexCount; i++) {

@@ -249,7 +249,7 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
     private Trace importFiles(StoreOptions options, ReceivedFiles received) throws IOException {
         ResourceName name = ResourceName.orFresh(StoredTraces.COLLECTION, options.getName());
         List<InputFile> files = received.files();
-        TraceReader reader = TraceFormats.readerOf(files);
+        TraceReader reader = TraceFormats.readerOf(files, options);
         Warnings warnings = new Warnings();
         Spool spool = new Spool();
         try (Claim claim = new Claim(Calls.whileWanted())) {

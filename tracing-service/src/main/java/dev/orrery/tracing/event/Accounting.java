@@ -131,9 +131,7 @@ public final class Accounting {
         settle();
         List<Event> open = new ArrayList<>(regions);
         if (activity != Activity.OVERHEAD) {
-            open.add(
-                    Math.min(regionsBeforeActivity, open.size()),
-                    activity == Activity.BUSY ? running : at(Kind.BEGIN_IDLE, running.time));
+            open.add(Math.min(regionsBeforeActivity, open.size()), activity == Activity.BUSY ? running : idling());
         }
         if (chore != Chore.NONE) {
             Kind kind = switch (chore) {
@@ -266,10 +264,11 @@ public final class Accounting {
     private void beginIdle(Event event) {
         interrupt();
         running.time = event.time;
+        running.id = event.id;
         running.line = event.line;
         activity = Activity.IDLE;
         for (TraceModule module : of(Topic.IDLING)) {
-            module.beginIdle();
+            module.beginIdle(event.id);
         }
     }
 
@@ -404,6 +403,12 @@ public final class Accounting {
         if (repairs != null) {
             repairs.add(line, what);
         }
+    }
+
+    private Event idling() {
+        Event event = at(Kind.BEGIN_IDLE, running.time);
+        event.id = running.id;
+        return event;
     }
 
     private static Event at(Kind kind, long time) {

@@ -22,6 +22,8 @@ public final class Event {
     public int metricCount;
     public double value;
     public String text = "";
+    public boolean resumed;
+    public long hidden;
 
     public int messageType;
     public long receiveMicros;
@@ -56,6 +58,11 @@ public final class Event {
         return kind == Kind.CREATION ? 1 : Math.max(0, count);
     }
 
+    /** Whether this is the span of an execution that nothing else shows, and so its only sign. */
+    public boolean isHiddenExecution() {
+        return kind == Kind.SPAN && hidden > 0 && hidden == duration;
+    }
+
     /** Copies what a module may ask of something that is still open. */
     void copyBeginning(Event other) {
         kind = other.kind;
@@ -65,6 +72,7 @@ public final class Event {
         source = other.source;
         bytes = other.bytes;
         count = other.count;
+        resumed = other.resumed;
         line = other.line;
         setIndexes(other.indexes, other.indexCount);
         setMetrics(other.metrics, other.metricCount);

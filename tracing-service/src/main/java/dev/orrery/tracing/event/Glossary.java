@@ -3,6 +3,7 @@ package dev.orrery.tracing.event;
 import dev.orrery.proto.tracing.v1.Definitions;
 import dev.orrery.proto.tracing.v1.EntryMethod;
 import dev.orrery.proto.tracing.v1.ObjectClass;
+import dev.orrery.proto.tracing.v1.WaitReason;
 import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.Arrays;
@@ -17,12 +18,14 @@ public final class Glossary {
     private final Definitions.Builder definitions = Definitions.newBuilder();
     private final Int2ObjectOpenHashMap<EntryMethod> entries = new Int2ObjectOpenHashMap<>();
     private final Int2ObjectOpenHashMap<ObjectClass> classes = new Int2ObjectOpenHashMap<>();
+    private final Int2ObjectOpenHashMap<WaitReason> waits = new Int2ObjectOpenHashMap<>();
     private final Map<Integer, String> regions = new HashMap<>();
     private final Map<Integer, String> counters = new HashMap<>();
     private final Map<Integer, String> phases = new HashMap<>();
 
     public void add(Definitions more) {
         definitions.mergeFrom(more);
+        more.getWaitsList().forEach(each -> waits.put(each.getId(), each));
         more.getEntriesList().forEach(entry -> entries.put(entry.getId(), entry));
         more.getClassesList().forEach(each -> classes.put(each.getId(), each));
         more.getRegionsList().forEach(each -> regions.put(each.getId(), each.getName()));
@@ -104,6 +107,25 @@ public final class Glossary {
     public boolean resumesThread(int entryId) {
         EntryMethod entry = entries.get(entryId);
         return entry != null && entry.getName().equals("dummy_thread_ep");
+    }
+
+    /** Whether the trace says why its PEs idle. */
+    public boolean explainsIdling() {
+        return !waits.isEmpty();
+    }
+
+    public WaitReason waitReason(int id) {
+        return waits.getOrDefault(id, WaitReason.getDefaultInstance());
+    }
+
+    public String idleName(int wait) {
+        WaitReason reason = waitReason(wait);
+        return switch (reason.getKind()) {
+            case WAIT_KIND_HOST -> "Waiting for the host";
+            case WAIT_KIND_PEER -> "Waiting in " + reason.getName();
+            case WAIT_KIND_DEVICE -> "Gap between kernels";
+            default -> "Idle";
+        };
     }
 
     public String regionName(int id) {

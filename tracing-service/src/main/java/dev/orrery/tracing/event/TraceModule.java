@@ -13,7 +13,7 @@ public interface TraceModule {
     /** {@code RECORDS}: each event as it came, before the accounting sees it. */
     default void record(Event event) {}
 
-    /** {@code TIME}: these spans cover the selected time exactly once. The entry counts only if the PE is busy. */
+    /** {@code TIME}: these spans cover the selected time exactly once. The entry is a wait if the PE idles. */
     default void elapse(long from, long to, Activity activity, Chore chore, int entry) {}
 
     /** {@code MESSAGES}. */
@@ -30,8 +30,8 @@ public interface TraceModule {
     /** {@code EXECUTION}: with its begin, and its time within the selection. */
     default void endExecute(Event begin, long picos) {}
 
-    /** {@code IDLING}. */
-    default void beginIdle() {}
+    /** {@code IDLING}: with the number of its wait. */
+    default void beginIdle(int wait) {}
 
     /** {@code IDLING}. */
     default void endIdle() {}

@@ -1,5 +1,6 @@
 package dev.orrery.tracing.format;
 
+import com.google.common.io.ByteStreams;
 import dev.orrery.kit.transfer.Spool;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
@@ -37,12 +38,12 @@ final class OwnFormat implements TraceReader, TraceWriter {
         // The checksum comes last, and nothing is parsed before it has held.
         try (CheckedInputStream whole = new CheckedInputStream(file.open(), new CRC32());
                 InputStream in = file.open()) {
-            whole.transferTo(OutputStream.nullOutputStream());
+            long size = whole.transferTo(OutputStream.nullOutputStream());
             if (whole.getChecksum().getValue() != CRC_RESIDUE) {
                 throw Problem.badInput(
                         "DAMAGED_TRACE", file.name() + ": the trace fails its checksum. Copy or write it again.");
             }
-            return Run.read(in, spool);
+            return Run.read(ByteStreams.limit(in, size - Integer.BYTES), spool);
         } catch (IOException e) {
             throw file.unreadable(e);
         }

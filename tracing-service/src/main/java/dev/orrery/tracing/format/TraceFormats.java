@@ -1,38 +1,53 @@
 package dev.orrery.tracing.format;
 
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.UnreadTraces;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.proto.tracing.v1.StoreOptions;
 import dev.orrery.tracing.format.chrome.ChromeWriter;
+import dev.orrery.tracing.format.kineto.KinetoFormat;
 import dev.orrery.tracing.format.projections.ProjectionsReader;
 import dev.orrery.tracing.format.projections.ProjectionsWriter;
 import dev.orrery.tracing.format.projections.SummaryWriter;
 import dev.orrery.tracing.format.tau.TauReader;
 import dev.orrery.tracing.format.tau.TauWriter;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The formats of traces and profiles. */
 public final class TraceFormats {
-    private static final List<TraceReader> READERS =
-            List.of(new OwnFormat(), new ProjectionsReader(), new TauReader(), new KinetoFormat());
+
     private static final List<TraceWriter> WRITERS =
             List.of(new OwnFormat(), new ProjectionsWriter(), new SummaryWriter(), new TauWriter(), new ChromeWriter());
 
     private TraceFormats() {}
 
     public static TraceReader readerOf(List<InputFile> files) {
+        return readerOf(files, StoreOptions.getDefaultInstance());
+    }
+
+    /** The options may name more communication kernels. */
+    public static TraceReader readerOf(List<InputFile> files, StoreOptions options) {
         if (files.isEmpty()) {
             throw Problem.badInput("NO_FILES", "No files were sent. Send the files of one run.");
         }
-        return READERS.stream()
+        Optional<TraceReader> known = Stream.of(
+                        new OwnFormat(),
+                        new ProjectionsReader(),
+                        new TauReader(),
+                        new KinetoFormat(options.getCommunicationKernelsList()))
                 .filter(reader -> reader.recognises(files))
-                .findFirst()
-                .orElseThrow(
-                        () -> Problem.badInput(
-                                "UNKNOWN_FORMAT",
-                                files.get(0).name() + (files.size() > 1 ? " and the files with it are" : " is")
-                                        + " not a trace that Orrery reads. Give a Projections run (a .sts file beside its"
-                                        + " logs or summaries), a folder of TAU's profile.N.C.T files, or PyTorch profiler traces."));
+                .findFirst();
+        if (known.isEmpty()) {
+            UnreadTraces.refuse(files);
+        }
+        return known.orElseThrow(() -> Problem.badInput(
+                "UNKNOWN_FORMAT",
+                files.get(0).name() + (files.size() > 1 ? " and the files with it are" : " is")
+                        + " not a trace that Orrery reads. Give a Projections run (a .sts file beside its"
+                        + " logs or summaries), a folder of TAU's profile.N.C.T files, or PyTorch profiler traces."));
     }
 
     public static TraceWriter writer(String name) {

@@ -25,6 +25,8 @@ final class EventCodec {
     private static final int RECEIVE = 1 << 9;
     private static final int METRICS = 1 << 10;
     private static final int NOTES = 1 << 11;
+    private static final int RESUMED = 1 << 12;
+    private static final int HIDDEN = 1 << 13;
 
     private final Bytes bytes;
     private final @Nullable Event[] latest = new Event[KINDS.length];
@@ -46,6 +48,8 @@ final class EventCodec {
                 | (e.duration != last.duration ? DURATION : 0)
                 | (e.count != last.count ? COUNT : 0)
                 | (e.receiveMicros != last.receiveMicros ? RECEIVE : 0)
+                | (e.resumed != last.resumed ? RESUMED : 0)
+                | (e.hidden != last.hidden ? HIDDEN : 0)
                 | (e.metricCount + last.metricCount > 0 ? METRICS : 0)
                 | (e.kind == Kind.COUNTER || e.kind == Kind.NOTE || e.kind == Kind.SPAN_NOTE ? NOTES : 0);
         long step = e.time - time;
@@ -66,6 +70,8 @@ final class EventCodec {
         last.duration = put(mask & DURATION, e.duration, last.duration);
         last.count = put(mask & COUNT, e.count, last.count);
         last.receiveMicros = put(mask & RECEIVE, e.receiveMicros, last.receiveMicros);
+        last.resumed = e.resumed;
+        last.hidden = put(mask & HIDDEN, e.hidden, last.hidden);
         if ((mask & (INDEXES | METRICS | NOTES)) != 0) {
             writeLists(mask, e, last);
         }
@@ -88,6 +94,8 @@ final class EventCodec {
             e.duration = get(mask & DURATION, e.duration);
             e.count = get(mask & COUNT, e.count);
             e.receiveMicros = get(mask & RECEIVE, e.receiveMicros);
+            e.resumed ^= (mask & RESUMED) != 0;
+            e.hidden = get(mask & HIDDEN, e.hidden);
             if ((mask & (INDEXES | METRICS | NOTES)) != 0) {
                 readLists(mask, e);
             }

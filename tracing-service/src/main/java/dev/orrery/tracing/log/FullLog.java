@@ -79,7 +79,7 @@ public final class FullLog implements TraceModule {
     }
 
     @Override
-    public void beginIdle() {
+    public void beginIdle(int wait) {
         idledEver = idledSinceWork = true;
     }
 

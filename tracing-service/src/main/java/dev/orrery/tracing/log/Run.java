@@ -1,10 +1,12 @@
 package dev.orrery.tracing.log;
 
+import dev.orrery.formats.projections.Symbols;
 import dev.orrery.kit.transfer.Spool;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.tracing.v1.Findings;
 import dev.orrery.proto.tracing.v1.Metric;
+import dev.orrery.proto.tracing.v1.PathStep;
 import dev.orrery.proto.tracing.v1.StoredTrace;
 import dev.orrery.proto.tracing.v1.Twins;
 import dev.orrery.tracing.event.Accounting;
@@ -31,13 +33,15 @@ public final class Run {
     public static final Metric TIME =
             Metric.newBuilder().setName("TIME").setTime(true).build();
 
-    private static final byte[] MAGIC = "orrery-trace 1\n".getBytes(StandardCharsets.US_ASCII);
+    /** Version 2 only adds fields to events, so version 1 reads as it. */
+    private static final byte[] MAGIC = "orrery-trace 2\n".getBytes(StandardCharsets.US_ASCII);
 
     private final StoredTrace head;
     private final List<Timeline> timelines;
     private final Glossary glossary = new Glossary();
     private final Int2ObjectOpenHashMap<Timeline> byPe = new Int2ObjectOpenHashMap<>();
     private final int[] pes;
+    private final long workerCount;
 
     /** Without metrics in the head, they are time and those of the definitions. */
     public Run(StoredTrace head, Collection<Timeline> timelines) {
@@ -61,6 +65,7 @@ public final class Run {
         }
         this.head = full.build();
         glossary.add(head.getDefinitions());
+        workerCount = Symbols.workerCount(head.getDefinitions().getAttributesMap());
     }
 
     /** Whether a file starts as {@link #writeTo} does, in any version. */
@@ -71,7 +76,7 @@ public final class Run {
 
     public static Run read(InputStream stored, Spool spool) throws IOException {
         InputStream in = new BufferedInputStream(stored, 1 << 16);
-        if (!Arrays.equals(in.readNBytes(MAGIC.length), MAGIC)) {
+        if (!new String(in.readNBytes(MAGIC.length), StandardCharsets.US_ASCII).matches("orrery-trace [12]\n")) {
             throw new Problem(
                     Problem.Kind.DAMAGED,
                     "UNKNOWN_TRACE_VERSION",
@@ -116,6 +121,16 @@ public final class Run {
     /** The PEs of the run, with those that were not traced. */
     public int declaredPeCount() {
         return head.getDeclaredPeCount();
+    }
+
+    /** Whether a PE only passes on the messages of others, as in Charm++'s SMP mode. */
+    public boolean isCommunicationThread(int pe) {
+        return pe >= workerCount;
+    }
+
+    /** The stays of the critical path, latest first, or none if it is to be inferred from messages. */
+    public List<PathStep> stays() {
+        return head.getStaysList();
     }
 
     public boolean declares(int pe) {

@@ -12,8 +12,14 @@ import java.util.Set;
 public final class Profiles {
     private Profiles() {}
 
-    /** The account, by the first metric, which is time. Only a scheduler's profile has idle time and overhead. */
-    public static PeTotals totalsOf(List<Timer> timers) {
+    /**
+     * The account, by the first metric, which is time. Only a scheduler's profile has overhead. A thread idles at
+     * barriers, and one that the first has forked for OpenMP idles outside its parallel regions too.
+     */
+    public static PeTotals totalsOf(List<Timer> timers, boolean forked) {
+        boolean pooled =
+                forked && timers.stream().anyMatch(timer -> timer.getName().contains("OpenMP"));
+        double waiting = 0;
         double elapsed = 0;
         double idle = 0;
         double main = 0;
@@ -25,6 +31,7 @@ public final class Profiles {
             if (TimerNames.kindOf(name) == TimerKind.TIMER_KIND_FLAT) {
                 double seconds = timer.getExclusive(0) / 1e6;
                 elapsed += seconds;
+                waiting += TimerNames.isThreadWait(name) || (pooled && name.equals(".TAU application")) ? seconds : 0;
                 idle += name.equals(TimerNames.IDLE) ? seconds : 0;
                 main += name.equals(TimerNames.MAIN) || timer.getGroups().contains("TAU_PHASE") ? seconds : 0;
                 communication += TimerNames.isMpi(name) || timer.getGroups().equals("TAU_MESSAGE") ? seconds : 0;
@@ -34,12 +41,12 @@ public final class Profiles {
         }
         scheduled &= top != null
                 && (top.getName().equals(TimerNames.MAIN) || top.getGroups().contains("TAU_PHASE"));
-        double busy = scheduled ? Math.max(0, elapsed - idle - main) : elapsed;
+        double busy = Math.max(0, elapsed - waiting - (scheduled ? idle + main : 0));
         return PeTotals.newBuilder()
                 .setEndSeconds(elapsed)
                 .setElapsedSeconds(elapsed)
                 .setBusySeconds(busy)
-                .setIdleSeconds(scheduled ? idle : 0)
+                .setIdleSeconds(waiting + (scheduled ? idle : 0))
                 .setOverheadSeconds(scheduled ? main : 0)
                 .setCommunicationSeconds(Math.min(busy, communication))
                 .build();

@@ -46,7 +46,7 @@ public final class Summary implements TableModule {
 
     @Override
     public Set<Topic> topics() {
-        return EnumSet.of(Topic.TIME, Topic.MESSAGES, Topic.EXECUTION);
+        return EnumSet.of(Topic.TIME, Topic.MESSAGES, Topic.EXECUTION, Topic.REGIONS);
     }
 
     @Override
@@ -79,7 +79,15 @@ public final class Summary implements TableModule {
         running = entries.computeIfAbsent(begin.id, id -> new Account());
         if (clock.counted()) {
             moveTo(clock.now());
-            running.add(bin, 0, 1);
+            running.add(bin, 0, begin.resumed ? 0 : 1);
+        }
+    }
+
+    @Override
+    public void span(Event span) {
+        if (span.isHiddenExecution() && clock.counted()) {
+            moveTo(clock.now());
+            entries.computeIfAbsent(span.id, id -> new Account()).add(bin, 0, 1);
         }
     }
 

@@ -65,16 +65,17 @@ public final class TauProfile implements TableModule {
 
     @Override
     public void beginExecute(Event begin) {
-        Line line = entries.get(begin.id);
-        if (line == null) {
-            String name = glossary.entryName(begin.id);
-            line = line(
-                    ownName(name, begin.id, rules.numbered()),
-                    glossary.communicates(begin.id) ? "TAU_MESSAGE" : "TAU_DEFAULT");
-            line.off = !rules.admits(name);
-            entries.put(begin.id, line);
+        start(entry(begin.id), !begin.resumed);
+    }
+
+    /** An execution's inclusive time holds what overlapped other work, except in TAU's files, where timers nest. */
+    @Override
+    public void span(Event span) {
+        if (span.hidden > 0 && clock.counted() && !entry(span.id).off) {
+            Line line = entry(span.id);
+            line.calls += span.isHiddenExecution() ? 1 : 0;
+            line.inclusive[0] += rules.numbered() ? 0 : span.hidden;
         }
-        start(line);
     }
 
     @Override
@@ -83,8 +84,8 @@ public final class TauProfile implements TableModule {
     }
 
     @Override
-    public void beginIdle() {
-        start(idle);
+    public void beginIdle(int wait) {
+        start(idle, true);
     }
 
     @Override
@@ -94,12 +95,14 @@ public final class TauProfile implements TableModule {
 
     @Override
     public void beginRegion(Event begin) {
-        start(regions.computeIfAbsent(begin.id, id -> {
-            String name = glossary.regionName(id);
-            Line line = line(ownName(name, id, false), "TAU_USER");
-            line.off = !rules.admits(name);
-            return line;
-        }));
+        start(
+                regions.computeIfAbsent(begin.id, id -> {
+                    String name = glossary.regionName(id);
+                    Line line = line(ownName(name, id, false), "TAU_USER");
+                    line.off = !rules.admits(name);
+                    return line;
+                }),
+                true);
     }
 
     @Override
@@ -176,10 +179,21 @@ public final class TauProfile implements TableModule {
         }
     }
 
-    private void start(Line line) {
+    private Line entry(int id) {
+        Line line = entries.get(id);
+        if (line == null) {
+            String name = glossary.entryName(id);
+            line = line(ownName(name, id, rules.numbered()), glossary.communicates(id) ? "TAU_MESSAGE" : "TAU_DEFAULT");
+            line.off = !rules.admits(name);
+            entries.put(id, line);
+        }
+        return line;
+    }
+
+    private void start(Line line, boolean called) {
         open(clock.phase());
         if (!line.off) {
-            push(line, clock.counted());
+            push(line, called && clock.counted());
         }
     }
 

@@ -15,6 +15,12 @@ public final class TimerNames {
 
     private static final Pattern MPI_CALL = Pattern.compile("(\\w+ )?P?MPI_\\w+\\s*(\\(|\\[|$)|MPI Collective Sync");
 
+    /** As Opari, OMPT and OpenMP's collector interface name them, and the runtimes' own routines. */
+    private static final Pattern THREAD_WAIT = Pattern.compile(
+            "(?i)[\\w ]*\\((barrier|critical|ordered|taskwait) enter/exit\\)|(barrier|taskwait)[\\w /]*\\[OpenMP"
+                    + "|OpenMP_(Sync_Region_(Barrier|Task)|\\w*(BARRIER|WAIT|IDLE)|Thread_Type_\\w*worker)"
+                    + "|(\\w+ )?(omp_set_(nest_)?lock|GOMP_barrier|__kmpc_barrier|pthread_(barrier_wait|cond_(timed)?wait|join|mutex_lock))\\b");
+
     private TimerNames() {}
 
     public static TimerKind kindOf(String name) {
@@ -27,6 +33,11 @@ public final class TimerNames {
     /** Whether this times a call of MPI. A signature that only mentions {@code MPI_Comm} is the program's own work. */
     public static boolean isMpi(String name) {
         return MPI_CALL.matcher(name).lookingAt();
+    }
+
+    /** Whether this times a thread that waits for others, as at an OpenMP barrier. */
+    public static boolean isThreadWait(String name) {
+        return THREAD_WAIT.matcher(name).lookingAt();
     }
 
     /** The name by which PEs and runs are compared, of which only some may have throttled the timer. */

@@ -2,12 +2,15 @@ package dev.orrery.tracing.module;
 
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.proto.tracing.v1.PeProfile;
+import dev.orrery.proto.tracing.v1.WaitKind;
+import dev.orrery.proto.tracing.v1.WaitReason;
 import dev.orrery.tracing.event.Accounting;
 import dev.orrery.tracing.event.Activity;
 import dev.orrery.tracing.event.Chore;
 import dev.orrery.tracing.event.Event;
 import dev.orrery.tracing.event.Glossary;
 import dev.orrery.tracing.event.Topic;
+import it.unimi.dsi.fastutil.ints.Int2LongAVLTreeMap;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -18,6 +21,7 @@ public final class Totals implements TableModule {
     private final Glossary glossary;
     private final long[] byActivity = new long[Activity.values().length];
     private final long[] byChore = new long[Chore.values().length];
+    private final Int2LongAVLTreeMap byWait = new Int2LongAVLTreeMap();
     private long first = -1;
     private long last;
     private long communication;
@@ -34,7 +38,7 @@ public final class Totals implements TableModule {
 
     @Override
     public Set<Topic> topics() {
-        return EnumSet.of(Topic.TIME, Topic.MESSAGES, Topic.EXECUTION);
+        return EnumSet.of(Topic.TIME, Topic.MESSAGES, Topic.EXECUTION, Topic.REGIONS);
     }
 
     @Override
@@ -45,6 +49,8 @@ public final class Totals implements TableModule {
         byChore[chore.ordinal()] += to - from;
         if (activity == Activity.BUSY && glossary.communicates(entry)) {
             communication += to - from;
+        } else if (activity == Activity.IDLE && entry != 0) {
+            byWait.addTo(entry, to - from);
         }
     }
 
@@ -60,9 +66,14 @@ public final class Totals implements TableModule {
     @Override
     public void beginExecute(Event begin) {
         if (clock.counted()) {
-            executions++;
+            executions += begin.resumed ? 0 : 1;
             receivedBytes += Math.max(0, begin.bytes);
         }
+    }
+
+    @Override
+    public void span(Event span) {
+        executions += span.isHiddenExecution() && clock.counted() ? 1 : 0;
     }
 
     @Override
@@ -81,6 +92,23 @@ public final class Totals implements TableModule {
                 .setSendCount(sends)
                 .setSentMessageCount(sentMessages)
                 .setSentBytes(sentBytes)
-                .setReceivedBytes(receivedBytes);
+                .setReceivedBytes(receivedBytes)
+                .setHostSeconds(idleSeconds(WaitKind.WAIT_KIND_HOST))
+                .setWaitSeconds(idleSeconds(WaitKind.WAIT_KIND_PEER))
+                .setKernelGapSeconds(idleSeconds(WaitKind.WAIT_KIND_DEVICE));
+        byWait.forEach((wait, picos) -> {
+            WaitReason reason = glossary.waitReason(wait);
+            if (reason.getKind() == WaitKind.WAIT_KIND_PEER) {
+                tables.addWaitsBuilder().setName(reason.getName()).setSeconds(Picos.toSeconds(picos));
+            }
+        });
+    }
+
+    private double idleSeconds(WaitKind kind) {
+        return Picos.toSeconds(byWait.keySet()
+                .intStream()
+                .filter(wait -> glossary.waitReason(wait).getKind() == kind)
+                .mapToLong(byWait::get)
+                .sum());
     }
 }

@@ -227,6 +227,7 @@ public final class ProjectionsReader implements TraceReader {
             e.value = r.value;
             e.userTime = r.userTime;
             e.text = r.text;
+            e.resumed = r.resumed;
             e.setIndexes(r.indexes, r.indexCount);
             e.setMetrics(r.counters, r.counterCount);
             return e;

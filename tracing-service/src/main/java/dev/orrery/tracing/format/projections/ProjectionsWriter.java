@@ -45,8 +45,10 @@ public final class ProjectionsWriter implements TraceWriter {
         if (symbols.finerThanMicros()) {
             job.warnings().add("Projections holds whole microseconds, so finer times are truncated.");
         }
-        if (names.getPhasesCount() > 0 || names.getEntriesList().stream().anyMatch(EntryMethod::getCommunication)) {
-            job.warnings().add("Projections cannot name phases or mark the entries that communicate.");
+        if (names.getPhasesCount() + names.getWaitsCount() > 0
+                || names.getEntriesList().stream().anyMatch(EntryMethod::getCommunication)) {
+            job.warnings()
+                    .add("Projections cannot name phases, mark the entries that communicate or say why a PE idles.");
         }
         for (int pe : run.pes().filter(each -> run.timeline(each).hasEvents()).toArray()) {
             job.progress().report("writing logs", pe, run.declaredPeCount());

@@ -56,6 +56,17 @@ final class SymbolTable {
         return text.replaceAll("[\\r\\n\\u0085\\u2028\\u2029]", " ");
     }
 
+    /** Projections splits a line at blanks, and ends a name at the first word that ends in a quote. */
+    private static String quoted(String name) {
+        String line = oneLine(name).strip();
+        return "\"" + (line.matches(".*\"\\s.*") ? line.replace('"', '\'') : line) + "\"";
+    }
+
+    /** Projections reads an entry's name on until its parenthesis closes. */
+    private static String closed(String name) {
+        return name.contains("(") && !name.contains(")") ? name + ")" : name;
+    }
+
     boolean finerThanMicros() {
         return finerThanMicros;
     }
@@ -89,7 +100,7 @@ final class SymbolTable {
                 }
             }
         }
-        lines.add("MACHINE \"" + facts.getOrDefault("MACHINE", "unknown") + "\"");
+        lines.add("MACHINE " + quoted(facts.getOrDefault("MACHINE", "unknown")));
         lines.add("PROCESSORS " + run.declaredPeCount());
         for (String key : Symbols.ATTRIBUTES) {
             String value = facts.getOrDefault(key, "");
@@ -106,10 +117,11 @@ final class SymbolTable {
                 "TOTAL_MSGS " + types,
                 "TOTAL_PSEUDOS 0",
                 "TOTAL_EVENTS " + regions.size()));
-        classNumbers.forEach((id, number) -> lines.add("CHARE " + number + " \""
-                + run.glossary().objectClass(id).map(ObjectClass::getName).orElse("") + "\" " + dimensions(id)));
-        entryNumbers.forEach((id, number) -> lines.add("ENTRY CHARE " + number + " \""
-                + run.glossary().entry(id).getName() + "\" " + classNumbers.get(classOf(id)) + " "
+        classNumbers.forEach((id, number) -> lines.add("CHARE " + number + " "
+                + quoted(
+                        run.glossary().objectClass(id).map(ObjectClass::getName).orElse("")) + " " + dimensions(id)));
+        entryNumbers.forEach((id, number) -> lines.add("ENTRY CHARE " + number + " "
+                + quoted(closed(run.glossary().entry(id).getName())) + " " + classNumbers.get(classOf(id)) + " "
                 + run.glossary().entry(id).getMessageType()));
         for (int id = 0; id < types; id++) {
             String size = sizes.getOrDefault(id, "0");

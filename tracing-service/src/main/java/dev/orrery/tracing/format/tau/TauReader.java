@@ -101,10 +101,7 @@ public final class TauReader implements TraceReader {
                 .ifPresent(missing -> warnings.add(
                         files.get(0).name() + ": there is no profile beside this for node " + missing + "."));
         boolean onlyRanks = nodes.size() == threads.size();
-        if (!onlyRanks) {
-            warnings.add(
-                    "Each thread is a PE, numbered in order from 0. Its waiting outside MPI, as at an OpenMP barrier, counts as work.");
-        }
+
         List<Timeline> timelines = new ArrayList<>();
         threads.forEach((place, byMetric) -> timelines.add(
                 Timeline.of(onlyRanks ? place.node() : timelines.size(), merge(place, byMetric, metrics, warnings))));
@@ -154,7 +151,8 @@ public final class TauReader implements TraceReader {
             }
         }
         timers.values().forEach(tables::addTimers);
-        PeTotals totals = Profiles.totalsOf(isTime(metrics.get(0)) ? tables.getTimersList() : List.of());
+        PeTotals totals =
+                Profiles.totalsOf(isTime(metrics.get(0)) ? tables.getTimersList() : List.of(), place.thread() > 0);
         return tables.setTotals(totals.toBuilder().setLabel(place.toString())).build();
     }
 

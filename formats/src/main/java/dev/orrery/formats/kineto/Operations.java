@@ -1,5 +1,6 @@
-package dev.orrery.graph.pytorch;
+package dev.orrery.formats.kineto;
 
+import dev.orrery.formats.kineto.RankTrace.Activity;
 import dev.orrery.formats.kineto.RankTrace.Communication;
 import dev.orrery.model.workload.Opcode;
 import java.util.Locale;
@@ -24,8 +25,29 @@ final class Operations {
         return elements < 0 || known.elementBytes() == 0 ? -1 : elements * known.elementBytes();
     }
 
-    static @Nullable Opcode opcodeOf(String name) {
-        String plain = name.toLowerCase(Locale.ROOT).replaceAll("\\(.*|_", "");
+    /** Null if it is not known. Outside NCCL, only a collective of all with all is taken from a kernel's name. */
+    static @Nullable Opcode opcodeOf(Activity kernel, Communication known) {
+        if (!known.operation().isEmpty()) {
+            return named(known.operation());
+        }
+        Opcode opcode = named(kernel.name());
+        return opcode != null && (KernelNames.isNccl(kernel.name()) || endsTogether(opcode)) ? opcode : null;
+    }
+
+    /** Whether no member can finish before all have begun. */
+    static boolean endsTogether(Opcode opcode) {
+        return switch (opcode) {
+            case BARRIER, ALL_REDUCE, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL -> true;
+            default -> false;
+        };
+    }
+
+    private static @Nullable Opcode named(String name) {
+        String plain = KernelNames.function(name)
+                .toLowerCase(Locale.ROOT)
+                .replace("_", "")
+                .replace("crossdevicereduce", "allreduce")
+                .replace("all2all", "alltoall");
         // NCCL runs many operations in its SendRecv kernel, so that name says nothing.
         return plain.contains("sendrecv")
                 ? null

@@ -1,0 +1,104 @@
+package dev.orrery.tracing.analysis;
+
+import dev.orrery.proto.tracing.v1.ComparedRun;
+import dev.orrery.proto.tracing.v1.ComparedTimer;
+import dev.orrery.proto.tracing.v1.Comparison;
+import dev.orrery.proto.tracing.v1.Metric;
+import dev.orrery.proto.tracing.v1.Profile;
+import dev.orrery.proto.tracing.v1.Share;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Sets runs side by side: each against the first, and each prediction against the run that was measured. */
+final class Comparer {
+    private final List<Runs.Named> runs;
+    private final List<Profile> profiles;
+    private final Comparison.Builder comparison = Comparison.newBuilder();
+
+    Comparer(List<Runs.Named> runs, List<Profile> profiles) {
+        this.runs = runs;
+        this.profiles = profiles;
+    }
+
+    /** The means are each timer's exclusive value in each run. */
+    Comparison.Builder compare(Metric metric, Map<String, double[]> means) {
+        comparison.setMetric(metric).setUnit(metric.getTime() ? "microseconds" : "counts");
+        IntStream.range(0, runs.size()).forEach(this::addRun);
+        double[] totals = new double[runs.size()];
+        means.values().forEach(values -> Arrays.setAll(totals, i -> totals[i] + values[i]));
+        Map<String, double[]> waits = TimerRows.of(profiles.stream()
+                .map(profile -> profile.getWaitsList().stream()
+                        .collect(Collectors.toMap(Share::getName, Share::getSeconds, Double::sum)))
+                .toList());
+        means.entrySet().stream()
+                .sorted(Comparator.comparingDouble(
+                        each -> -Arrays.stream(each.getValue()).max().orElse(0)))
+                .forEach(each -> {
+                    ComparedTimer.Builder timer = addTimer(each.getKey(), each.getValue());
+                    if (totals.length > 2) {
+                        timer.setCorrelation(Clusterer.correlation(each.getValue(), totals));
+                    }
+                    if (metric.getTime()) {
+                        Arrays.stream(each.getValue()).forEach(micros -> timer.addExclusiveSeconds(micros / 1e6));
+                        Arrays.stream(waits.getOrDefault(each.getKey(), new double[0]))
+                                .forEach(timer::addWaitSeconds);
+                    }
+                });
+        return comparison;
+    }
+
+    private void addRun(int place) {
+        Profile profile = profiles.get(place);
+        double seconds = secondsOf(place);
+        double speedup = seconds > 0 ? secondsOf(0) / seconds : 0;
+        ComparedRun.Builder run = comparison
+                .addRunsBuilder()
+                .setTrace(runs.get(place).trace().getName())
+                .setTitle(runs.get(place).trace().getTitle())
+                .setPeCount(profile.getPeCount())
+                .setSeconds(seconds)
+                .setSpeedupRatio(speedup)
+                .setEfficiencyRatio(speedup * profiles.get(0).getPeCount() / profile.getPeCount())
+                .setBalanceRatio(profile.getBalance().getBalanceRatio())
+                .addAllCauses(profile.getCausesList())
+                .setPredicted(isPredicted(place));
+        IntStream.range(0, runs.size())
+                .filter(other -> isPredicted(place)
+                        && !isPredicted(other)
+                        && profiles.get(other).getPeCount() == profile.getPeCount()
+                        && secondsOf(other) > 0)
+                .findFirst()
+                .ifPresent(measured -> run.setMeasuredRun(measured).setErrorRatio(seconds / secondsOf(measured) - 1));
+    }
+
+    private ComparedTimer.Builder addTimer(String name, double[] values) {
+        ComparedTimer.Builder timer = comparison.addTimersBuilder().setName(name);
+        for (int place = 0; place < values.length; place++) {
+            timer.addExclusive(values[place]);
+            var run = comparison.getRunsOrBuilder(place);
+            if (run.hasMeasuredRun() && values[run.getMeasuredRun()] > 0) {
+                timer.putErrorRatios(place, values[place] / values[run.getMeasuredRun()] - 1);
+            }
+        }
+        return timer;
+    }
+
+    private boolean isPredicted(int place) {
+        return runs.get(place).profiler().part().run.findings().getBreakdownCount() > 0;
+    }
+
+    /** A prediction counts from the first launch, so beside one a PyTorch profile does too, and not from its first kernel. */
+    private double secondsOf(int place) {
+        Part part = runs.get(place).profiler().part();
+        boolean fromLaunch = !part.run.stays().isEmpty()
+                && !part.hasRange()
+                && part.phase.isEmpty()
+                && IntStream.range(0, runs.size()).anyMatch(this::isPredicted);
+        return profiles.get(place).getSeconds()
+                + (fromLaunch ? profiles.get(place).getBeginSeconds() : 0);
+    }
+}

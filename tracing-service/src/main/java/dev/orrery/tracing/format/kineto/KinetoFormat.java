@@ -1,0 +1,85 @@
+package dev.orrery.tracing.format.kineto;
+
+import dev.orrery.formats.kineto.KinetoReader;
+import dev.orrery.formats.kineto.Meetings;
+import dev.orrery.formats.kineto.RankTrace;
+import dev.orrery.kit.transfer.Spool;
+import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.LineWarnings;
+import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Warnings;
+import dev.orrery.proto.tracing.v1.PeProfile;
+import dev.orrery.proto.tracing.v1.StoredTrace;
+import dev.orrery.tracing.event.Accounting;
+import dev.orrery.tracing.format.Gaps;
+import dev.orrery.tracing.format.TraceReader;
+import dev.orrery.tracing.log.FullLog;
+import dev.orrery.tracing.log.Run;
+import dev.orrery.tracing.log.Timeline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.function.ToLongFunction;
+
+/** PyTorch profiler traces. A PE is a rank's GPU, and a profiler step is a phase. */
+public final class KinetoFormat implements TraceReader {
+    private final List<String> communication;
+
+    /** Kernels whose names hold one of these count as communication too. */
+    public KinetoFormat(List<String> communication) {
+        this.communication = communication;
+    }
+
+    @Override
+    public String name() {
+        return "pytorch";
+    }
+
+    @Override
+    public boolean recognises(List<InputFile> files) {
+        return files.stream().anyMatch(KinetoReader::recognises);
+    }
+
+    @Override
+    public Run read(List<InputFile> files, Spool spool, Warnings warnings, Progress progress) {
+        SortedMap<Integer, RankTrace> traces = KinetoReader.readAll(files, communication, warnings, progress);
+        Meetings meetings = new Meetings(traces, warnings);
+        // The GPU's clock may be behind the host's.
+        long origin = earliest(traces, meetings, activity -> Math.min(activity.launched(), activity.start()));
+        long begin = earliest(traces, meetings, RankTrace.Activity::start);
+        Numbering names = new Numbering();
+        Handovers handovers = new Handovers();
+        List<Timeline> timelines = new ArrayList<>();
+        traces.forEach((rank, trace) -> {
+            progress.report("indexing traces", timelines.size(), traces.size());
+            Accounting clock = new Accounting(0, new LineWarnings(trace.file()));
+            FullLog log = clock.register(new FullLog(rank, clock, spool));
+            long offset = meetings.clocks().offsetOf(rank);
+            new Sweep(rank, trace, origin + offset, meetings, names, handovers, clock).run(begin + offset);
+            timelines.add(log.timeline(PeProfile.getDefaultInstance()));
+        });
+        int world =
+                traces.values().stream().mapToInt(RankTrace::worldSize).max().orElse(0);
+        Gaps.among(world, traces::containsKey)
+                .ifPresent(missing -> warnings.add("The run has " + world + " ranks, but there is no trace of rank "
+                        + missing + ". Waiting for a rank that has none counts as transfer."));
+        return new Run(
+                StoredTrace.newBuilder()
+                        .setDefinitions(names.definitions)
+                        .setDeclaredPeCount(world)
+                        .addAllStays(handovers.criticalPath(timelines))
+                        .build(),
+                timelines);
+    }
+
+    private static long earliest(
+            Map<Integer, RankTrace> traces, Meetings meetings, ToLongFunction<RankTrace.Activity> time) {
+        return traces.entrySet().stream()
+                .flatMapToLong(each -> each.getValue().activities().stream()
+                        .mapToLong(activity ->
+                                time.applyAsLong(activity) - meetings.clocks().offsetOf(each.getKey())))
+                .min()
+                .orElseThrow();
+    }
+}
