@@ -58,11 +58,16 @@ public final class ChakraImporter implements Importer {
                     "STAGE wrote this trace, and counts elements where Chakra means bytes, and a multiply-add as one operation. The figures are taken as they stand, as ASTRA-sim takes them. For bf16, add --set chakra.element_bytes=2.");
         }
         RankPrograms programs = new RankPrograms();
-        traces.forEach((rank, trace) -> {
+        TransferTimes times = new TransferTimes();
+        SortedMap<Integer, EtProgram> readers = new TreeMap<>();
+        traces.forEach(
+                (rank, trace) -> readers.put(rank, new EtProgram(trace, rank, communicators, elementBytes, warnings)));
+        readers.values().forEach(reader -> reader.time(times, progress));
+        readers.forEach((rank, reader) -> {
             int[] ranks = traces.size() > 1
                     ? new int[] {rank}
                     : IntList.range(0, rankCount).toArray();
-            programs.add(new EtProgram(trace, rank, communicators, elementBytes, warnings).build(progress), ranks);
+            programs.add(reader.build(times, progress), ranks);
         });
         return programs.toWorkload(
                 "chakra",

@@ -22,6 +22,7 @@ final class EtProgram {
     private final double elementBytes;
     private final Warnings warnings;
     private final Map<Long, Integer> streams = new HashMap<>();
+    private final Map<Integer, TransferTimes.Call> timed = new HashMap<>();
 
     /** The bytes of an element are 0 where sizes are bytes already. */
     EtProgram(EtFile file, int rank, Communicators communicators, double elementBytes, Warnings warnings) {
@@ -32,15 +33,33 @@ final class EtProgram {
         this.warnings = warnings;
     }
 
-    Subroutine build(Progress progress) {
+    /** Notes the durations of the rank's collectives. All ranks do so before any is built. */
+    void time(TransferTimes times, Progress progress) {
+        if (file.nodes().stream().anyMatch(node -> runsInTurn(node) && node.seconds() > 0)) {
+            Map<Long, Integer> counts = new HashMap<>();
+            for (int i : order(new Edges(file, warnings, progress))) {
+                EtNode node = file.nodes().get(i);
+                if (runsInTurn(node)) {
+                    long tag = communicators.tagOf(node);
+                    int ordinal = counts.merge(tag, 1, Integer::sum);
+                    if (node.seconds() > 0) {
+                        TransferTimes.Call call = TransferTimes.Call.of(tag, groupsOf(node), rank, ordinal);
+                        timed.put(i, call);
+                        times.add(call, node.seconds());
+                    }
+                }
+            }
+        }
+    }
+
+    Subroutine build(TransferTimes times, Progress progress) {
         List<EtNode> nodes = file.nodes();
         Edges edges = new Edges(file, warnings, progress);
         Draft draft = new Draft("rank " + rank);
         int[] positions = new int[nodes.size()];
         Map<Long, Integer> lastInGroup = new HashMap<>();
         boolean hostWaits = false;
-        for (int i : edges.order(position ->
-                isCollective(nodes.get(position)) && !nodes.get(position).has(OwnAttributes.TAG))) {
+        for (int i : order(edges)) {
             progress.report("linking", draft.size(), nodes.size());
             EtNode node = nodes.get(i);
             int[] operands = IntStream.of(edges.operandsOf(i))
@@ -59,7 +78,9 @@ final class EtProgram {
                     int[] after = IntStream.concat(
                                     IntStream.of(operands), IntStream.of(lastInGroup.getOrDefault(tag, Draft.NONE)))
                             .toArray();
-                    positions[i] = draft.add(collective(node).tag(tag), after);
+                    TransferTimes.Call call = timed.get(i);
+                    double seconds = call == null ? 0 : times.of(call, node.seconds());
+                    positions[i] = draft.add(collective(node).tag(tag).seconds(seconds), after);
                     lastInGroup.put(tag, positions[i]);
                 } else {
                     positions[i] = draft.add(OwnAttributes.apply(node, other(node)), operands);
@@ -73,6 +94,23 @@ final class EtProgram {
                     "No computation in the trace waits for a collective, so another network cannot show as it should. Import the run's PyTorch profiler traces instead.");
         }
         return draft.build(1);
+    }
+
+    private int[] order(Edges edges) {
+        return edges.order(position -> runsInTurn(file.nodes().get(position)));
+    }
+
+    private Groups groupsOf(EtNode node) {
+        try {
+            return communicators.groupsOf(node, rank);
+        } catch (Problem problem) {
+            throw problem.at(file.name());
+        }
+    }
+
+    /** Whether it is a collective that meets the others' by its place in its communicator. */
+    private static boolean runsInTurn(EtNode node) {
+        return isCollective(node) && !node.has(OwnAttributes.TAG);
     }
 
     static boolean isCollective(EtNode node) {
@@ -100,10 +138,6 @@ final class EtProgram {
         }
         if (!node.has("comm_size") && opcode != Opcode.BARRIER) {
             warnings.add("Some collectives have no comm_size, and cost only their latency.");
-        }
-        if (node.seconds() > 0) {
-            warnings.add(
-                    "A collective's recorded duration includes waiting for other ranks, so --replay overstates it.");
         }
         long root = EtNode.ROOTED.contains(opcode) ? node.whole("comm_src", -1) : -1;
         if (root > 0 && groups.size() == 1 && groups.get(0).stream().anyMatch(member -> member == root)) {

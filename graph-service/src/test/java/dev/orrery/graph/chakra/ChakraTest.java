@@ -74,6 +74,24 @@ class ChakraTest {
                 .containsExactly("n9", "n0", "n7", "end");
     }
 
+    /** Each rank is late once, and the other then waits for it. */
+    @Test
+    void aCollectiveTakesAsLongAsItsLastMemberSaw() throws IOException {
+        List<InputFile> files = new ArrayList<>();
+        for (long[] micros : new long[][] {{950, 20}, {50, 700}}) {
+            Map<String, Object> attributes = Map.of("comm_type", 0L, "comm_size", 64L);
+            files.add(file(
+                    "w." + files.size() + ".et",
+                    new EtNode(1, "a", EtNode.COLLECTIVE, List.of(), List.of(), micros[0], "", attributes),
+                    new EtNode(2, "b", EtNode.COLLECTIVE, List.of(), List.of(1L), micros[1], "", attributes)));
+        }
+        assertThat(read(files).programs())
+                .isNotEmpty()
+                .allSatisfy(program -> assertThat(program.entry().instructions())
+                        .extracting(Instruction::seconds)
+                        .startsWith(50e-6, 20e-6));
+    }
+
     @Test
     void aSizeMayHaveAnyIntegerType() throws IOException {
         for (int field = 7; field <= 25; field += 2) {
