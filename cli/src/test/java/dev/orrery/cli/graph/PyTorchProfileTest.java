@@ -127,6 +127,21 @@ class PyTorchProfileTest {
         assertMicros(replay, "/critical_path/communication_seconds", 100);
     }
 
+    /** Rank 1's trace lacks the all-gather, so the first kernels of the two ranks are not one operation. */
+    @Test
+    void kernelsThatDoNotMatchAreGivenNoWait() throws IOException {
+        KinetoTrace.write(
+                folder,
+                new KinetoTrace(0)
+                        .kernel("ncclKernel_AllGather", 20, 0, 0, 900, "")
+                        .allReduce(10, 2000, 2100),
+                new KinetoTrace(0).allReduce(0, 2000, 2100));
+        JsonNode profile = json("trace", "profile", folder);
+        assertMicros(profile, "/total/communication_seconds", 900 + 2 * 100);
+        assertMicros(profile, "/seconds", 2100);
+        assertThat(profile.get("warnings").toString()).contains("different collectives");
+    }
+
     @Test
     void oneGpuWaitsForItsHostAndNotForOthers() throws IOException {
         KinetoTrace.write(folder, new KinetoTrace(0).compute(0, 0, 10).compute(900, 905, 1000));

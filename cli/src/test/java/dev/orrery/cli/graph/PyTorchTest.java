@@ -317,6 +317,8 @@ class PyTorchTest {
         assertThat(micros(folder, "--machine", "dgx-h100", "--compute", "recorded"))
                 .isCloseTo(13_500, within(1e-3));
         assertThat(onSlowNetwork()).as("a machine that describes no device").isCloseTo(13_500, within(1e-3));
+        assertThat(run("graph", "convert", folder, folder.resolve(".run.et")).err())
+                .contains("does not name the traced GPU");
         Path stored = folder.resolve(".run.orrery");
         json("graph", "convert", folder, stored);
         assertThat(micros(stored, "--machine", "dgx-h100")).isCloseTo(onH100, within(1e-3));

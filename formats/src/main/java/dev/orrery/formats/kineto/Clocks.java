@@ -89,7 +89,7 @@ public final class Clocks {
             return false;
         }
         if (opcode.isCollective()) {
-            return Operations.endsTogether(opcode);
+            return Operations.endsTogether(opcode) && meeting.isConsistent();
         }
         Part send = meeting.parts().get(opcode == Opcode.SEND ? 0 : 1);
         Part receive = meeting.parts().get(opcode == Opcode.SEND ? 1 : 0);

@@ -33,7 +33,8 @@ public final class Meeting {
     private final List<Part> parts = new ArrayList<>(2);
     private Part latest;
     private double mostBytes;
-    private boolean buffered;
+    /** Whether its kernels did not run together, so that none of them waited. */
+    private boolean apart;
 
     Meeting(@Nullable Channel channel, Part first) {
         this.channel = channel;
@@ -57,12 +58,12 @@ public final class Meeting {
 
     /** Whether this is a message that had left before its receive began, so that neither end waited. */
     public boolean isBuffered() {
-        return buffered;
+        return apart && channel != null && channel.pair();
     }
 
     /** The end of a member's kernel that moves data. */
     public long transferNanos(Activity kernel) {
-        return buffered ? kernel.nanos() : latest.kernel.nanos();
+        return apart ? kernel.nanos() : latest.kernel.nanos();
     }
 
     /** The size that a part is priced at, or -1. */
@@ -86,7 +87,14 @@ public final class Meeting {
         mostBytes = Math.max(mostBytes, part.bytes);
     }
 
-    void markBuffered() {
-        buffered = true;
+    /** Whether its kernels can be one operation, by their kinds and sizes. */
+    boolean isConsistent() {
+        return parts.stream()
+                .allMatch(part -> part.opcode == latest.opcode
+                        && (part.opcode != Opcode.ALL_REDUCE || bytesOf(part) == mostBytes));
+    }
+
+    void markApart() {
+        apart = true;
     }
 }

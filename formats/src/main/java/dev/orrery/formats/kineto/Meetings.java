@@ -69,6 +69,7 @@ public final class Meetings {
         });
         clocks = new Clocks(traced, meetings, warnings);
         meetings.forEach(this::checkTimes);
+        channels.forEach(this::checkOrder);
     }
 
     /** Of a kernel that communicates. */
@@ -143,15 +144,13 @@ public final class Meetings {
     /** Kernels that did not run at one time did not wait for each other. */
     private void checkTimes(Meeting meeting) {
         Channel channel = Objects.requireNonNull(meeting.channel());
-        long lastStart =
-                meeting.parts().stream().mapToLong(clocks::startOf).max().orElseThrow();
-        LongSummaryStatistics ends =
-                meeting.parts().stream().mapToLong(clocks::endOf).summaryStatistics();
+        long lastStart = lastStart(meeting);
+        LongSummaryStatistics ends = ends(meeting);
         Opcode opcode = meeting.latest().opcode();
         if (channel.pair()) {
             if (meeting.parts().stream()
                     .anyMatch(part -> part.opcode() == Opcode.SEND && clocks.endOf(part) <= lastStart)) {
-                meeting.markBuffered();
+                meeting.markApart();
             }
         } else if (opcode == null
                 ? meeting.parts().size() < 2
@@ -162,6 +161,26 @@ public final class Meetings {
                         && lastStart > ends.getMin() + Clocks.SKEW_NANOS) {
             dissolve(meeting);
         }
+    }
+
+    /** Once a trace has lost a kernel, the k-th kernels need not be one operation, and only their times can tell. */
+    private void checkOrder(Channel channel, List<Meeting> meetings) {
+        if (!channel.pair() && !channel.tentative() && !meetings.stream().allMatch(Meeting::isConsistent)) {
+            meetings.stream()
+                    .filter(meeting -> !meeting.isConsistent()
+                            || lastStart(meeting) > ends(meeting).getMin() + Clocks.SKEW_NANOS)
+                    .forEach(Meeting::markApart);
+            warnings.add(
+                    "The ranks' traces list different collectives for one group, so those that do not match count as transfer, waiting included. Profile the same steps on every rank.");
+        }
+    }
+
+    private long lastStart(Meeting meeting) {
+        return meeting.parts().stream().mapToLong(clocks::startOf).max().orElseThrow();
+    }
+
+    private LongSummaryStatistics ends(Meeting meeting) {
+        return meeting.parts().stream().mapToLong(clocks::endOf).summaryStatistics();
     }
 
     private void dissolve(Meeting meeting) {

@@ -35,6 +35,7 @@ public final class ChakraExporter implements Exporter {
         if (refusal != null) {
             warnings.add("Chakra has no place to say that the copy should not be simulated: " + refusal);
         }
+        Exporter.warnOfLostPeaks(workload, warnings);
         Unrolling.Shared shared = new Unrolling.Shared(warnings, progress);
         for (int rank = 0; rank < workload.rankCount(); rank++) {
             try (OutputStream out = new BufferedOutputStream(files.create(stem + "." + rank + ".et"))) {

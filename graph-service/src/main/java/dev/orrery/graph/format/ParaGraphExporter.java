@@ -18,6 +18,7 @@ record ParaGraphExporter(Encoding encoding) implements Exporter {
     @Override
     public void write(Workload workload, String stem, OutputFiles files, Warnings warnings, Progress progress)
             throws IOException {
+        Exporter.warnOfLostPeaks(workload, warnings);
         ParaGraphWriter.write(workload, encoding, stem, files, warnings);
     }
 }
