@@ -17,7 +17,6 @@ devices_per_node: 8
 network:
   scale_up:
     topology: switch
-    size: 8
     rate: 300 GB/s  # 12 NVLink 3 links of 25 GB/s
     latency: 0.2 us  # assumed: two links must fit inside the 0.6 us that NCCL counts for its quickest step
   scale_out:

@@ -1,6 +1,7 @@
 name: dgx-v100
 description: 8 V100 32 GB on NVLink, with four 100 Gb/s InfiniBand ports (DGX-1)
 extends: dgx-a100  # no V100 collectives were at hand, so the library's constants are the A100's
+unchecked: no V100 collective or training run was measured, so those constants are the A100's
 device:
   name: V100 SXM2
   # Dense peaks, memory size and memory rate: the maker's figures, from public specification pages.

@@ -1,15 +1,18 @@
 name: tpu-v3
 description: TPU v3 chips on a two-dimensional torus
+unchecked: no run or collective on it was measured, so its efficiencies are those of other chips
 device:
   name: TPU v3
-  # Peaks, memory size and memory rate: the working figures of "How to Scale Your Model" (jax-ml/scaling-book).
+  # The peak is the maker's (cloud.google.com/tpu/docs/v3).
+  # Memory size and memory rate: the working figures of "How to Scale Your Model" (jax-ml/scaling-book).
   # At its default precision, XLA multiplies f32 matrices in bf16.
-  matrix: {bf16: 140 TFLOP/s, fp32: 140 TFLOP/s, int8: 140 TFLOP/s}
-  vector: {fp32: 4.4 TFLOP/s}  # assumed: a 32nd of the matrix rate
+  matrix: {bf16: 123 TFLOP/s, fp32: 123 TFLOP/s, int8: 123 TFLOP/s}
+  vector: {fp32: 3.8 TFLOP/s}  # assumed: a 32nd of the matrix rate
   memory: 32 GiB
   memory_rate: 900 GB/s
-  matrix_efficiency: 85%  # assumed: like an A100's, as no TPU timings were at hand
-  memory_efficiency: 90%  # assumed: the usual share of peak in a streaming kernel
+  matrix_efficiency: 80%  # assumed: the v5p's
+  attention_efficiency: 60%  # assumed: as fitted for the H100, like the next
+  memory_efficiency: 70%
   launch: 0.5 us  # assumed: a TPU runs one compiled program, with no launches from the host
 devices_per_node: 4  # chips on a host
 network:

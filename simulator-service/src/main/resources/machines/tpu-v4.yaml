@@ -1,5 +1,6 @@
 name: tpu-v4
 description: TPU v4 chips on a three-dimensional torus
+unchecked: no run or collective on it was measured, so its efficiencies are those of other chips
 device:
   name: TPU v4
   # Peaks, memory size and memory rate: the working figures of "How to Scale Your Model" (jax-ml/scaling-book).
@@ -8,8 +9,9 @@ device:
   vector: {fp32: 8.6 TFLOP/s}  # assumed: a 32nd of the matrix rate
   memory: 32 GiB
   memory_rate: 1200 GB/s
-  matrix_efficiency: 85%  # assumed: like an A100's, as no TPU timings were at hand
-  memory_efficiency: 90%  # assumed: the usual share of peak in a streaming kernel
+  matrix_efficiency: 80%  # assumed: the v5p's
+  attention_efficiency: 60%  # assumed: as fitted for the H100, like the next
+  memory_efficiency: 70%
   launch: 0.5 us  # assumed: a TPU runs one compiled program, with no launches from the host
 devices_per_node: 4  # chips on a host
 network:

@@ -15,7 +15,7 @@ import dev.orrery.proto.simulator.v1.SimulationOptions;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.prediction.Simulation;
-import dev.orrery.simulator.prediction.TrainingReport;
+import dev.orrery.simulator.prediction.TrainingTargets;
 import io.grpc.Context;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -139,8 +139,7 @@ public final class AdmissionBenchmark {
     }
 
     private static Workload training(Machine machine, String model, int nodes) {
-        return new Training(null, null, List.of(model), TrainingReport.targetOf(machine, nodes), Progress.NONE)
-                .generate();
+        return new Training(null, null, List.of(model), TrainingTargets.of(machine, nodes), Progress.NONE).generate();
     }
 
     private static void claim(String title, boolean fold, Supplier<Workload> source, Machine machine) {

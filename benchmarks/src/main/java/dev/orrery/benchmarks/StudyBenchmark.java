@@ -13,7 +13,7 @@ import dev.orrery.proto.simulator.v1.StudyDefinition;
 import dev.orrery.proto.simulator.v1.StudyTask;
 import dev.orrery.proto.worker.v1.JournalEntry;
 import dev.orrery.simulator.machine.Machine;
-import dev.orrery.simulator.prediction.TrainingReport;
+import dev.orrery.simulator.prediction.TrainingTargets;
 import dev.orrery.simulator.study.Itinerary;
 import dev.orrery.simulator.study.LayoutSearch;
 import dev.orrery.simulator.study.Search;
@@ -90,7 +90,7 @@ public final class StudyBenchmark {
                         null,
                         null,
                         List.of("model=llama3-70b"),
-                        TrainingReport.targetOf(Machine.preset("dgx-h100", List.of(), new Warnings()), 128),
+                        TrainingTargets.of(Machine.preset("dgx-h100", List.of(), new Warnings()), 128),
                         Progress.NONE)
                 .layouts(false);
         List<String> lines = Files.readAllLines(csv);

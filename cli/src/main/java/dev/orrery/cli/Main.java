@@ -12,6 +12,7 @@ import dev.orrery.cli.paragraph.ParaGraphCommand;
 import dev.orrery.cli.paragraph.TranslateCommand;
 import dev.orrery.cli.predict.CollectiveCommand;
 import dev.orrery.cli.predict.PredictCommand;
+import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.CompletionCommand;
 import dev.orrery.cli.shell.Services;
 import dev.orrery.cli.shell.Table;
@@ -137,14 +138,22 @@ public final class Main {
 
     private static int misused(ParameterException failure, PrintWriter err) {
         err.println("error: " + Table.printable(String.valueOf(failure.getMessage())));
-        UnmatchedArgumentException.printSuggestions(failure, err);
+        if (failure instanceof UnmatchedArgumentException unmatched
+                && failure.getCommandLine().getCommandName().equals("predict")
+                && unmatched.getUnmatched().stream()
+                        .anyMatch(word -> word.matches("--(tokens|price|deadline)(=.*)?"))) {
+            err.println("predict times one step. For the days and cost of a whole run, use: orrery study run"
+                    + " --best-layout MODEL --machine MACHINE --nodes N --tokens 15T --price 2.50");
+        } else {
+            UnmatchedArgumentException.printSuggestions(failure, err);
+        }
         err.println("See \"" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help\".");
         return 2;
     }
 
     private static int failed(Throwable failure, PrintWriter err) {
         Problem problem = Statuses.problemOf(failure);
-        err.println("error: " + Table.printable(problem.message()));
+        err.println("error: " + Table.printable(ClientCommand.inTermsOfFlags(problem.message())));
         return switch (problem.kind()) {
             case BAD_INPUT, NOT_FOUND, ALREADY_EXISTS, OVER_LIMIT -> 2;
             case DEADLOCK -> 3;

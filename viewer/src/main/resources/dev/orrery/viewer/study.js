@@ -25,10 +25,14 @@ const varying = (study, points) =>
 function bestCard(study) {
   const section = link(card('best', '', '', true), 'Best');
   const {metrics, parameters} = study.best;
-  const names = [...new Set([...study.objectives.map(each => each.metric), ...Object.keys(metrics)])].slice(0, 9);
+  // Who gives a run's tokens asks for its days and cost, though layouts are ranked by the step.
+  const asked = study.sizing && 'days' in metrics ? ['days', 'cost'] : [];
+  const names = [...new Set([...asked, ...study.objectives.map(each => each.metric), ...Object.keys(metrics)])].slice(0, 9);
+  const fixed = study.fixedSettings.filter(setting => !study.parameters.includes(setting.split('=')[0]));
   section.append(
-    el('div', {className: 'figures'}, names.map(name => el('div', {}, el('b', {}, formatOf(name)(metrics[name])), note(titleOf(name))))),
-    el('p', {className: 'verdict'}, study.parameters.map(name => `${name} = ${parameters[name]}`).join(' · ')));
+    el('div', {className: 'figures'}, names.map(name => el('div', {}, el('b', {}, formatOf(name)(metrics[name])), note(study.sizing && name === 'seconds' ? 'step time' : titleOf(name))))),
+    el('p', {className: 'verdict'}, [...study.parameters.map(name => `${name} = ${parameters[name]}`), ...fixed.map(setting => setting.replace('=', ' = '))].join(' · ')),
+    ...study.assumptions.map(text => el('p', {}, note(text))));
 }
 
 function convergenceCard(study, points) {

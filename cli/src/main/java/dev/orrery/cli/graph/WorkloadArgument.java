@@ -114,7 +114,17 @@ public record WorkloadArgument(String text, List<Path> companions) {
                 throw Names.unknown("model", text, TrainingInput.PRESETS)
                         .at(text + " is not a file or a stored workload");
             }
-            throw problem.kind() == Problem.Kind.NOT_FOUND ? problem.at(text + " is not a file or a folder") : problem;
+            if (problem.kind() != Problem.Kind.NOT_FOUND) {
+                throw problem;
+            }
+            String models = text.startsWith("workloads/") || text.matches(".*\\.[A-Za-z]+")
+                    ? ""
+                    : " The models that have names are " + String.join(", ", TrainingInput.PRESETS)
+                            + ". For another, give the path of its Hugging Face config.json.";
+            throw new Problem(
+                    problem.kind(),
+                    problem.reason(),
+                    text + " is not a file or a folder: " + problem.message() + models);
         }
     }
 }

@@ -24,18 +24,26 @@ record ComparisonText(List<Prediction> predictions, Table table) {
     }
 
     private void fill() {
-        double first = predictions.get(0).getSeconds();
         boolean training = predictions.stream().allMatch(Prediction::hasTraining);
+        row("devices", each -> Units.count(each.getMachine().getDeviceCount()));
+        if (predictions.stream()
+                .anyMatch(each -> each.getRankCount() != each.getMachine().getDeviceCount())) {
+            row("ranks", each -> Units.count(each.getRankCount()));
+        }
         row("time", each -> Units.seconds(each.getSeconds()));
-        row(
-                "speed against the first",
-                each -> each.getSeconds() == 0
-                        ? "-"
-                        : Units.number(first / each.getSeconds() * work(each) / work(predictions.get(0))) + "x");
+        row("speed against the first", each -> speedUp(each, 1));
+        if (predictions.stream().map(Prediction::getRankCount).distinct().count() > 1) {
+            row(
+                    "  for each device",
+                    each -> speedUp(each, (double) predictions.get(0).getRankCount() / each.getRankCount()));
+        }
         if (training) {
             row(
                     "tokens a second",
                     each -> Units.count(Math.round(each.getTraining().getTokensPerSecond())));
+            row(
+                    "tokens a second a device",
+                    each -> Units.count(Math.round(each.getTraining().getTokensPerSecondPerDevice())));
             row(
                     "model-flops utilisation",
                     each -> Units.percent(each.getTraining().getModelFlopsUtilisation()));
@@ -79,6 +87,14 @@ record ComparisonText(List<Prediction> predictions, Table table) {
                         .reduce((inner, outer) -> outer)
                         .map(level -> Units.bytesPerSecond(level.getBisectionBytesPerSecond()))
                         .orElse("-"));
+    }
+
+    private String speedUp(Prediction prediction, double scale) {
+        Prediction first = predictions.get(0);
+        return prediction.getSeconds() == 0
+                ? "-"
+                : Units.number(scale * first.getSeconds() / prediction.getSeconds() * work(prediction) / work(first))
+                        + "x";
     }
 
     /** Machines may be given training steps of different sizes. */

@@ -7,6 +7,7 @@ import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.model.problem.Problem;
 import dev.orrery.model.workload.ImportKeys;
 import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.simulator.v1.Comparison;
@@ -51,6 +52,13 @@ public final class PredictCommand extends ClientCommand {
 
     @Mixin
     private ModelOptions models = new ModelOptions();
+
+    @Option(
+            names = "--devices",
+            paramLabel = "N",
+            order = 10,
+            description = "The size in devices instead, which is the same for machines with unlike nodes.")
+    private @Nullable Integer devices;
 
     @Option(
             names = "--compute",
@@ -110,6 +118,9 @@ public final class PredictCommand extends ClientCommand {
 
     @Override
     protected void run() throws IOException {
+        if (devices != null && (devices < 1 || models.nodes != null)) {
+            throw Problem.badInput("BAD_OPTIONS", "Give either --nodes or --devices, with a count of 1 or more.");
+        }
         Map<Boolean, List<String>> settings =
                 models.settings.stream().collect(Collectors.partitioningBy(ImportKeys::isSetting));
         List<MachineChoice> choices = new ArrayList<>();
@@ -120,8 +131,11 @@ public final class PredictCommand extends ClientCommand {
                 && replay
                 && (system != null
                         || models.nodes != null
+                        || devices != null
                         || !settings.getOrDefault(false, List.of()).isEmpty())) {
-            warn(List.of("A replay has no machine, so --nodes, --system and a machine's keys in --set play no part."));
+            warn(
+                    List.of(
+                            "A replay has no machine, so --nodes, --devices, --system and a machine's keys in --set play no part."));
         }
         if (system != null) {
             FileChunk file = LocalFiles.small(system);
@@ -134,7 +148,7 @@ public final class PredictCommand extends ClientCommand {
         }
         traces.prepare(this, Math.max(1, choices.size()));
         List<String> own = settings.getOrDefault(true, List.of());
-        SimulateRequest.Builder work = SimulateRequest.newBuilder();
+        SimulateRequest.Builder work = SimulateRequest.newBuilder().setDeviceCount(devices == null ? 0 : devices);
         Optional<TrainingSpec> training = translation == null ? TrainingArgument.read(workload, own) : Optional.empty();
         if (training.isPresent()) {
             work.setTraining(training.get());

@@ -27,13 +27,16 @@ record TrainingText(Prediction prediction, PrintWriter out) {
         table.row(
                 "tokens a second",
                 Units.count(Math.round(result.getTokensPerSecond())) + " ("
-                        + Units.count(Math.round(result.getTokensPerSecond() / plan.getRankCount()))
+                        + Units.count(Math.round(result.getTokensPerSecondPerDevice()))
                         + " for each rank)");
         table.row(
                 "model-flops utilisation",
                 Units.percent(result.getModelFlopsUtilisation()) + " (" + Units.flops(result.getModelFlopsPerSecond())
                         + "/s for each rank)");
         table.row("pipeline bubble", Units.percent(result.getPipelineBubble()));
+        if (result.getStragglerWait() >= 0.0005) {
+            table.row("waiting for stragglers", Units.percent(result.getStragglerWait()));
+        }
         table.row(
                 "model",
                 billions(plan.getParameterCount()) + " parameters" + active + ", " + plan.getDtype() + ", "

@@ -8,6 +8,7 @@ import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.HostOptions;
 import dev.orrery.kit.operation.Operations;
+import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Problem;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
@@ -193,7 +194,12 @@ public abstract class ClientCommand implements Callable<Integer> {
 
     public final void warn(Iterable<String> warnings) {
         status().clear();
-        warnings.forEach(warning -> err().println("warning: " + Table.printable(warning)));
+        warnings.forEach(warning -> err().println("warning: " + Table.printable(inTermsOfFlags(warning))));
+    }
+
+    /** A service names the field of its request, and the user must hear of the flag that filled it. */
+    public static String inTermsOfFlags(String message) {
+        return message.replaceAll("(^|: )" + Config.SETTINGS + ": ", "$1--set: ");
     }
 
     public final PrintWriter out() {

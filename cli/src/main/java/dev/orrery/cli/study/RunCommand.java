@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.longrunning.Operation;
 import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.kit.call.Statuses;
+import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.simulator.v1.StartStudyRequest;
 import dev.orrery.proto.simulator.v1.Study;
@@ -165,7 +166,7 @@ final class RunCommand extends StudyCommand.Base {
     private Problem inTermsOfFlags(Problem problem) {
         String message = problem.message();
         for (Flag flag : flags()) {
-            message = message.replace("--set: " + flag.key() + ":", flag.name() + ":");
+            message = message.replace(Config.SETTINGS + ": " + flag.key() + ":", flag.name() + ":");
         }
         return new Problem(problem.kind(), problem.reason(), message);
     }

@@ -52,11 +52,18 @@ record StudyText(Study study, int top, PrintWriter out) {
         } else if (study.hasBest() && study.getSizing().getSizesCount() <= 1) {
             points(study.hasSizing() ? "Fastest layouts" : "Best points", study.getRankingList());
         }
+        if (study.hasBest() && study.getAssumptionsCount() > 0) {
+            out.println();
+            study.getAssumptionsList().forEach(out::println);
+        }
         if (study.hasBest()) {
             out.println("\nBest"
                     + (study.getObjectivesCount() > 1
                             ? " by " + heading(study.getObjectives(0).getMetric())
-                            : "") + ": " + Table.printable(settings(study.getBest())));
+                            : "") + ": " + Table.printable(new BestPoint(study).keys()));
+            new BestPoint(study)
+                    .command()
+                    .ifPresent(command -> out.println("To repeat it: " + Table.printable(command)));
         }
         if (study.getRejectionsCount() > 0) {
             out.println("\nRejected: " + Units.count(study.getInfeasibleCount()) + " infeasible, "
@@ -68,7 +75,10 @@ record StudyText(Study study, int top, PrintWriter out) {
             }
             table.print(out);
         }
-        if (study.getDevicesCount() > 1) {
+        // The cores of one machine are all alike.
+        if (study.getDevicesCount() > 1
+                && !study.getDevicesList().stream()
+                        .allMatch(each -> each.getDevice().startsWith("local/core"))) {
             out.println();
             Table table = new Table("device", ">evaluations", ">busy");
             study.getDevicesList()

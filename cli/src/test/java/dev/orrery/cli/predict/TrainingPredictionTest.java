@@ -1,5 +1,7 @@
 package dev.orrery.cli.predict;
 
+import static dev.orrery.cli.predict.Predict.predict;
+import static dev.orrery.cli.predict.Predict.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -10,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,14 +21,6 @@ class TrainingPredictionTest {
 
     private Path file(String name, String text) throws IOException {
         return Files.writeString(folder.resolve(name), text);
-    }
-
-    private static JsonNode predict(Object workload, Object machine, String words) {
-        Stream<String> rest = Stream.of(words.split(" ", -1))
-                .filter(word -> !word.isEmpty())
-                .map(word -> word.startsWith("-") ? word : "--set=" + word);
-        return Orrery.json(Stream.concat(Stream.of("predict", workload, "--machine", machine), rest)
-                .toArray());
     }
 
     @Test
@@ -171,5 +164,83 @@ class TrainingPredictionTest {
                         .get("seconds")
                         .asDouble())
                 .isCloseTo(2.0 * 1040 * 4096 * 4096 / 989e12, withinPercentage(1e-4));
+    }
+
+    /** Each stage reduces its gradients in its own bubble, so the last alone can lengthen the step. */
+    @Test
+    void theReductionsOfADeepPipelineDoNotQueueUp() {
+        String run = "model.layers=32 parallel.tensor=8 parallel.pipeline=8 parallel.data=2 parallel.virtual_stages=1"
+                + " training.global_batch=16 training.micro_batch=1 training.sequence=1024 software.like=megatron-core";
+        assertThat(seconds("llama3-70b", "dgx-a100", run))
+                .isLessThan(seconds("llama3-70b", "dgx-a100", run + " software.overlap_data=false"));
+    }
+
+    @Test
+    void theExpertsOverlapIsOffUnderFullRecomputation() {
+        String run = "model.layers=8 parallel.pipeline=2 parallel.virtual_stages=2 parallel.expert=8 parallel.data=8"
+                + " training.global_batch=64 software.like=megatron-core training.recompute=";
+        String off = " software.overlap_experts=false";
+        assertThat(seconds("mixtral", "dgx-h100", run + "full"))
+                .isEqualTo(seconds("mixtral", "dgx-h100", run + "full" + off));
+        assertThat(seconds("mixtral", "dgx-h100", run + "none"))
+                .isLessThan(seconds("mixtral", "dgx-h100", run + "none" + off));
+    }
+
+    /** A slow device leaves the bubble's seconds as they were. */
+    @Test
+    void waitingForAStragglerIsNoBubble() {
+        String run =
+                "model.layers=8 parallel.pipeline=2 parallel.data=4 training.global_batch=32 training.sequence=2048";
+        JsonNode even = predict("llama3-8b", "dgx-h100", run);
+        JsonNode slow = predict("llama3-8b", "dgx-h100", run + " overrides.devices.5.speed=50%");
+        double seconds = slow.get("seconds").asDouble();
+        double bubble = slow.at("/training/pipeline_bubble").asDouble() * seconds;
+        assertThat(even.at("/training/straggler_wait").asDouble()).isZero();
+        assertThat(bubble).isCloseTo(even.at("/breakdown/waiting_seconds").asDouble(), withinPercentage(1e-6));
+        assertThat(bubble + slow.at("/training/straggler_wait").asDouble() * seconds)
+                .isCloseTo(slow.at("/breakdown/waiting_seconds").asDouble(), withinPercentage(1e-6))
+                .isGreaterThan(0.3 * seconds);
+    }
+
+    @Test
+    void machinesAreComparedDeviceForDevice() {
+        String both = "--machine=gb200-nvl72 model.layers=4 training.global_batch=32 ";
+        assertThat(Orrery.run(Predict.command("llama3-8b", "dgx-h100", both + "--nodes=2"))
+                        .out())
+                .containsPattern("devices +16 +8\\n")
+                .contains("for each device", "tokens a second a device");
+        for (JsonNode each :
+                predict("llama3-8b", "dgx-h100", both + "--devices=16").get("predictions")) {
+            assertThat(each.get("rank_count").asInt()).isEqualTo(16);
+            assertThat(each.at("/training/tokens_per_second_per_device").asDouble())
+                    .isCloseTo(32 * 8192 / 16.0 / each.get("seconds").asDouble(), withinPercentage(1e-9));
+        }
+        assertThat(Orrery.refusal(Predict.command("llama3-8b", "dgx-h100", "--devices=12")))
+                .contains("multiple of 8");
+    }
+
+    @Test
+    void aPresetThatNothingHasCheckedSaysSo() {
+        assertThat(predict("llama3-8b", "tpu-v4", "model.layers=2 --nodes=1")
+                        .get("warnings")
+                        .toString())
+                .contains("tpu-v4 is unchecked");
+    }
+
+    @Test
+    void fp4RunsOnAChipThatHasIt() {
+        String run = "model.layers=4 parallel.tensor=1 --nodes=1 training.global_batch=8 training.dtype=";
+        assertThat(seconds("llama3-70b", "dgx-b200", run + "fp4"))
+                .isLessThan(seconds("llama3-70b", "dgx-b200", run + "fp8"));
+    }
+
+    @Test
+    void messagesSayWhatToDo() {
+        assertThat(Orrery.refusal(Predict.command("falcon-40b", "dgx-h100", "--data=" + folder)))
+                .contains("llama3-70b", "config.json");
+        assertThat(Orrery.refusal(Predict.command("llama3-8b", "dgx-h100", "--tokens=1T")))
+                .contains("study run");
+        assertThat(Orrery.refusal(Predict.command("llama3-8b", "dgx-h100", "parallel.tensor=x")))
+                .startsWith("error: --set: parallel.tensor");
     }
 }

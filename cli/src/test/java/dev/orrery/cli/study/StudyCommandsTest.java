@@ -308,4 +308,42 @@ class StudyCommandsTest {
             assertThat(study.at("/best/metrics/worst_ms").asDouble()).isLessThan(2);
         }
     }
+
+    @Test
+    void theBestLineRepeatsTheResultAndACostSaysWhatItAssumes() throws IOException {
+        Orrery run = Orrery.run(study(
+                "run",
+                "--best-layout",
+                write("model.yaml", MODEL),
+                "--machine",
+                "dgx-h100",
+                "--nodes",
+                "1,2",
+                "--tokens",
+                "3T",
+                "--price",
+                "1.75",
+                "--set",
+                "training.dtype=fp8",
+                "--set",
+                "training.sequence=1024",
+                "--evaluations",
+                4,
+                "--name",
+                "b"));
+        assertThat(run.out())
+                .contains("3T tokens", "1.75 a device-hour", "failures")
+                .doesNotContain("local/core");
+        assertThat(run.out().lines().filter(line -> line.startsWith("Best")))
+                .anySatisfy(line -> assertThat(line).contains("training.dtype=fp8", "training.sequence=1024"));
+        String command = run.out()
+                .lines()
+                .filter(line -> line.startsWith("To repeat it: orrery "))
+                .findFirst()
+                .orElseThrow();
+        assertThat(json((Object[]) command.substring("To repeat it: orrery ".length())
+                                .split(" ", -1))
+                        .get("seconds"))
+                .isEqualTo(json(study("show", "b")).at("/best/seconds"));
+    }
 }

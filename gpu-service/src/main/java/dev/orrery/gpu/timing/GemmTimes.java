@@ -84,6 +84,7 @@ public final class GemmTimes {
                     .setSplitCount(timing.splits())
                     .setWaves(timing.waves())
                     .setMemoryBound(timing.memoryBound())
+                    .setLaunchBound(2 * model.launchSeconds() > timing.seconds())
                     .addAllWarnings(own.toList());
         } catch (Problem problem) {
             throw problem.at(place);

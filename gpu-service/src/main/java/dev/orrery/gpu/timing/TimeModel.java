@@ -58,6 +58,11 @@ public final class TimeModel {
                 fastest.memoryBound());
     }
 
+    /** The part of every kernel's time that is not its work. */
+    double launchSeconds() {
+        return fit.launchSeconds();
+    }
+
     /** Says where a kernel lies beyond the measurements. */
     public void warn(Kernel kernel, Warnings warnings) {
         if (kernel.type().bytes() != 2) {

@@ -34,13 +34,15 @@ final class Attention {
         heads = model.heads() / tensor;
         queryWidth = heads * model.keySize();
         outputWidth = heads * model.latent().valueSize();
-        keyValueWidth = model.isLatent() ? queryWidth + outputWidth : 2L * model.kvHeads() / tensor * model.headSize();
+        keyValueWidth = model.isLatent()
+                ? queryWidth + outputWidth
+                : 2L * Math.max(1, model.kvHeads() / tensor) * model.headSize();
     }
 
     void addTo(Part part) {
         project(part);
         double inputs = tokens * (double) (queryWidth + keyValueWidth);
-        if (model.gated() && model.positions() == 0) {
+        if (model.rotary()) {
             // Latent attention also joins the rotated part to the rest, which copies the values too.
             double rotated = model.isLatent() ? inputs : inputs - tokens * (double) keyValueWidth / 2;
             double passes = recipe.has(FUSE_POINTWISE) ? 2 : 6;
@@ -65,7 +67,16 @@ final class Attention {
     private void project(Part part) {
         Transformer.Latent latent = model.latent();
         if (!model.isLatent()) {
-            linears.columns(part, "qkv", model.hidden(), queryWidth + keyValueWidth);
+            int tensor = layout.degrees().tensor();
+            long whole = (model.heads() + 2L * model.kvHeads()) * model.headSize();
+            linears.columns(part, "qkv", model.hidden(), (whole + tensor - 1) / tensor);
+            if (tensor > model.kvHeads()) {
+                // A head's keys and values are then cut over several ranks, and Megatron-Core gathers the whole result.
+                double bytes = tokens * (double) whole * element;
+                part.forward.then(new Work.Collective("activations", Opcode.ALL_GATHER, Axis.TENSOR, bytes));
+                part.undo().then(new Work.Collective("activations", Opcode.REDUCE_SCATTER, Axis.TENSOR, bytes));
+                part.needs(bytes);
+            }
             return;
         }
         long ranks = (long) latent.qRank() + latent.kvRank();

@@ -41,8 +41,13 @@ final class Chain {
 
     /** Starts work that later steps do not wait for, unless they {@link #await} the positions returned. */
     List<Integer> aside(List<Instruction.Builder> together) {
+        return after(ends, together);
+    }
+
+    /** Like {@link #aside}, but it waits for some earlier work alone. */
+    List<Integer> after(List<Integer> earlier, List<Instruction.Builder> together) {
         List<Integer> positions = new ArrayList<>();
-        together.forEach(instruction -> positions.add(builder.add(instruction.after(IntList.copyOf(ends)))));
+        together.forEach(instruction -> positions.add(builder.add(instruction.after(IntList.copyOf(earlier)))));
         return positions;
     }
 

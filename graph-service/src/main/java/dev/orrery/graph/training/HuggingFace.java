@@ -6,44 +6,68 @@ import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Warnings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Turns a Hugging Face {@code config.json} into a training file's keys. */
 final class HuggingFace {
-    private static final List<String> FAMILIES = List.of(
-            "gpt2",
-            "gpt_neox",
-            "llama",
-            "mistral",
-            "qwen2",
-            "qwen3",
-            "mixtral",
-            "qwen3_moe",
-            "deepseek_v2",
-            "deepseek_v3");
+    private static final Config FAMILIES = TrainingFile.shipped("families.yaml");
+    /** The keys that transformers takes under another name too, by that name. */
+    private static final Map<String, List<String>> ALIASES = Map.of(
+            "n_layer", List.of("num_hidden_layers"),
+            "n_embd", List.of("hidden_size"),
+            "n_head", List.of("num_attention_heads"),
+            "n_positions", List.of("max_position_embeddings"),
+            "num_experts", List.of("num_local_experts"),
+            "num_local_experts", List.of("num_experts"),
+            "n_routed_experts", List.of("num_experts", "num_local_experts"));
+
     private static final int USUAL_SEQUENCE = 8192;
 
+    private final String family;
     private final Config config;
     private final Warnings warnings;
     private final List<String> settings = new ArrayList<>();
 
-    private HuggingFace(Config config, Warnings warnings) {
-        this.config = config;
+    private HuggingFace(Config given, Warnings warnings) {
         this.warnings = warnings;
+        family = Names.normalise(given.get("model_type").text()).replace('-', '_');
+        Config defaults = FAMILIES.find(family)
+                .orElseThrow(() -> given.get("model_type")
+                        .problem("\"" + family + "\" is not a family that Orrery knows: "
+                                + String.join(", ", FAMILIES.keys())
+                                + ". If it is a decoder-only transformer like those, give its sizes under \"model\" in a"
+                                + " training file."));
+        config = complete(given, defaults, warnings);
     }
 
     static Config read(InputFile file, Warnings warnings) {
         return new HuggingFace(Config.read(file), warnings).convert();
     }
 
-    private Config convert() {
-        String family = Names.normalise(config.get("model_type").text()).replace('-', '_');
-        if (!FAMILIES.contains(family)) {
-            throw config.get("model_type")
-                    .problem("\"" + family + "\" is not a family that Orrery knows: " + String.join(", ", FAMILIES)
-                            + ". If it is a decoder-only transformer like those, give its sizes under \"model\" in a"
-                            + " training file.");
+    /** An absent key takes its default, while {@code null} stays none. */
+    private static Config complete(Config given, Config defaults, Warnings warnings) {
+        Config whole = given;
+        List<String> assumed = new ArrayList<>();
+        for (String key : defaults.keys()) {
+            Optional<Config> alias = ALIASES.getOrDefault(key, List.of()).stream()
+                    .flatMap(name -> given.find(name).stream())
+                    .findFirst();
+            if (!given.names(key)) {
+                whole = whole.replacing(key, alias.orElse(defaults.get(key)));
+                if (alias.isEmpty() && !key.matches("tie_word_embeddings|max_position_embeddings")) {
+                    assumed.add(key + "=" + defaults.get(key).text());
+                }
+            }
         }
+        if (!assumed.isEmpty()) {
+            warnings.add(given.place() + ": the keys that it leaves out take transformers' defaults: "
+                    + String.join(", ", assumed) + ".");
+        }
+        return whole;
+    }
+
+    private Config convert() {
         settings.add("model.name=" + family);
         boolean gpt2 = family.equals("gpt2");
         need("layers", gpt2 ? "n_layer" : "num_hidden_layers");
@@ -52,7 +76,8 @@ final class HuggingFace {
         need("vocab", "vocab_size");
         settings.add("model.mlp=" + (family.startsWith("gpt") ? "gelu" : "swiglu"));
         settings.add("model.tied_embeddings="
-                + config.find("tie_word_embeddings").map(Config::flag).orElse(gpt2));
+                + config.find("tie_word_embeddings").map(Config::flag).orElse(false));
+        settings.add("model.rotary=" + !gpt2);
         if (gpt2) {
             copy("ffn", "n_inner");
             copy("positions", "n_positions");
@@ -63,13 +88,15 @@ final class HuggingFace {
                 .ifPresent(longest -> settings.add("training.sequence=" + Math.min(longest.count(), USUAL_SEQUENCE)));
         if (family.startsWith("deepseek")) {
             deepSeek();
-        } else {
-            groupedQueries(family);
+        } else if (!family.startsWith("gpt")) {
+            groupedQueries();
         }
         if (family.equals("mixtral") || family.equals("qwen3_moe")) {
-            need("experts", config.find("num_experts").isPresent() ? "num_experts" : "num_local_experts");
+            need("experts", family.equals("mixtral") ? "num_local_experts" : "num_experts");
             need("active_experts", "num_experts_per_tok");
-            copy("expert_ffn", "moe_intermediate_size");
+        }
+        if (family.equals("qwen3_moe")) {
+            need("expert_ffn", "moe_intermediate_size");
         }
         refuseUnless("moe_layer_freq", "1");
         refuseUnless("decoder_sparse_step", "1");
@@ -80,12 +107,12 @@ final class HuggingFace {
         return Config.of(settings);
     }
 
-    private void groupedQueries(String family) {
+    private void groupedQueries() {
         copy("kv_heads", "num_key_value_heads");
         copy("head_size", "head_dim");
         if (family.startsWith("qwen")) {
             refuseUnless("use_sliding_window", "false");
-        } else {
+        } else if (!family.equals("llama")) {
             copy("window", "sliding_window");
         }
     }

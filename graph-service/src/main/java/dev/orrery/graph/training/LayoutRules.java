@@ -27,23 +27,26 @@ final class LayoutRules {
         if (!splits(tensor)) {
             return fault(
                     "parallel.tensor",
-                    () -> tensor + " must divide model.heads (" + model.heads() + ")"
-                            + (model.kvHeads() < model.heads() ? ", model.kv_heads (" + model.kvHeads() + ")" : "")
-                            + " and the MLP's width ("
+                    () -> tensor + " must divide model.heads (" + model.heads() + ") and the MLP's width ("
                             + (model.denseLayers() > 0
                                     ? model.ffn()
-                                    : model.experts().ffn()) + "). "
+                                    : model.experts().ffn()) + ")"
+                            + (model.kvHeads() < model.heads()
+                                    ? ", and be a divisor or a multiple of model.kv_heads (" + model.kvHeads() + ")"
+                                    : "")
+                            + ". "
                             + Nearest.to(tensor, model.heads(), this::splits));
         } else if (pipeline > mostChunks()) {
             return fault(
                     "parallel.pipeline",
                     () -> pipeline + " stages cannot share model.layers (" + model.layers() + "). "
                             + Nearest.to(pipeline, mostChunks(), value -> true));
-        } else if (recipe.sequence() % context != 0) {
+        } else if (!sharesSequence(context)) {
             return fault(
                     "parallel.context",
-                    () -> context + " must divide training.sequence (" + recipe.sequence() + "). "
-                            + Nearest.to(context, recipe.sequence(), value -> recipe.sequence() % value == 0));
+                    () -> "twice " + context + " must divide training.sequence (" + recipe.sequence()
+                            + "), as each rank takes an early and a late piece. "
+                            + Nearest.to(context, recipe.sequence(), this::sharesSequence));
         } else if (experts % expert != 0) {
             return fault(
                     "parallel.expert",
@@ -63,10 +66,14 @@ final class LayoutRules {
         return model.allLayers() + (model.vocab() > 0 ? 2 : 0);
     }
 
+    private boolean sharesSequence(long context) {
+        return context == 1 || recipe.sequence() % (2 * context) == 0;
+    }
+
     private boolean splits(long tensor) {
         Transformer.Experts experts = model.experts();
         return model.heads() % tensor == 0
-                && (model.isLatent() || model.kvHeads() % tensor == 0)
+                && (model.isLatent() || model.kvHeads() % tensor == 0 || tensor % model.kvHeads() == 0)
                 && (model.denseLayers() == 0 || model.ffn() % tensor == 0)
                 && (long) experts.shared() * experts.ffn() % tensor == 0;
     }

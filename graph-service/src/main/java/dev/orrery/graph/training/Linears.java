@@ -12,6 +12,9 @@ import dev.orrery.model.workload.Opcode;
 
 /** Linear layers, split as Megatron splits them (Shoeybi et al., 2019; Korthikanti et al., 2022). */
 final class Linears {
+    /** Each piece reads all the weights again, so with fewer rows than this the cut costs more than it hides. */
+    private static final int LEAST_PIECE_ROWS = 256;
+
     private final Recipe recipe;
     private final NumberType type;
     private final int tensor;
@@ -26,10 +29,12 @@ final class Linears {
         this.type = type;
         tensor = layout.degrees().tensor();
         sequenceParallel = layout.sequenceParallel() && tensor > 1;
-        pipelined = mayPipeline && sequenceParallel && recipe.has(OVERLAP_TENSOR);
+
         tokens = (long) layout.microBatch()
                 * recipe.sequence()
                 / layout.degrees().context();
+        pipelined =
+                mayPipeline && sequenceParallel && recipe.has(OVERLAP_TENSOR) && tokens / tensor >= LEAST_PIECE_ROWS;
         element = recipe.activationType().bytes();
     }
 
@@ -102,20 +107,20 @@ final class Linears {
         accumulate(back.then(weightGradient(name, gemm)), gemm);
     }
 
-    /** Keeps the input, and under fp8 writes it and the result's gradient in 8 bits, both plain and transposed. */
+    /** Keeps the input, and under fp8 or fp4 casts it and the result's gradient, both plain and transposed. */
     private Pass prepare(Part part, String name, Gemm gemm, long inputRows) {
         double inputs = (double) inputRows * (double) gemm.k() * (double) gemm.batch();
         double results = (double) gemm.m() * (double) gemm.n() * (double) gemm.batch();
         part.savedBytes += inputs * type.bytes();
         Pass back = part.undo();
-        if (type == NumberType.FP8) {
-            // A fused norm or activation writes its output in 8 bits itself.
+        if (Recipe.isQuantised(type)) {
+            // A fused norm or activation casts its output itself.
             double uncast =
                     (recipe.has(FUSE_POINTWISE) ? 0 : inputs) + (recipe.has(FLAT_PARAMETERS) ? weights(gemm) : 0);
             if (uncast > 0) {
-                part.forward.then(Work.streaming(name + " cast", uncast * (element + 2)));
+                part.forward.then(Work.streaming(name + " cast", uncast * (element + 2 * type.bytes())));
             }
-            back.then(Work.streaming(name + " cast", results * (element + 2)));
+            back.then(Work.streaming(name + " cast", results * (element + 2 * type.bytes())));
         }
         return back;
     }

@@ -2,7 +2,6 @@ package dev.orrery.graph.training;
 
 import dev.orrery.graph.training.Layout.Sharding;
 import dev.orrery.graph.training.Replicas.Held;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.proto.graph.v1.StageMemory;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -35,9 +34,11 @@ record Memory(Stages stages) {
         // Flat buffers keep their shards in fp32 alone, where they are counted as the optimizer's.
         double shard =
                 recipe.has(Software.Feature.FLAT_PARAMETERS) && recipe.dtype().bytes() < 4 ? 0 : replicas.shard(held);
-        // Under fp8 a weight is held twice, plain and transposed. Full sharding holds two gathered layers at once.
+        // Under fp8 or fp4 a weight is held twice, plain and transposed. Full sharding holds two gathered layers at
+        // once.
         double weights = (layout.sharding() == Sharding.FULL ? shard + 2 * largest : held.all())
-                * (recipe.dtype() == NumberType.FP8 ? 2 : recipe.dtype().bytes());
+                * (Recipe.isQuantised(recipe.dtype()) ? 2 : 1)
+                * recipe.dtype().bytes();
         double gradients = (layout.sharding().splitsGradients() ? shard + largest : held.all())
                 * recipe.gradientType().bytes();
         int copies = recipe.optimizer().moments

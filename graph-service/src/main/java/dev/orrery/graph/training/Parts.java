@@ -122,7 +122,7 @@ final class Parts {
     private void residual(Part part) {
         double mask = recipe.dropout() ? 1 : 0;
         double dropout = mask * (2 * element + 1);
-        double bias = model.gated() ? 0 : element;
+        double bias = model.biases() ? element : 0;
         double forward = 3 * element + (recipe.has(FUSE_POINTWISE) ? mask : dropout);
         part.pointwise("residual", stream(), forward, 3 * element + dropout + bias, mask);
     }

@@ -15,6 +15,9 @@ final class Planner {
     /** A layout is chosen with this share of the memory at most, if any fits that: the runtime needs the rest. */
     static final double COMFORTABLE = 0.92;
 
+    /** The estimate is rough, so a shallower interleaving replaces a deeper one only if it takes this share of the time. */
+    private static final double CLEARLY_FASTER = 0.97;
+
     private static final String CHOOSING = "choosing a layout";
 
     private final Recipe recipe;
@@ -208,7 +211,29 @@ final class Planner {
         return variants.stream()
                 .map(this::stagesOf)
                 .filter(stages -> new Memory(stages).fits(bytes))
-                .findFirst();
+                .findFirst()
+                .map(deepest -> bestDepth(deepest, variants, bytes));
+    }
+
+    /** Each chunk costs two sends, so over a slow or long link the deepest interleaving is not the fastest. */
+    private Stages bestDepth(Stages deepest, List<Layout> variants, double bytes) {
+        Layout first = deepest.layout;
+        Stages best = deepest;
+        double least = first.virtualStages() == 1 ? 0 : CLEARLY_FASTER * new RoughTime(deepest, target).seconds();
+        for (Layout layout : variants) {
+            if (layout.virtualStages() < first.virtualStages()
+                    && layout.recompute() == first.recompute()
+                    && layout.sharding() == first.sharding()
+                    && layout.microBatch() == first.microBatch()) {
+                Stages stages = stagesOf(layout);
+                double seconds = new RoughTime(stages, target).seconds();
+                if (seconds < least && new Memory(stages).fits(bytes)) {
+                    least = seconds;
+                    best = stages;
+                }
+            }
+        }
+        return best;
     }
 
     private Stages leanest(List<Layout> layouts) {

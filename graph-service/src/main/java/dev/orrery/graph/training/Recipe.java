@@ -40,7 +40,7 @@ record Recipe(
     }
 
     private static final NumberType[] TYPES = {
-        NumberType.FP32, NumberType.TF32, NumberType.FP16, NumberType.BF16, NumberType.FP8
+        NumberType.FP32, NumberType.TF32, NumberType.FP16, NumberType.BF16, NumberType.FP8, NumberType.FP4
     };
     private static final NumberType[] GRADIENT_TYPES = {NumberType.FP32, NumberType.FP16, NumberType.BF16};
 
@@ -78,9 +78,14 @@ record Recipe(
                 imbalance(keys.config().find("expert_imbalance"), model));
     }
 
-    /** The type of activations, of attention and of the head, which fp8 training leaves in 16 bits. */
+    /** The type of activations, of attention and of the head, which fp8 and fp4 training leave in 16 bits. */
     NumberType activationType() {
         return wide(dtype);
+    }
+
+    /** Whether operands are cast for each GEMM, and so kept twice: plain and transposed. */
+    static boolean isQuantised(NumberType type) {
+        return type.bytes() < 2;
     }
 
     boolean has(Software.Feature feature) {
@@ -88,7 +93,7 @@ record Recipe(
     }
 
     private static NumberType wide(NumberType dtype) {
-        return dtype == NumberType.FP8 ? NumberType.BF16 : dtype;
+        return isQuantised(dtype) ? NumberType.BF16 : dtype;
     }
 
     private static double imbalance(Optional<Config> given, Transformer model) {

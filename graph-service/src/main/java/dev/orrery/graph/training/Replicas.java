@@ -1,7 +1,6 @@
 package dev.orrery.graph.training;
 
 import dev.orrery.graph.training.Layout.Sharding;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
 import java.util.List;
 
@@ -71,7 +70,9 @@ record Replicas(Recipe recipe, Layout layout) {
     /** Reads the gradient, rewrites the master copy and the moments, and copies the weights out. */
     Work update(Held held) {
         double copy = recipe.dtype().bytes() < 4 ? 4 + weightBytes() : 0;
-        double transposes = recipe.dtype() == NumberType.FP8 && !regathers() ? 2 * held.all() : 0;
+        double transposes = Recipe.isQuantised(recipe.dtype()) && !regathers()
+                ? 2 * recipe.dtype().bytes() * held.all()
+                : 0;
         return Work.streaming("optimizer", updated(held) * (12 + 8 * recipe.optimizer().moments + copy) + transposes);
     }
 

@@ -40,7 +40,7 @@ final class RoughTime {
                     * known.computeIfAbsent(run.part(), part -> inTurn(part.forward.steps) + inTurn(part.backward()));
         }
         if (stages.count() > 1) {
-            double sends = 2 * layout.virtualStages() * stages.parts.boundaryBytes() / rate(Axis.PIPELINE);
+            double sends = 2 * layout.virtualStages() * hop();
             boolean hidden = layout.virtualStages() > 1 && stages.recipe.has(Software.Feature.OVERLAP_PIPELINE);
             work = hidden ? Math.max(work, sends) + sends / 4 : work + sends;
         }
@@ -94,18 +94,34 @@ final class RoughTime {
         Work.Collective collective = (Work.Collective) work;
         Axis axis = collective.axis();
         int size = axis.size(degrees);
-        // A ring leaves a node through the ports of all its members there; an all-to-all cannot share them.
-        int sharing = collective.opcode() == Opcode.ALL_TO_ALL
-                ? 1
-                : Math.max(1, target.scaleUpRanks() / axis.stride(degrees));
-        double rate = Math.min(target.scaleUpRate(), rate(axis) * sharing) * SHARE_OF_PEAK;
-        double seconds = KERNEL_SECONDS + (size - 1) * (HOP_SECONDS + collective.bytes() / size / rate);
+        boolean ring = collective.opcode() != Opcode.ALL_TO_ALL;
+        double rate = target.scaleUpRate();
+        double wire = 0;
+        for (Target.Level level : crossedBy(axis)) {
+            // A ring leaves a node through the ports of all its members there; an all-to-all cannot share them.
+            double width = Math.max(target.scaleUpRanks(), level.linkRate() / level.rankRate());
+            rate = Math.min(
+                    rate, level.rankRate() * (ring ? Math.max(1, Math.floor(width / axis.stride(degrees))) : 1));
+            double crossings = ring
+                    ? Math.min(size - 1, Math.ceil((double) size * axis.stride(degrees) / level.memberRanks()))
+                    : 1;
+            wire += crossings * Math.max(0, level.latency() - HOP_SECONDS);
+        }
+        double seconds =
+                KERNEL_SECONDS + wire + (size - 1) * (HOP_SECONDS + collective.bytes() / size / (rate * SHARE_OF_PEAK));
         return collective.opcode() == Opcode.ALL_REDUCE ? 2 * seconds : seconds;
     }
 
-    private double rate(Axis axis) {
-        int span = axis.size(degrees) * axis.stride(degrees);
-        boolean inside = degrees.ranks() <= target.scaleUpRanks() || target.scaleUpRanks() % span == 0;
-        return inside ? target.scaleUpRate() : target.scaleOutRate();
+    /** One send between stages, at the slowest boundary. */
+    private double hop() {
+        double seconds = stages.parts.boundaryBytes() / target.scaleUpRate();
+        for (Target.Level level : crossedBy(Axis.PIPELINE)) {
+            seconds = Math.max(seconds, level.latency() + stages.parts.boundaryBytes() / level.rankRate());
+        }
+        return seconds;
+    }
+
+    private List<Target.Level> crossedBy(Axis axis) {
+        return target.crossedBy(axis.size(degrees) * axis.stride(degrees), degrees.ranks());
     }
 }

@@ -26,8 +26,11 @@ final class StageProgram {
     /**
      * A pass, with the send of the pass before it: a subroutine ends only when its sends do, so a send that may
      * overlap belongs with the work that follows it.
+     *
+     * @param opens whether its chunk's weights must have come whole before it
+     * @param closes whether its chunk's gradients are reduced whole after it
      */
-    private record Move(Output before, int own, Turn turn) {}
+    private record Move(Output before, int own, Turn turn, boolean opens, boolean closes) {}
 
     private final Stages stages;
     private final Layout layout;
@@ -38,7 +41,8 @@ final class StageProgram {
     private final ChunkCode code;
     private final Map<List<Move>, Subroutine> beats = new HashMap<>();
     private final Chain step;
-    private List<Integer> prefetch = List.of();
+    /** By chunk, the gathering of its weights whole. */
+    private final Map<Integer, List<Integer>> prefetches = new HashMap<>();
 
     StageProgram(Stages stages, int stage, Instructions instructions, ChunkCode code) {
         this.stages = stages;
@@ -56,11 +60,18 @@ final class StageProgram {
         long steady = table.passes() - warmUp;
         // An interleaved warm-up or cool-down is under three periods long, and its chunks' first or last passes differ.
         int edgePeriod = layout.virtualStages() == 1 ? 1 : 3 * table.period();
+        if (stage > 0 && gathersOnce()) {
+            prefetchFrom(0);
+        }
         List<Integer> reductions = new ArrayList<>();
         reductions.addAll(phase(warmUp, edgePeriod, i -> List.of(move(i))));
         reductions.addAll(phase(steady, table.period(), i -> List.of(move(warmUp + 2 * i), move(warmUp + 2 * i + 1))));
         reductions.addAll(phase(warmUp, edgePeriod, i -> List.of(move(warmUp + 2 * steady + i))));
-        step.then(send(outputOf(2 * table.passes() - 1))).await(reductions);
+        step.then(send(outputOf(2 * table.passes() - 1)));
+        if (stage > 0 && reducesOnce()) {
+            step.then(instructions.of(replicas.reduce(held(0))));
+        }
+        step.await(reductions);
         finish();
         int size = layout.degrees().stageRanks();
         return new Program("stage " + stage, step.build(), IntList.range(stage * size, (stage + 1) * size), false);
@@ -85,13 +96,14 @@ final class StageProgram {
         for (long first = from, end; first < to; first = end) {
             List<Move> beat = beatAt.apply(first);
             Move opening = beat.get(0);
-            List<Work> reduction = code.lastReduction(beat.get(beat.size() - 1).turn());
+            Move closing = beat.get(beat.size() - 1);
+            List<Work> reduction = code.lastReduction(closing.turn());
             end = first + 1;
             while (reduction.isEmpty() && end < to && beatAt.apply(end).equals(beat)) {
                 end++;
             }
-            if (isPrefetched(opening)) {
-                chain.await(prefetch);
+            if (opening.opens()) {
+                chain.await(prefetches.getOrDefault(opening.own(), List.of()));
             }
             chain.then(Chain.repeat(beats.computeIfAbsent(beat, this::beat), end - first));
             if (replicas.overlaps()) {
@@ -99,12 +111,38 @@ final class StageProgram {
             } else {
                 chain.then(instructions.of(reduction));
             }
-            if (opening.turn().gathers() && !replicas.regathers() && opening.own() + 1 < layout.virtualStages()) {
-                Turn next = new Turn(stages.chunk(stage, opening.own() + 1), true, true, false);
-                prefetch = chain.aside(instructions.of(code.firstGather(next)));
+            if (closing.closes()) {
+                List<Work> whole = replicas.reduce(held(closing.own()));
+                slowKernels(chain, whole);
+                reductions.addAll(chain.aside(instructions.of(whole)));
+            }
+            if (gathersOnce() && opening.turn().gathers()) {
+                prefetchFrom(1);
+            }
+            if (gathersOnce()
+                    && (opening.opens() || opening.turn().gathers())
+                    && opening.own() + 1 < layout.virtualStages()) {
+                slowKernels(chain, replicas.gather(held(opening.own() + 1)));
             }
         }
         return reductions;
+    }
+
+    /** Starts to gather the weights of some chunk and those after it, one chunk at a time. */
+    private void prefetchFrom(int first) {
+        List<Integer> earlier = List.of();
+        for (int own = first; own < layout.virtualStages(); own++) {
+            List<Instruction.Builder> gather = instructions.of(replicas.gather(held(own)));
+            prefetches.put(own, earlier.isEmpty() ? step.aside(gather) : step.after(earlier, gather));
+            earlier = gather.isEmpty() ? earlier : prefetches.getOrDefault(own, earlier);
+        }
+    }
+
+    /** The cost goes aside, so that it does not hold up the send of the pass before. */
+    private void slowKernels(Chain chain, List<Work> transfers) {
+        if (!transfers.isEmpty()) {
+            var unused = chain.aside(List.of(instructions.of(Work.traffic(transfers))));
+        }
     }
 
     private Subroutine beat(List<Move> moves) {
@@ -113,7 +151,7 @@ final class StageProgram {
             Chain forward = new Chain("passes")
                     .then(Chain.call(beat(moves.subList(0, 1))))
                     .then(send(backward.before()));
-            Subroutine other = beat(List.of(new Move(Output.NOTHING, backward.own(), backward.turn())));
+            Subroutine other = beat(List.of(new Move(Output.NOTHING, backward.own(), backward.turn(), false, false)));
             return new Chain("paired passes")
                     .then(List.of(Chain.call(forward.build()), Chain.call(other)))
                     .build();
@@ -123,8 +161,7 @@ final class StageProgram {
         for (Move move : moves) {
             Turn turn = move.turn();
             List<Integer> sending = chain.aside(send(move.before()));
-            List<Integer> gathering =
-                    chain.aside(instructions.of(isPrefetched(move) ? List.of() : code.firstGather(turn)));
+            List<Integer> gathering = chain.aside(instructions.of(code.firstGather(turn)));
             if (hasNeighbour(move.own(), !turn.forward())) {
                 double bytes = stages.parts.boundaryBytes();
                 chain.then(instructions.receive(turn.forward(), bytes));
@@ -139,26 +176,41 @@ final class StageProgram {
         return chain.build();
     }
 
-    /** Weights that are gathered once a step come while the chunk before them still runs. */
-    private boolean isPrefetched(Move move) {
-        return move.turn().gathers() && !replicas.regathers() && move.own() > 0;
-    }
-
+    /**
+     * The model's first chunk starts and ends the step, so its transfers go bucket by bucket beside its own layers. Any
+     * other chunk has a stage waiting for it, which must not wait for those too. So, as in Megatron, its weights come
+     * whole ahead of its first pass, and its gradients leave whole after its last, in the bubble or beside other chunks.
+     */
     private Move move(long index) {
         Output before = index == 0 ? Output.NOTHING : outputOf(index - 1);
         long pass = passOf(index);
-        if (isForward(index)) {
-            int own = table.forwardChunk(pass);
-            boolean first = pass < table.period() && table.startsRound(pass) && replicas.overlaps();
-            return new Move(
-                    before, own, new Turn(stages.chunk(stage, own), true, first || replicas.regathers(), false));
+        boolean forward = isForward(index);
+        int own = forward ? table.forwardChunk(pass) : table.backwardChunk(pass);
+        List<Stages.Run> chunk = stages.chunk(stage, own);
+        boolean bucketed = stage == 0 && own == 0;
+        if (forward) {
+            boolean first = gathersOnce() && pass < table.period() && table.startsRound(pass);
+            Turn turn = new Turn(chunk, true, replicas.regathers() || (first && bucketed), false);
+            return new Move(before, own, turn, first && !bucketed, false);
         }
-        int own = table.backwardChunk(pass);
-        boolean last = pass >= table.passes() - table.period() && replicas.overlaps();
+        boolean last = reducesOnce() && pass >= table.passes() - table.period() && table.endsRound(pass);
         boolean full = layout.sharding() == Sharding.FULL;
-        boolean reduces =
-                full || (table.endsRound(pass) && (last || layout.sharding().splitsGradients()));
-        return new Move(before, own, new Turn(stages.chunk(stage, own), false, full, reduces));
+        boolean reduces = full
+                || (last && bucketed)
+                || (table.endsRound(pass) && layout.sharding().splitsGradients());
+        return new Move(before, own, new Turn(chunk, false, full, reduces), false, last && own > 0);
+    }
+
+    private boolean gathersOnce() {
+        return replicas.overlaps() && !replicas.regathers();
+    }
+
+    private boolean reducesOnce() {
+        return replicas.overlaps() && !layout.sharding().splitsGradients();
+    }
+
+    private Held held(int own) {
+        return Held.of(stages.chunk(stage, own));
     }
 
     private boolean isForward(long index) {
@@ -197,7 +249,7 @@ final class StageProgram {
         Held held = Held.of(stages.of(stage));
         Pass end = new Pass(layout.degrees());
         if (!replicas.overlaps() && !layout.sharding().splitsGradients()) {
-            end.then(replicas.reduce(held).toArray(Work[]::new));
+            replicas.reduce(held).forEach(end::then);
         }
         if (recipe.model().tied() && (stage == 0 || stage == stages.count() - 1)) {
             double bytes = stages.parts.table() * recipe.gradientType().bytes();
@@ -212,7 +264,7 @@ final class StageProgram {
             end.then(replicas.update(held));
         }
         if (!replicas.overlaps() && !replicas.regathers()) {
-            end.then(replicas.gather(held).toArray(Work[]::new));
+            replicas.gather(held).forEach(end::then);
         }
         end.steps.forEach(together -> step.then(instructions.of(together)));
     }

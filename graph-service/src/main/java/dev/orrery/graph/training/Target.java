@@ -1,9 +1,13 @@
 package dev.orrery.graph.training;
 
+import com.google.common.math.IntMath;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.workload.NumberType;
+import dev.orrery.proto.graph.v1.OuterLevel;
 import dev.orrery.proto.graph.v1.TrainingTarget;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /** What choosing a layout needs to know of a machine. A rank count of 0 leaves the size open. */
@@ -15,22 +19,51 @@ record Target(
         double memoryRate,
         Map<String, Double> peaks,
         double scaleUpRate,
-        double scaleOutRate) {
+        boolean alignsGroups,
+        List<Level> outerLevels) {
+    /** A level beyond the innermost, whose members have so many ranks each. */
+    record Level(int memberRanks, double linkRate, double rankRate, double latency) {}
+
     private static final Map<String, Double> H100 =
             Map.of("fp32", 67e12, "tf32", 494.5e12, "fp16", 989e12, "bf16", 989e12, "fp8", 1979e12);
 
     static Target of(TrainingTarget given) {
         Limit.RANKS.check(Math.max(given.getRankCount(), given.getNodeRankCount()), "The target");
         given.getFlopsPerSecondMap().values().forEach(peak -> or(peak, 0));
+        int scaleUpRanks = (int) or(given.getScaleUpRankCount(), 8);
+        double scaleOutRate = or(given.getScaleOutBytesPerSecond(), 50e9);
+        List<Level> levels = new ArrayList<>();
+        for (OuterLevel level : given.getOuterLevelsList()) {
+            double linkRate = or(level.getLinkBytesPerSecond(), scaleOutRate);
+            levels.add(new Level(
+                    (int) or(level.getMemberRankCount(), scaleUpRanks),
+                    linkRate,
+                    or(level.getRankBytesPerSecond(), linkRate),
+                    or(level.getLatencySeconds(), 0)));
+        }
+        if (levels.isEmpty() || levels.get(0).memberRanks() > scaleUpRanks) {
+            levels.add(0, new Level(scaleUpRanks, scaleOutRate, scaleOutRate, 0));
+        }
         return new Target(
                 (int) or(given.getRankCount(), 0),
                 (int) or(given.getNodeRankCount(), 8),
-                (int) or(given.getScaleUpRankCount(), 8),
+                scaleUpRanks,
                 or(given.getMemoryBytes(), 80L << 30),
                 or(given.getMemoryBytesPerSecond(), 3350e9),
                 given.getFlopsPerSecondCount() == 0 ? H100 : given.getFlopsPerSecondMap(),
                 or(given.getScaleUpBytesPerSecond(), 450e9),
-                or(given.getScaleOutBytesPerSecond(), 50e9));
+                given.getAlignsGroups(),
+                levels);
+    }
+
+    /** The levels that some group crosses, if groups fill blocks of so many ranks among all. */
+    List<Level> crossedBy(int block, int allRanks) {
+        boolean aligned = alignsGroups && block / IntMath.gcd(block, nodeRanks) * (long) nodeRanks <= scaleUpRanks;
+        return aligned
+                ? List.of()
+                : outerLevels.stream()
+                        .filter(level -> allRanks > level.memberRanks() && level.memberRanks() % block != 0)
+                        .toList();
     }
 
     boolean has(NumberType type) {

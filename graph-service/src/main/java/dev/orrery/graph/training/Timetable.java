@@ -5,7 +5,10 @@ package dev.orrery.graph.training;
  * to warm up, forward and backward ones alternate, and the last backward ones cool down.
  */
 record Timetable(Layout layout, int stage, boolean paired) {
-    /** Paired passes run together, so that each hides the other's exchange of tokens. That takes one more to warm up. */
+    /**
+     * Paired passes run together, so that each hides the other's exchange of tokens. That takes one more to warm up.
+     * Megatron-Core refuses it with full recomputation, and fully sharded passes would only fight for their links.
+     */
     static Timetable of(Stages stages, int stage) {
         Layout layout = stages.layout;
         return new Timetable(
@@ -13,6 +16,8 @@ record Timetable(Layout layout, int stage, boolean paired) {
                 stage,
                 layout.virtualStages() > 1
                         && layout.degrees().expert() > 1
+                        && layout.recompute() != Layout.Recompute.FULL
+                        && layout.sharding() != Layout.Sharding.FULL
                         && stages.recipe.has(Software.Feature.OVERLAP_EXPERTS));
     }
 

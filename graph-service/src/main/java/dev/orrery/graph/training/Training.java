@@ -7,6 +7,7 @@ import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.model.training.TrainingAttribute;
+import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Program;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.graph.v1.LayoutCandidate;
@@ -95,7 +96,7 @@ public final class Training {
                     return keys.section(path[0]).find(path[1]).isEmpty();
                 })
                 .toList();
-        warn(chosen);
+        warn(chosen, stages.layout);
         return TrainingPlan.newBuilder()
                 .setModel(model.name())
                 .setSoftware(recipe.software().name())
@@ -116,7 +117,18 @@ public final class Training {
                 .build();
     }
 
-    private void warn(List<String> chosen) {
+    private void warn(List<String> chosen, Layout layout) {
+        if (layout.recompute() == Layout.Recompute.FULL
+                && keys.section("software")
+                        .find("overlap_experts")
+                        .filter(Config::flag)
+                        .isPresent()) {
+            warnings.add("Megatron-Core refuses software.overlap_experts with full recomputation, so it is off.");
+        }
+        if (recipe.dtype() == NumberType.FP4) {
+            warnings.add(
+                    "fp4 is priced as fp8 with half the bytes and the device's fp4 rate. No measured run checks that.");
+        }
         if (targetAssumed && chosen.stream().anyMatch(key -> key.matches(".*\\.(recompute|micro_batch|sharding)=.*"))) {
             warnings.add("No machine was given, so the layout's omitted keys were chosen for nodes of 8 devices with "
                     + Units.bytes(target.memoryBytes()) + " each.");

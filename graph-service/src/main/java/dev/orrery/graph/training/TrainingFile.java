@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param defaults those that a preset or a profile's absence gave
  */
 record TrainingFile(Config keys, Software software, List<String> defaults) {
-    private static final Config PRESETS = presets();
+    private static final Config PRESETS = shipped("models.yaml");
 
     static TrainingFile read(
             @Nullable InputFile file, @Nullable InputFile modelFile, List<String> settings, Warnings warnings) {
@@ -87,8 +87,8 @@ record TrainingFile(Config keys, Software software, List<String> defaults) {
         return name(layer, key).isPresent() ? layer.without(key) : layer;
     }
 
-    private static Config presets() {
-        try (InputStream in = TrainingFile.class.getResourceAsStream("/training/models.yaml")) {
+    static Config shipped(String name) {
+        try (InputStream in = TrainingFile.class.getResourceAsStream("/training/" + name)) {
             return Config.read(InputFile.of("preset", Objects.requireNonNull(in).readAllBytes()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

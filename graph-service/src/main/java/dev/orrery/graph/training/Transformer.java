@@ -5,7 +5,9 @@ import dev.orrery.model.config.Config;
 /**
  * The shape of a decoder-only transformer.
  *
- * @param gated whether the MLP is gated. Such models have RMS norms and no biases; the others are like GPT
+ * @param gated whether the MLP is gated
+ * @param rotary whether queries and keys are rotated by their positions
+ * @param biases whether linear layers and norms have biases, as GPT's do
  * @param vocab 0 leaves out the embedding and the head
  * @param positions learned position embeddings, or 0
  * @param window the keys that a query sees at most, or 0 for all
@@ -17,6 +19,8 @@ record Transformer(
         int hidden,
         int ffn,
         boolean gated,
+        boolean rotary,
+        boolean biases,
         int heads,
         int kvHeads,
         int headSize,
@@ -44,10 +48,11 @@ record Transformer(
 
     static Transformer read(Keys keys) {
         Config config = keys.config()
-                .allowing(("name layers hidden ffn mlp heads kv_heads head_size vocab tied_embeddings positions window"
-                                + " extra_heads q_rank kv_rank rope_size value_size experts active_experts"
-                                + " shared_experts expert_ffn dense_layers")
-                        .split(" ", -1));
+                .allowing(
+                        ("name layers hidden ffn mlp heads kv_heads head_size vocab tied_embeddings positions rotary biases window"
+                                        + " extra_heads q_rank kv_rank rope_size value_size experts active_experts"
+                                        + " shared_experts expert_ffn dense_layers")
+                                .split(" ", -1));
         int layers = (int) config.get("layers").whole(1, MOST_LAYERS);
         int hidden = (int) config.get("hidden").whole(1, 1 << 20);
         int heads = (int) config.get("heads").whole(1, 1 << 12);
@@ -73,6 +78,8 @@ record Transformer(
                 hidden,
                 ffn,
                 gated,
+                keys.flag("rotary").orElse(gated && keys.orZero("positions") == 0),
+                keys.flag("biases").orElse(!gated),
                 heads,
                 kvHeads,
                 headSize,
@@ -150,11 +157,11 @@ record Transformer(
     /** Tables that are looked up, norms and biases. */
     private double unmultiplied() {
         double h = hidden;
-        double biases = gated ? 0 : 4 * h + ffn + (heads + 2.0 * kvHeads) * headSize;
+        double offsets = biases ? 4 * h + (gated ? 2.0 : 1) * ffn + (heads + 2.0 * kvHeads) * headSize : 0;
         return (tied ? 0 : h * vocab)
                 + h * positions
-                + allLayers() * (2 * h + biases + latent.qRank() + latent.kvRank())
-                + (gated ? h : 2 * h);
+                + allLayers() * (2 * h + offsets + latent.qRank() + latent.kvRank())
+                + (biases ? 2 * h : h);
     }
 
     private static Experts experts(Keys keys, int layers, int ffn) {

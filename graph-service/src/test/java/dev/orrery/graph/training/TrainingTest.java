@@ -193,7 +193,11 @@ class TrainingTest {
                 "parallel.layers",
                 "Give 2 counts");
         refused("model=llama3-70b parallel.tensor=3", "parallel.tensor", "model.heads (64)", "2 and 4");
-        refused("model=llama3-70b parallel.tensor=16", "model.kv_heads (8)", "is 8");
+        refused(
+                "model=llama3-70b model.heads=48 model.head_size=128 model.ffn=24576 parallel.tensor=12",
+                "model.kv_heads (8)",
+                "8 and 16");
+        refused("model=llama3-8b parallel.context=4 training.sequence=1028", "twice 4", "2 and 257");
         refused("model=llama3-8b parallel.data=6 training.global_batch=64", "training.global_batch", "60 and 66");
         refused("model=llama3-8b parallel.tensor=4 parallel.data=3 ranks=16", "12 ranks", "parallel.data=4");
         refused("model=llama3-8b parallel.tensor=4 parallel.pipeline=3 ranks=16", "parallel.pipeline=4");
@@ -226,5 +230,51 @@ class TrainingTest {
                 .isCloseTo(15.7e9, withinPercentage(0.5));
         assertThatThrownBy(() -> huggingFace("{'model_type': 'mamba'}"))
                 .hasMessageContainingAll("config.json:1", "mamba", "llama");
+    }
+
+    /** Megatron-Core cuts the fused projection evenly, whatever the heads, so no weight is held twice. */
+    @Test
+    void tensorParallelismMayExceedTheKeyValueHeads() {
+        String run = "model=llama3-70b model.layers=2 model.vocab=0 parallel.sharding=none parallel.tensor=";
+        assertThat((double) plan(run + 16).getStages(0).getWeightBytes())
+                .isCloseTo(plan(run + 8).getStages(0).getWeightBytes() / 2.0, withinPercentage(0.1));
+    }
+
+    /** The counts are those of Mistral 7B, Qwen3-4B and DeepSeek-V3, whose sizes are transformers' defaults. */
+    @Test
+    void absentKeysTakeTransformersDefaults() {
+        assertThat(huggingFace("{'model_type': 'mistral'}").getParameterCount()).isEqualTo(7_241_732_096L);
+        assertThat((double) huggingFace("{'model_type': 'qwen3', 'num_hidden_layers': 36, 'hidden_size': 2560,"
+                                + " 'intermediate_size': 9728, 'num_attention_heads': 32, 'num_key_value_heads': 8,"
+                                + " 'tie_word_embeddings': true}")
+                        .getParameterCount())
+                .isCloseTo(4.02e9, withinPercentage(0.2));
+        assertThat((double) huggingFace("{'model_type': 'deepseek_v3'}").getParameterCount())
+                .isCloseTo(671e9, withinPercentage(0.2));
+    }
+
+    @Test
+    void llamaHasNoSlidingWindow() {
+        assertThat(huggingFace("{'model_type': 'llama', 'sliding_window': 256}"))
+                .isEqualTo(huggingFace("{'model_type': 'llama'}"));
+    }
+
+    @Test
+    void rotaryPositionsDoNotDependOnTheMlp() {
+        for (boolean rotary : new boolean[] {false, true}) {
+            Workload step = training(TINY + "parallel.tensor=1 model.mlp=gelu model.rotary=" + rotary)
+                    .generate();
+            assertThat(total(step, each -> each.name().startsWith("rot") ? 1 : 0) > 0)
+                    .isEqualTo(rotary);
+        }
+    }
+
+    @Test
+    void aKeyThatIsLeftEmptyIsNotTakenForItsDefault() {
+        InputFile file =
+                InputFile.of("run.yaml", "model:\n  layers: 2\n  hidden: 64\n  heads: 2\n  vocab: 9\n  mlp:\n");
+        assertThatThrownBy(() ->
+                        new Training(file, null, List.of(), TrainingTarget.getDefaultInstance(), Progress.NONE).plan())
+                .hasMessageContaining("run.yaml:6: model.mlp");
     }
 }

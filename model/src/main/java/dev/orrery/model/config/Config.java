@@ -23,6 +23,9 @@ import java.util.stream.Stream;
  * key. Keys match in any letter case, with {@code -} or {@code _}. Immutable.
  */
 public final class Config {
+    /** Where a setting is said to stand: the field of every request that takes some. */
+    public static final String SETTINGS = "settings";
+
     private static final Pattern NUMBER = Pattern.compile(Quantities.NUMBER);
     private static final Pattern GROUPING = Pattern.compile("(?<=\\d)_(?=\\d)");
 
@@ -44,7 +47,7 @@ public final class Config {
 
     /** Settings alone, such as {@code parallel.tensor=4}. */
     public static Config of(List<String> settings) {
-        return new Config(new Node.Mapping("--set", Map.of()), "").with(settings);
+        return new Config(new Node.Mapping(SETTINGS, Map.of()), "").with(settings);
     }
 
     /**
@@ -58,11 +61,11 @@ public final class Config {
             if (equals < 1 || setting.substring(equals + 1).isBlank()) {
                 throw Problem.badInput("BAD_SETTING", "The setting \"" + setting + "\" is not KEY=VALUE.");
             }
-            Node change = YamlReader.read(setting.substring(equals + 1), line -> "--set");
+            Node change = YamlReader.read(setting.substring(equals + 1), line -> SETTINGS);
             String[] keys = setting.substring(0, equals).split("(?<!\\\\)\\.", -1);
             Limit.NESTING.check(keys.length, "A setting's key");
             for (int i = keys.length - 1; i >= 0; i--) {
-                change = new Node.Mapping("--set", Map.of(canonical(keys[i].replace("\\.", ".")), change));
+                change = new Node.Mapping(SETTINGS, Map.of(canonical(keys[i].replace("\\.", ".")), change));
             }
             changed = Node.overlay(changed, change);
         }
@@ -91,6 +94,11 @@ public final class Config {
     public Optional<Config> find(String key) {
         Node child = entries().get(canonical(key));
         return child == null || Node.isNull(child) ? Optional.empty() : Optional.of(new Config(child, join(key)));
+    }
+
+    /** Whether a key is written, even as {@code null}. */
+    public boolean names(String key) {
+        return entries().containsKey(canonical(key));
     }
 
     public Config get(String key) {
@@ -150,7 +158,10 @@ public final class Config {
         if (node instanceof Node.Scalar scalar && scalar.text() != null) {
             return scalar.text();
         }
-        throw problem("expected a single value here.");
+        throw problem(
+                node instanceof Node.Blank
+                        ? "this has no value. Give one, or remove the key."
+                        : "expected a single value here.");
     }
 
     /** The value as a reader understands it, with the reader's errors placed at this key. */
@@ -261,6 +272,9 @@ public final class Config {
     private Map<String, Node> entries() {
         if (node instanceof Node.Mapping mapping) {
             return mapping.entries();
+        }
+        if (node instanceof Node.Blank) {
+            return Map.of();
         }
         throw problem("expected keys with values here, as in \"key: value\".");
     }

@@ -14,6 +14,9 @@ sealed interface Node {
     /** A value as it was typed; null for none, which removes a key that it overrides. */
     record Scalar(String place, @Nullable String text) implements Node {}
 
+    /** A key with nothing after it. That is an empty section, but where a value belongs it is a slip. */
+    record Blank(String place) implements Node {}
+
     record Items(String place, List<Node> items) implements Node {}
 
     record Mapping(String place, Map<String, Node> entries) implements Node {}
@@ -24,6 +27,9 @@ sealed interface Node {
 
     /** Mappings merge key by key; a key that is a number reaches into a list; anything else is replaced. */
     static Node overlay(@Nullable Node base, Node top) {
+        if (top instanceof Blank && base instanceof Mapping) {
+            return base;
+        }
         if (!(top instanceof Mapping changes)) {
             return top;
         }

@@ -134,7 +134,13 @@ final class YamlReader {
             if (!(event instanceof ScalarEvent key)) {
                 throw syntax(place(event), "a key must be plain text");
             }
-            Node value = node(events.next(), depth + 1);
+            Event start = events.next();
+            Node value = node(start, depth + 1);
+            if (start instanceof ScalarEvent scalar
+                    && scalar.isPlain()
+                    && scalar.getValue().isEmpty()) {
+                value = new Node.Blank(place(event));
+            }
             if (key.getValue().equals("<<")) {
                 merged.addAll(value instanceof Node.Items list ? list.items() : List.of(value));
             } else if (entries.put(Config.canonical(key.getValue()), value) != null) {

@@ -44,6 +44,6 @@ final class YamlWriter {
         if (node instanceof Node.Items list) {
             return list.items().stream().map(YamlWriter::plain).toList();
         }
-        return ((Node.Scalar) node).text();
+        return node instanceof Node.Scalar scalar ? scalar.text() : Map.of();
     }
 }

@@ -5,6 +5,7 @@ import dev.orrery.model.problem.Problem;
 import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.proto.translator.v1.Steps;
+import java.util.Collections;
 import java.util.List;
 
 /** Maps collectives and schedules to and from the translator's messages. */
@@ -24,6 +25,7 @@ public final class ScheduleMessages {
                 .setOuterBytesPerSecond(layout.outerRate())
                 .setInnerLatencySeconds(layout.innerLatency())
                 .setOuterLatencySeconds(layout.outerLatency())
+                .addAllHopLatencySeconds(layout.hopLatencies())
                 .setSwitchReduces(layout.switchReduces())
                 .setFullMesh(layout.fullMesh());
         return message.build();
@@ -41,7 +43,9 @@ public final class ScheduleMessages {
                         layout.getInnerBytesPerSecond(),
                         layout.getOuterBytesPerSecond(),
                         layout.getInnerLatencySeconds(),
-                        layout.getOuterLatencySeconds(),
+                        layout.getHopLatencySecondsCount() > 0
+                                ? layout.getHopLatencySecondsList()
+                                : Collections.nCopies(layout.getDomainSizesCount(), layout.getOuterLatencySeconds()),
                         layout.getSwitchReduces(),
                         layout.getFullMesh()));
     }

@@ -18,7 +18,7 @@ import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.machine.Presets;
 import dev.orrery.simulator.prediction.MachineReport;
-import dev.orrery.simulator.prediction.TrainingReport;
+import dev.orrery.simulator.prediction.TrainingTargets;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -80,7 +80,7 @@ final class Machines {
         boolean asShipped = choice.hasPreset() && choice.getSettingsCount() == 0;
         return DescribeMachineResponse.newBuilder()
                 .setMachine(MachineReport.of(Cluster.filled(machine, choice.getNodeCount())))
-                .setTrainingTarget(TrainingReport.targetOf(machine, choice.getNodeCount()))
+                .setTrainingTarget(TrainingTargets.of(machine, choice.getNodeCount()))
                 .setYaml(
                         asShipped
                                 ? Presets.file(choice.getPreset()).text()

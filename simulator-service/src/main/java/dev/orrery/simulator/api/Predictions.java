@@ -1,11 +1,14 @@
 package dev.orrery.simulator.api;
 
 import dev.orrery.kit.call.Claim;
+import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.RemoteWorkloads;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Units;
+import dev.orrery.model.training.TrainingInput;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.graph.v1.GenerateTrainingRequest;
 import dev.orrery.proto.graph.v1.GenerateTrainingResponse;
@@ -19,7 +22,8 @@ import dev.orrery.proto.translator.v1.TranslationServiceGrpc;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.prediction.Simulation;
-import dev.orrery.simulator.prediction.TrainingReport;
+import dev.orrery.simulator.prediction.TrainingTargets;
+import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -53,10 +57,10 @@ final class Predictions {
             warnings.add("A replay uses recorded times alone, so the machine plays no part.");
         }
         progress.report("loading", 0, 0);
-        Workload workload = given != null ? given : request.hasTraining() ? generate(request, machine) : load(request);
-        Cluster cluster = machine == null
-                ? null
-                : Cluster.forRanks(machine, request.getMachine().getNodeCount(), workload.rankCount());
+        int nodes = machine == null ? 0 : nodesOf(request, machine);
+        Workload workload =
+                given != null ? given : request.hasTraining() ? generate(request, machine, nodes) : load(request);
+        Cluster cluster = machine == null ? null : Cluster.of(machine, nodes, workload, warnings);
         Simulation simulation = new Simulation(
                 workload,
                 cluster,
@@ -74,7 +78,26 @@ final class Predictions {
         return SimulateResponse.newBuilder().setPrediction(prediction).build();
     }
 
-    private Workload generate(SimulateRequest request, @Nullable Machine machine) throws IOException {
+    private static int nodesOf(SimulateRequest request, Machine machine) {
+        int devices = request.getDeviceCount();
+        if (devices == 0) {
+            return request.getMachine().getNodeCount();
+        }
+        if (devices < 0 || request.getMachine().getNodeCount() != 0) {
+            throw Problem.badInput("BAD_VALUE", "Give either the nodes or the devices, as a count of 1 or more.");
+        }
+        int each = Cluster.ranksOn(machine, 1);
+        if (devices % each != 0) {
+            throw Problem.badInput(
+                    "BAD_VALUE",
+                    Units.count(devices, "device") + " do not fill the nodes of " + machine.name() + ", which have "
+                            + each + ". Give a multiple of " + each
+                            + ", or train on part of a machine with the setting ranks=" + devices + ".");
+        }
+        return devices / each;
+    }
+
+    private Workload generate(SimulateRequest request, @Nullable Machine machine, int nodes) throws IOException {
         if (machine == null || !request.getWorkload().isEmpty() || request.hasTranslation()) {
             throw Problem.badInput(
                     "BAD_REQUEST",
@@ -85,13 +108,29 @@ final class Predictions {
         var responses = GraphServiceGrpc.newBlockingStub(context.channel("graph"))
                 .generateTraining(GenerateTrainingRequest.newBuilder()
                         .setSpec(request.getTraining())
-                        .setTarget(TrainingReport.targetOf(
-                                machine, request.getMachine().getNodeCount()))
+                        .setTarget(TrainingTargets.of(machine, nodes))
                         .build());
         return RemoteWorkloads.read(responses, GenerateTrainingResponse::getChunk);
     }
 
     private Workload load(SimulateRequest request) throws IOException {
+        try {
+            return fetch(request);
+        } catch (StatusRuntimeException | Problem failure) {
+            Problem problem = Statuses.problemOf(failure);
+            if (problem.kind() == Problem.Kind.NOT_FOUND
+                    && TrainingInput.preset(request.getWorkload()).isPresent()) {
+                throw new Problem(
+                        problem.kind(),
+                        problem.reason(),
+                        problem.message()
+                                + " To train the model of that name, give it as training.model, in place of workload.");
+            }
+            throw failure;
+        }
+    }
+
+    private Workload fetch(SimulateRequest request) throws IOException {
         if (!request.hasTranslation()) {
             return RemoteWorkloads.load(context.channel("graph"), request.getWorkload());
         }

@@ -4,6 +4,7 @@ import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.RemoteWorkloads;
+import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
@@ -23,7 +24,7 @@ import dev.orrery.proto.simulator.v1.Evaluation.Verdict;
 import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
 import dev.orrery.simulator.machine.Machine;
-import dev.orrery.simulator.prediction.TrainingReport;
+import dev.orrery.simulator.prediction.TrainingTargets;
 import dev.orrery.simulator.study.Goals;
 import dev.orrery.simulator.study.StudyFile;
 import dev.orrery.simulator.study.Subject;
@@ -73,10 +74,11 @@ final class SimulatedPoints {
             }
             return switch (problem.kind()) {
                 case BAD_INPUT ->
-                    Goals.rejected(Verdict.VERDICT_INFEASIBLE, problem.message().replace("--set: ", ""));
+                    Goals.rejected(Verdict.VERDICT_INFEASIBLE, problem.message().replace(Config.SETTINGS + ": ", ""));
                 case DEADLOCK, OVER_LIMIT, INTERNAL ->
                     Goals.rejected(Verdict.VERDICT_FAILED, problem.message())
                             .setOutOfMemory(problem.reason().equals("OUT_OF_MEMORY"));
+
                 default -> throw problem;
             };
         }
@@ -87,7 +89,7 @@ final class SimulatedPoints {
         SimulateRequest request = subject.requestAt(point);
         ListLayoutsRequest.Builder list = ListLayoutsRequest.newBuilder()
                 .setSpec(request.getTraining())
-                .setTarget(TrainingReport.targetOf(
+                .setTarget(TrainingTargets.of(
                         Machines.read(request.getMachine(), new Warnings()),
                         request.getMachine().getNodeCount()))
                 .setPageSize(1000);
@@ -139,7 +141,7 @@ final class SimulatedPoints {
             PlanTrainingResponse plan = GraphServiceGrpc.newBlockingStub(context.channel("graph"))
                     .planTraining(PlanTrainingRequest.newBuilder()
                             .setSpec(request.getTraining())
-                            .setTarget(TrainingReport.targetOf(machine, nodes))
+                            .setTarget(TrainingTargets.of(machine, nodes))
                             .build());
             known.put("memory_bytes", plan.getPlan().getPeakMemoryBytes());
             reason = study.goals().mustFit() && !plan.getFits()

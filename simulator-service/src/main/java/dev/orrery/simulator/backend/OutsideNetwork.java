@@ -49,7 +49,7 @@ public final class OutsideNetwork implements Network {
         Fabric fabric = cluster.fabric();
         NetworkMachine.Builder machine = NetworkMachine.newBuilder()
                 .setName(cluster.machine().name())
-                .setNodeCount(cluster.nodeCount())
+                .setNodeCount(cluster.reachedNodes())
                 .setDevicesPerNode(cluster.machine().devicesPerNode());
         fabric.census()
                 .forEach(each -> machine.addTiersBuilder()
@@ -65,7 +65,7 @@ public final class OutsideNetwork implements Network {
                     .build());
         }
         Map<Long, Integer> byEnds = new HashMap<>();
-        long stride = (long) cluster.nodeCount() * cluster.machine().devicesPerNode() + 1;
+        long stride = (long) cluster.reachedNodes() * cluster.machine().devicesPerNode() + 1;
         Path path = new Path();
         plan.ends((route, from, to) -> numbers.put(
                 route, byEnds.computeIfAbsent(from * stride + to, unseen -> addRoute(fabric, from, to, path))));

@@ -36,9 +36,11 @@ final class Roofline {
         double memoryRate = device.memoryRate() * (gemm == null ? device.memoryEfficiency() : 1);
         double memory = (instruction.bytesIn() + instruction.bytesOut()) / memoryRate;
         double work = Math.max(Math.max(arithmetic, memory), gemm == null ? 0 : gemm.getSeconds());
-        Bound bound = device.launchSeconds() > Math.max(arithmetic, memory)
-                ? Bound.LAUNCH
-                : arithmetic >= memory ? Bound.COMPUTE : Bound.MEMORY;
+        Bound bound =
+                device.launchSeconds() > work ? Bound.LAUNCH : arithmetic >= memory ? Bound.COMPUTE : Bound.MEMORY;
+        if (gemm != null && gemm.getSeconds() == work) {
+            bound = gemm.getLaunchBound() ? Bound.LAUNCH : gemm.getMemoryBound() ? Bound.MEMORY : Bound.COMPUTE;
+        }
         return new ComputeModel.Price(Picos.toDo(device.launchSeconds() + work, device.speed()), bound);
     }
 

@@ -22,7 +22,7 @@ abstract class Task extends Clock.Alarm {
 
     static Task of(Script.Node node, Run run, Runnable ended) {
         if (node instanceof Script.Series series) {
-            return new Series(series, run, ended);
+            return new Series(series.on(run.channel), run, ended);
         }
         if (node instanceof Script.Fork fork) {
             return new Fork(fork, run, ended);
@@ -186,7 +186,7 @@ abstract class Task extends Clock.Alarm {
                 Channel.Stream stream = streams.get(i);
                 flows[i] = new Flow(stream.route(), partEnded);
                 double efficiency = stream.leavesDomain() ? run.script.outerEfficiency() : run.script.innerEfficiency();
-                loads[i] = stream.route().size() == 0 ? 0 : stream.share() / efficiency;
+                loads[i] = stream.route().size() == 0 ? 0 : phase.times() * stream.share() / efficiency;
             }
         }
 

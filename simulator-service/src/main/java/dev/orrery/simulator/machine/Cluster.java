@@ -3,9 +3,13 @@ package dev.orrery.simulator.machine;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
+import dev.orrery.model.workload.Workload;
 import dev.orrery.simulator.topology.Fabric;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** A machine built at one size, with ranks placed on it. For one thread. */
 public final class Cluster {
@@ -14,19 +18,63 @@ public final class Cluster {
     private final Fabric fabric;
     private final int[] deviceOfRank;
     private final DeviceOverrides changed;
+    private final String idleDevices;
 
-    private Cluster(Machine machine, Placement placement, int nodeCount, int rankCount) {
+    /** The network reaches more nodes than the job has, if that skips some. */
+    private Cluster(Machine machine, int nodeCount, int reachedNodes, int[] deviceOfRank, String idleDevices) {
         this.machine = machine;
         this.nodeCount = nodeCount;
-        int devices = nodeCount * machine.devicesPerNode();
+        this.deviceOfRank = deviceOfRank;
+        this.idleDevices = idleDevices;
+        int devices = reachedNodes * machine.devicesPerNode();
         Config overrides = machine.config().section("overrides").allowing("devices", "links");
         fabric = new Fabric(machine.levels(), devices, overrides.section("links"));
-        deviceOfRank = placement.devices(rankCount, nodeCount);
         changed = new DeviceOverrides(machine, overrides.section("devices"), devices);
     }
 
-    /** Places so many ranks. With 0 nodes the machine has its own size, or else as many as the ranks need. */
+    /** Places a workload's ranks, by default so that its groups lie inside racks. */
+    public static Cluster of(Machine machine, int nodes, Workload workload, Warnings warnings) {
+        int ranks = workload.rankCount();
+        int capacity = rackRanks(machine);
+        int used = capacity == 0 || ranks <= capacity
+                ? capacity
+                : Racks.ranksInEach(workload, capacity, ranksOn(machine, 1));
+        if (used == capacity) {
+            return forRanks(machine, nodes, ranks);
+        }
+        int rack = machine.levels().get(0).size().orElseThrow();
+        int racks = (ranks - 1) / used + 1;
+        if ((long) racks * rack > machine.room()) {
+            warnings.add(
+                    "Some groups straddle two racks, which is slow. Keeping them whole takes " + racks + " racks with "
+                            + used + " ranks each, and the network has room for " + machine.room() / rack
+                            + ". Use fewer ranks, or groups whose sizes divide " + capacity + ".");
+            return forRanks(machine, nodes, ranks);
+        }
+        int nodeCount = nodesFor(machine, nodes, ranks);
+        int taken = used / ranksOn(machine, 1) * machine.devicesPerNode();
+        List<String> idle = IntStream.range(0, racks)
+                .mapToObj(each -> (each * rack + taken) + "-" + ((each + 1) * rack - 1))
+                .toList();
+        warnings.add("To keep groups inside racks, the job takes " + taken + " of the " + rack + " devices in each of "
+                + racks + " racks. That leaves " + Units.count((long) racks * (rack - taken), "device") + " idle: "
+                + (racks > 4 ? idle.get(0) + ", " + idle.get(1) + " and so on" : String.join(", ", idle))
+                + ". placement.order=packed fills every rack instead.");
+        return new Cluster(
+                machine,
+                nodeCount,
+                checked(machine, Math.max(nodeCount, racks * rack / machine.devicesPerNode())),
+                placementOf(machine).devices(ranks, used, rack),
+                String.join(",", idle));
+    }
+
+    /** Places so many ranks, whatever their groups. With 0 nodes the machine has its own size, or else as many as the ranks need. */
     public static Cluster forRanks(Machine machine, int nodes, int rankCount) {
+        int nodeCount = nodesFor(machine, nodes, rankCount);
+        return new Cluster(machine, nodeCount, nodeCount, placementOf(machine).devices(rankCount, nodeCount), "");
+    }
+
+    private static int nodesFor(Machine machine, int nodes, int rankCount) {
         Placement placement = placementOf(machine);
         int needed = placement.nodesFor(rankCount);
         int nodeCount =
@@ -44,7 +92,7 @@ public final class Cluster {
                     .with("needed", rankCount)
                     .with("available", placement.ranksOn(nodeCount));
         }
-        return new Cluster(machine, placement, nodeCount, rankCount);
+        return nodeCount;
     }
 
     /** Fills the machine with ranks. With 0 nodes it has its own size, or else one node. */
@@ -57,6 +105,33 @@ public final class Cluster {
     /** The ranks that fill so many nodes. */
     public static int ranksOn(Machine machine, int nodes) {
         return placementOf(machine).ranksOn(checked(machine, nodes));
+    }
+
+    /** The ranks that fill a rack, if the machine has racks that a job may leave partly idle; otherwise 0. */
+    public static int rackRanks(Machine machine) {
+        int nodes = machine.levels().get(0).size().orElse(0) / machine.devicesPerNode();
+        return nodes > 1 && machine.levels().size() > 1 && placementOf(machine).aligns() ? ranksOn(machine, nodes) : 0;
+    }
+
+    /** The same placement with no device or link that differs from the rest, unless that is this already. */
+    public Optional<Cluster> asBuilt() {
+        Config overrides = machine.config().section("overrides");
+        boolean even = IntStream.range(0, rankCount()).allMatch(rank -> kindOf(rank) == kindOf(0))
+                && overrides.section("links").keys().isEmpty();
+        return even
+                ? Optional.empty()
+                : Optional.of(new Cluster(
+                        machine.with(List.of("overrides=null")), nodeCount, reachedNodes(), deviceOfRank, idleDevices));
+    }
+
+    /** The nodes that the network joins: the job's, and any between them that it skips. */
+    public int reachedNodes() {
+        return changed.kindOfDevice.length / machine.devicesPerNode();
+    }
+
+    /** Those that were skipped to keep groups inside racks, as ranges. */
+    public String idleDevices() {
+        return idleDevices;
     }
 
     public Machine machine() {

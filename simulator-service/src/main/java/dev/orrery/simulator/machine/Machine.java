@@ -8,7 +8,9 @@ import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Quantities;
 import dev.orrery.model.schedule.Library;
 import dev.orrery.simulator.topology.Level;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 
@@ -80,6 +82,7 @@ public record Machine(
         given.allowing(
                 "name",
                 "description",
+                "unchecked",
                 "extends",
                 "device",
                 "devices_per_node",
@@ -91,7 +94,7 @@ public record Machine(
         if (given.find("extends").isPresent()) {
             throw given.get("extends").problem("this cannot be set. Choose that preset as the machine.");
         }
-        List<Level> levels = levels(given.get("network"));
+        List<Level> levels = levels(given.get("network"), given.find("devices_per_node"));
         Config network = given.get("network");
         for (Level level : levels) {
             network = network.replacing(level.name(), level.config());
@@ -121,15 +124,7 @@ public record Machine(
                     .problem("nodes of " + machine.devicesPerNode() + " do not fit the " + inner + " of network."
                             + levels.get(0).name() + ".size. Change both.");
         }
-        if (inner != machine.devicesPerNode()
-                && levels.get(0).config().find("size").filter(Level::isPresets).isPresent()
-                && config.find("devices_per_node")
-                        .filter(count -> !Level.isPresets(count))
-                        .isPresent()) {
-            warnings.add(config.get("devices_per_node").place() + ": a node has " + machine.devicesPerNode()
-                    + " devices, but network." + levels.get(0).name() + " still joins the preset's " + inner
-                    + ". If it joins the devices of one node, set its size too.");
-        }
+
         warnOfSpeeds(config, warnings);
         return machine;
     }
@@ -154,16 +149,24 @@ public record Machine(
                 : own.over(Presets.config("dgx-h100").get("device"));
     }
 
-    private static List<Level> levels(Config network) {
-        List<Level> levels = network.keys().stream()
-                .map(name -> Level.read(name, network.get(name)))
-                .toList();
-        if (levels.isEmpty() || levels.size() > MOST_LEVELS) {
+    private static List<Level> levels(Config network, Optional<Config> devicesPerNode) {
+        List<String> names = network.keys();
+        if (names.isEmpty() || names.size() > MOST_LEVELS) {
             throw network.problem("give 1 to " + MOST_LEVELS + " levels, the innermost first.");
         }
-        for (Level level : levels.subList(0, levels.size() - 1)) {
-            if (level.size().isEmpty()) {
-                throw level.config().problem("only the outermost level may grow with the machine. Give this a size.");
+        List<Level> levels = new ArrayList<>();
+        long span = 1;
+        for (String name : names) {
+            Level level = Level.read(name, network.get(name), span);
+            if (levels.isEmpty() && names.size() > 1 && level.size().isEmpty() && devicesPerNode.isPresent()) {
+                level = Level.read(name, network.get(name).replacing("size", devicesPerNode.get()), span);
+            }
+            levels.add(level);
+            if (levels.size() < names.size()) {
+                span *= level.size()
+                        .orElseThrow(() -> network.get(name)
+                                .problem("only the outermost level may grow with the machine. Give this a size."));
+                Limit.RANKS.check(span, level.config().place());
             }
         }
         return levels;

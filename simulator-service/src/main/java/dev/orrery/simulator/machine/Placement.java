@@ -11,6 +11,8 @@ import java.util.stream.IntStream;
 
 /** Which device each rank runs on. */
 final class Placement {
+    private static final String ALIGNED = "aligned";
+
     private final Config config;
     private final int devicesPerNode;
     private final int ranksPerNode;
@@ -38,13 +40,25 @@ final class Placement {
         return (ranks - 1) / ranksPerNode + 1;
     }
 
+    /** Whether ranks may skip some of a rack's nodes, to keep their groups whole. */
+    boolean aligns() {
+        return config.find("devices").isEmpty() && order().equals(ALIGNED);
+    }
+
+    /** So many ranks at the start of each rack. */
+    int[] devices(int ranks, int ranksPerRack, int rackDevices) {
+        return IntStream.range(0, ranks)
+                .map(rank -> rank / ranksPerRack * rackDevices
+                        + rank % ranksPerRack / ranksPerNode * devicesPerNode
+                        + rank % ranksPerNode)
+                .toArray();
+    }
+
     int[] devices(int ranks, int nodes) {
         if (config.find("devices").isPresent()) {
             return listed(ranks);
         }
-        String order = config.find("order")
-                .map(name -> name.choice("order", List.of("packed", "round-robin", "random"), each -> each))
-                .orElse("packed");
+        String order = order();
         List<Integer> shuffled =
                 new ArrayList<>(IntStream.range(0, nodes).boxed().toList());
         if (order.equals("random")) {
@@ -57,6 +71,12 @@ final class Placement {
                         ? rank % nodes * devicesPerNode + rank / nodes
                         : shuffled.get(rank / ranksPerNode) * devicesPerNode + rank % ranksPerNode)
                 .toArray();
+    }
+
+    private String order() {
+        return config.find("order")
+                .map(name -> name.choice("order", List.of(ALIGNED, "packed", "round-robin", "random"), each -> each))
+                .orElse(ALIGNED);
     }
 
     private int[] listed(int ranks) {

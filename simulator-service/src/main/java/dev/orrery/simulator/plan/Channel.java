@@ -18,8 +18,13 @@ public final class Channel {
      */
     public record Stream(Route route, double share, boolean leavesDomain) {}
 
-    /** A pattern's flows, and the latency of their longest route. */
-    public record Volley(long latencyPicos, List<Stream> streams) {}
+    /**
+     * A pattern's flows.
+     *
+     * @param latencyPicos that of their longest route
+     * @param hopPicos in a pass of rings, the mean over the hops of the slowest piece's way round; otherwise the same
+     */
+    public record Volley(long latencyPicos, long hopPicos, List<Stream> streams) {}
 
     public final int number;
     public final boolean pair;

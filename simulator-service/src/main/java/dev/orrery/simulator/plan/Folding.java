@@ -53,7 +53,7 @@ record Folding(Classes ranks, Classes communicators, Classes flows, Classes reso
             long colour =
                     mix(mix(Sort.COMMUNICATOR.seed(), repertoires[c].number), communicators.isComplete(c) ? 1 : 0);
             for (int p = traffic.firstPattern[c]; p < traffic.firstPattern[c + 1]; p++) {
-                colour = mix(colour, traffic.latencies.getLong(p));
+                colour = mix(mix(colour, traffic.latencies.getLong(p)), traffic.hopLatencies.getLong(p));
             }
             colours[firstCommunicator + c] = colour;
             colourFlows(repertoires[c].patterns, traffic, traffic.firstFlow[c], colours, firstFlow);

@@ -16,12 +16,17 @@ final class Pattern {
     static final int SWITCH = -1;
 
     final boolean keepsOrder;
+
+    /** The members of each ring, whose flows follow one another, if this is one pass of rings; otherwise 0. */
+    final int ringWidth;
+
     final IntArrayList from = new IntArrayList();
     final IntArrayList to = new IntArrayList();
     /** Of the whole buffer. */
     final DoubleArrayList shares = new DoubleArrayList();
 
-    private Pattern(boolean keepsOrder) {
+    private Pattern(boolean keepsOrder, int ringWidth) {
+        this.ringWidth = ringWidth;
         this.keepsOrder = keepsOrder;
     }
 
@@ -33,6 +38,7 @@ final class Pattern {
     public boolean equals(Object other) {
         return other instanceof Pattern that
                 && keepsOrder == that.keepsOrder
+                && ringWidth == that.ringWidth
                 && from.equals(that.from)
                 && to.equals(that.to)
                 && shares.equals(that.shares);
@@ -56,9 +62,9 @@ final class Pattern {
 
         private final Progress progress;
 
-        Builder(boolean keepsOrder, Progress progress) {
+        Builder(boolean keepsOrder, int ringWidth, Progress progress) {
             this.progress = progress;
-            pattern = new Pattern(keepsOrder);
+            pattern = new Pattern(keepsOrder, ringWidth);
         }
 
         static long messagesOf(Step.Transfer transfer) {

@@ -242,8 +242,10 @@ public final class Plan {
                             route(flow, scratch), pattern.shares.getDouble(i), traffic.leavesDomain.get(flow)));
                 }
             }
-            channel.volleys.add(
-                    new Channel.Volley(traffic.latencies.getLong(traffic.firstPattern[first] + p), streams));
+            channel.volleys.add(new Channel.Volley(
+                    traffic.latencies.getLong(traffic.firstPattern[first] + p),
+                    traffic.hopLatencies.getLong(traffic.firstPattern[first] + p),
+                    streams));
         }
         return channel;
     }

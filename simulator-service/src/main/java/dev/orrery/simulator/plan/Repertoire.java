@@ -16,7 +16,7 @@ import java.util.Objects;
 public final class Repertoire {
     private record Repeated(Step.Transfer transfer, long times) {}
 
-    private record Source(List<Repeated> transfers, boolean keepsOrder) {}
+    private record Source(List<Repeated> transfers, boolean keepsOrder, int ringWidth) {}
 
     final int number;
     final List<Pattern> patterns = new ArrayList<>();
@@ -62,7 +62,7 @@ public final class Repertoire {
 
     private int patternOf(Source source, Progress progress) {
         return sources.computeIfAbsent(source, unseen -> {
-            Pattern.Builder builder = new Pattern.Builder(source.keepsOrder(), progress);
+            Pattern.Builder builder = new Pattern.Builder(source.keepsOrder(), source.ringWidth(), progress);
             source.transfers().forEach(each -> builder.add(each.transfer(), each.times()));
             Pattern pattern = builder.build();
             if (!patterns.contains(pattern)) {
@@ -102,10 +102,14 @@ public final class Repertoire {
                 return new Script.Pause(Picos.of(busy));
             }
             transfers.forEach(each -> messages += times * each.times() * Pattern.Builder.messagesOf(each.transfer()));
-            int pattern = patternOf(new Source(transfers, keepsOrder), progress);
+            int ringWidth =
+                    step instanceof Step.Transfer pass && pass.pattern() == Step.Pattern.NEXT && pass.width() > 2
+                            ? pass.width()
+                            : 0;
+            int pattern = patternOf(new Source(transfers, keepsOrder, ringWidth), progress);
             return step instanceof Step.Pipeline pipeline
-                    ? new Script.Phase(pattern, Picos.of(pipeline.fillSeconds()), Picos.of(busy))
-                    : new Script.Phase(pattern, Script.Phase.WIRE, 0);
+                    ? new Script.Phase(pattern, 1, Picos.of(pipeline.fillSeconds()), Picos.of(busy))
+                    : new Script.Phase(pattern, 1, Script.Phase.WIRE, 0);
         }
 
         private List<Script.Node> compile(List<Step> steps, long times) {

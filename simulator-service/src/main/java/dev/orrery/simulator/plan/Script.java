@@ -18,7 +18,28 @@ public record Script(String algorithm, Node root, double innerEfficiency, double
     public sealed interface Node {}
 
     /** Its parts one after another, so many times over. */
-    public record Series(List<Node> parts, int count) implements Node {}
+    public record Series(List<Node> parts, int count) implements Node {
+        /**
+         * Passes in step would each wait for a ring's longest hop, though a piece crosses it only once. So a ring with
+         * unequal hops streams instead: all its passes flow together, after one piece's way round.
+         */
+        public Series on(Channel channel) {
+            if (count < 2
+                    || parts.isEmpty()
+                    || !(parts.get(0) instanceof Phase pass)
+                    || !parts.stream().skip(1).allMatch(Pause.class::isInstance)) {
+                return this;
+            }
+            Channel.Volley ring = channel.volleys.get(pass.pattern());
+            return ring.hopPicos() == ring.latencyPicos()
+                    ? this
+                    : new Series(
+                            List.of(
+                                    new Phase(pass.pattern(), count, count * ring.hopPicos(), 0),
+                                    new Series(parts.subList(1, parts.size()), count)),
+                            1);
+        }
+    }
 
     public record Fork(List<Node> parts) implements Node {}
 
@@ -27,14 +48,16 @@ public record Script(String algorithm, Node root, double innerEfficiency, double
     /**
      * Waits, starts a pattern's flows together, and ends with the last of them.
      *
+     * @param times how many times over the flows carry their share
      * @param latencyPicos the wait, or {@link #WIRE} for that of the pattern's longest route
      * @param leastPicos the least time after the wait
      */
-    public record Phase(int pattern, long latencyPicos, long leastPicos) implements Node {
+    public record Phase(int pattern, int times, long latencyPicos, long leastPicos) implements Node {
         public static final long WIRE = -1;
 
+        /** A library's estimate may not know of a link that is longer than it was built. */
         public long latencyOn(Channel channel) {
-            return latencyPicos == WIRE ? channel.volleys.get(pattern).latencyPicos() : latencyPicos;
+            return Math.max(latencyPicos, channel.volleys.get(pattern).latencyPicos());
         }
     }
 

@@ -11,6 +11,7 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.LongSummaryStatistics;
 
 /**
  * Every flow that a workload can start, with its route. The flows of a communicator are numbered in a run, pattern
@@ -25,6 +26,9 @@ final class Traffic {
     final int[] firstPattern;
     /** For each pattern of each communicator, that of its longest route. */
     final LongArrayList latencies = new LongArrayList();
+
+    /** For each pattern of each communicator, its {@link Channel.Volley#hopPicos}. */
+    final LongArrayList hopLatencies = new LongArrayList();
 
     final BitSet leavesDomain = new BitSet();
     /** The hops of flow f are {@code firstHop[f]} up to {@code firstHop[f + 1]}. */
@@ -111,7 +115,7 @@ final class Traffic {
         }
 
         void add(Pattern pattern, int[] devices) {
-            long longest = 0;
+            long[] each = new long[pattern.size()];
             for (int i = 0; i < pattern.size(); i++) {
                 int from = pattern.from.getInt(i);
                 int to = pattern.to.getInt(i);
@@ -123,10 +127,23 @@ final class Traffic {
                         leavesDomain.set(flowCount());
                     }
                 }
-                longest = Math.max(longest, path.latencyPicos());
+                each[i] = path.latencyPicos();
                 addFlow();
             }
+            long longest = Arrays.stream(each).max().orElse(0);
             latencies.add(longest);
+            hopLatencies.add(pattern.ringWidth == 0 ? longest : meanHop(each, pattern.ringWidth));
+        }
+
+        /** A piece passes every hop of its ring but one, and the slowest piece leaves out the shortest. */
+        private static long meanHop(long[] hops, int width) {
+            long slowest = 0;
+            for (int first = 0; first < hops.length; first += width) {
+                LongSummaryStatistics ring =
+                        Arrays.stream(hops, first, first + width).summaryStatistics();
+                slowest = Math.max(slowest, ring.getSum() - ring.getMin());
+            }
+            return (slowest + width - 2) / (width - 1);
         }
 
         private void addFlow() {

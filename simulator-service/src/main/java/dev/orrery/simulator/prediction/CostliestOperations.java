@@ -104,7 +104,8 @@ final class CostliestOperations {
 
     /** The time that a script would take with no data. */
     private static double latency(Script.Node node, Channel channel) {
-        if (node instanceof Script.Series series) {
+        if (node instanceof Script.Series written) {
+            Script.Series series = written.on(channel);
             return series.count()
                     * series.parts().stream()
                             .mapToDouble(part -> latency(part, channel))

@@ -14,6 +14,7 @@ public final class MachineReport {
                 .setName(cluster.machine().name())
                 .setDescription(cluster.machine().description())
                 .setNodeCount(cluster.nodeCount())
+                .setDeviceCount(cluster.nodeCount() * cluster.machine().devicesPerNode())
                 .setDevicesPerNode(cluster.machine().devicesPerNode())
                 .setAlgorithm(cluster.machine().library().algorithm());
         Device device = cluster.machine().device();

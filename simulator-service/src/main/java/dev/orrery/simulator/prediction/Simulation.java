@@ -28,6 +28,7 @@ import dev.orrery.simulator.plan.Plan;
 import dev.orrery.simulator.plan.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,7 @@ public final class Simulation {
     private final Progress progress;
     private final Plan plan;
     private final Backends backends;
+    private final Translator translator;
     /** The outside simulator of the network, if there is one. */
     private final @Nullable String backend;
 
@@ -66,6 +68,7 @@ public final class Simulation {
             Warnings warnings,
             Progress progress) {
         this.backends = backends;
+        this.translator = translator;
         this.options = options;
         this.warnings = warnings;
         this.progress = progress;
@@ -110,8 +113,12 @@ public final class Simulation {
         prediction.setEngineSeconds((double) nanos / 1e9).addAllWarnings(warnings.toList());
         Cluster cluster = plan.options.cluster();
         if (cluster != null) {
+            prediction.setIdleDevices(cluster.idleDevices());
+            DoubleSupplier evenWaiting = () -> cluster.asBuilt()
+                    .map(this::waitingOn)
+                    .orElse(prediction.getBreakdown().getWaitingSeconds());
             TrainingAttribute.read(plan.workload)
-                    .ifPresent(training -> TrainingReport.add(training, cluster, prediction));
+                    .ifPresent(training -> TrainingReport.add(training, cluster, evenWaiting, prediction));
         }
         return prediction.build();
     }
@@ -119,6 +126,17 @@ public final class Simulation {
     /** Tells of the data between ranks, once a run has been observed. */
     public void rankBytes(Plan.RankFlows flows) {
         plan.rankBytes(buffers, flows);
+    }
+
+    private double waitingOn(Cluster other) {
+        SimulationOptions plain = options.toBuilder()
+                .clearRanks()
+                .clearNoFold()
+                .setNetwork(backend == null ? options.getNetwork() : "")
+                .build();
+        Simulation simulation = new Simulation(plan.workload, other, plain, translator, new Warnings(), progress);
+        simulation.gemms = gemms;
+        return simulation.run(null).getBreakdown().getWaitingSeconds();
     }
 
     private Engine.Outcome outcome(List<Prices> prices, @Nullable Observer observer) {
@@ -201,6 +219,10 @@ public final class Simulation {
             Replays.check(workload, options, warnings);
             return;
         }
+        cluster.machine()
+                .config()
+                .find("unchecked")
+                .ifPresent(what -> warnings.add(cluster.machine().name() + " is unchecked: " + what.text() + "."));
         int devices = cluster.nodeCount() * cluster.machine().devicesPerNode();
         if (devices - workload.rankCount() >= cluster.machine().devicesPerNode()
                 && cluster.machine().config().find("placement").isEmpty()) {

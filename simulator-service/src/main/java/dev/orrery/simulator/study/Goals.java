@@ -133,7 +133,7 @@ public final class Goals {
             String metric = item.as(this::metric);
             return Objective.newBuilder()
                     .setMetric(metric)
-                    .setMaximise(!outside && metric.matches("utilisation|tokens_per_second"))
+                    .setMaximise(metric.matches("utili[sz]ation|tokens_per_second"))
                     .build();
         }
         List<String> keys =

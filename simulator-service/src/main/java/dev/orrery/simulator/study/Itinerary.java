@@ -26,12 +26,13 @@ public record Itinerary(Study outline, List<Leg> legs, int window, long total) {
 
     /** For a study with parameters. */
     public static Itinerary of(StudyFile study) {
-        Strategies kind = study.strategy.orElse(Strategies.GRID);
+
         List<Parameter> parameters = study.parameters;
         Terrain terrain = new Terrain(
                 parameters.stream().map(Parameter::levels).toList(),
                 study.goals().objectives().size(),
                 study.budget.orElse(USUAL_BUDGET));
+        Strategies kind = study.strategy.orElseGet(() -> usualFor(terrain, study));
         Strategy strategy = kind.create(terrain, study.strategyOptions, study.seed);
         Study.Builder outline = outline(study, kind.label())
                 .addAllParameters(parameters.stream().map(Parameter::name).toList());
@@ -66,6 +67,14 @@ public record Itinerary(Study outline, List<Leg> legs, int window, long total) {
         return new Itinerary(outline.build(), List.of(leg), window(study, kind.learns() ? 16 : 256), total);
     }
 
+    /** The start of a grid holds one value of its first parameter, so a budget that ends there is spent on samples. */
+    private static Strategies usualFor(Terrain terrain, StudyFile study) {
+        GridSearch grid = (GridSearch) Strategies.GRID.create(terrain, study.strategyOptions, study.seed);
+        return study.budget.filter(budget -> budget < grid.size()).isPresent()
+                ? Strategies.MONTE_CARLO
+                : Strategies.GRID;
+    }
+
     static int window(StudyFile study, int standard) {
         return study.config
                 .find("window")
@@ -81,13 +90,11 @@ public record Itinerary(Study outline, List<Leg> legs, int window, long total) {
                         .flatMap(key -> study.config.find(key).stream())
                         .map(value -> value.isMapping() ? "a training run" : value.text())
                         .collect(Collectors.joining(" on ")));
-        boolean unpriced = study.price.isEmpty()
-                && study.evaluator().isEmpty()
-                && (study.tokens.isPresent()
-                        || study.goals().objectives().stream()
-                                .anyMatch(each -> each.getMetric().equals("cost")));
         return Study.newBuilder()
-                .addAllWarnings(unpriced ? List.of("No price was given, so cost is in device-hours.") : List.of())
+                .addAllAssumptions(Assumptions.of(study))
+                .addAllFixedSettings(study.fixedSettings())
+                .setWorkload(study.named("workload"))
+                .setMachine(study.varies("machine") ? "" : study.named("machine"))
                 .setTitle(Ascii.truncate(title, 200, "..."))
                 .setStrategy(strategy)
                 .addAllObjectives(study.goals().objectives());

@@ -138,6 +138,33 @@ public final class StudyFile {
         return all;
     }
 
+    /** All that a point's prediction takes beside its parameters, the workload and the machine. */
+    List<String> fixedSettings() {
+        Map<String, String> all = new LinkedHashMap<>();
+        config.find("workload")
+                .filter(Config::isMapping)
+                .ifPresent(run -> Settings.flatten(run, value -> !value.isMapping())
+                        .forEach((key, value) -> all.put(key, Settings.valueOf(value))));
+        for (String key : List.of("nodes", "network", "algorithm", "translation")) {
+            config.find(key)
+                    .filter(value -> !key.equals("nodes") || !seeksLayouts())
+                    .ifPresent(value -> all.put(key, Settings.valueOf(value)));
+        }
+        all.putAll(fixed);
+        return all.entrySet().stream()
+                .filter(setting -> !varies(setting.getKey()))
+                .map(setting -> setting.getKey() + "=" + setting.getValue())
+                .toList();
+    }
+
+    /** A key's value if that is a name or a path, and otherwise empty. */
+    String named(String key) {
+        return config.find(key)
+                .filter(value -> !value.isMapping())
+                .map(Config::text)
+                .orElse("");
+    }
+
     private static Config keys(StudyDefinition definition) {
         Config keys =
                 definition.hasFile() ? Config.read(ReceivedFiles.single(definition.getFile())) : Config.of(List.of());

@@ -3,6 +3,7 @@ package dev.orrery.simulator.topology;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.quantity.Quantities;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Groups of routers, with a full mesh inside each group and as many global links between every two groups as the
@@ -29,14 +30,16 @@ final class Dragonfly implements Topology {
         Level level = site.level();
         this.site = site;
         hashing = Hashing.of(level);
-        concentration = level.count("concentration", 1);
-        routers = level.count("group_size", 2 * concentration);
-        groups = Site.divideUp(Site.divideUp(site.endpoints(), concentration), routers);
-        long globalPorts = (long) routers * level.count("global_links", concentration);
+        concentration = level.count("concentration", leastConcentration(site));
+        routers = routers(level, concentration);
+        groups = groups(site, concentration);
+        long globalPorts = globalPorts(level, concentration);
         if (globalPorts < groups - 1) {
             throw level.config()
-                    .problem(groups + " groups cannot all be joined by the " + globalPorts + " global links of each."
-                            + " Raise global_links, group_size or concentration.");
+                    .get("concentration")
+                    .problem(
+                            groups + " groups cannot all be joined by the " + globalPorts + " global links of each."
+                                    + " Raise this, global_links or group_size; or remove it, and the least that works is taken.");
         }
         Limit.FLOWS.check(
                 groups * (globalPorts + (long) routers * routers),
@@ -66,6 +69,11 @@ final class Dragonfly implements Topology {
                 }
             }
         }
+    }
+
+    @Override
+    public boolean growsByMember() {
+        return false;
     }
 
     @Override
@@ -101,6 +109,26 @@ final class Dragonfly implements Topology {
         double across = (groups == 1 ? site.rate() : trunks * globalRate) * half * (parts - half);
         double atEndpoints = Math.floorDiv(site.endpoints(), 2) * site.rate();
         return parts == 1 ? atEndpoints : Math.min(atEndpoints, across);
+    }
+
+    /** With the other keys at their defaults, this gives the smallest balanced dragonfly (Kim et al., 2008). */
+    private static int leastConcentration(Site site) {
+        return IntStream.iterate(1, each -> each + 1)
+                .filter(each -> globalPorts(site.level(), each) >= groups(site, each) - 1)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static int routers(Level level, int concentration) {
+        return level.count("group_size", 2 * concentration);
+    }
+
+    private static int groups(Site site, int concentration) {
+        return Site.divideUp(Site.divideUp(site.endpoints(), concentration), routers(site.level(), concentration));
+    }
+
+    private static long globalPorts(Level level, int concentration) {
+        return (long) routers(level, concentration) * level.count("global_links", concentration);
     }
 
     /** The router of a group that holds one of its links to another group. */

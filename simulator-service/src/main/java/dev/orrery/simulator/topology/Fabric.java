@@ -100,11 +100,7 @@ public final class Fabric {
     public List<Census> census() {
         return strata.stream()
                 .filter(stratum -> stratum.span < devices && stratum.site.members() > 1)
-                .map(stratum -> new Census(
-                        stratum.level,
-                        stratum.copies * stratum.topology.switchCount(),
-                        stratum.copies * stratum.wiring.cableCount(),
-                        stratum.topology.bisectionRate() * (stratum.planes ? stratum.span : 1)))
+                .map(stratum -> stratum.census(devices))
                 .toList();
     }
 

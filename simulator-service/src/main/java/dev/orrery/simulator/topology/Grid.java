@@ -33,12 +33,6 @@ final class Grid implements Topology {
                 ? givenLengths(level)
                 : balanced(Site.divideUp(site.endpoints(), concentration), axisCount(level, usualAxes));
         int routers = Arrays.stream(lengths).reduce(1, (a, b) -> a * b);
-        if ((long) routers * concentration < site.endpoints()) {
-            throw level.config()
-                    .get("dimensions")
-                    .problem("each member has " + site.ports() + " ports, and the grid has room for one. Set planes:"
-                            + " true for a grid per port, or ports: 1 for a port that a member's devices share.");
-        }
         int wrapsAt = level.count("wraps_at", 1);
         wraps = torus && Arrays.stream(lengths).allMatch(length -> length % wrapsAt == 0);
         wiring = new Wiring(site.endpoints());
@@ -68,7 +62,19 @@ final class Grid implements Topology {
             size *= length;
         }
         Limit.RANKS.check((long) size, level.config().get("dimensions").place());
-        return OptionalInt.of((int) size);
+        if (size % level.ports() != 0) {
+            throw level.config()
+                    .get("dimensions")
+                    .problem("the grid joins " + (long) size + " ports, which is no multiple of the " + level.ports()
+                            + " that each member has. Change the dimensions; or set planes: true for a grid for each"
+                            + " port, or ports: 1 for one port that a member's devices share.");
+        }
+        return OptionalInt.of((int) size / level.ports());
+    }
+
+    @Override
+    public boolean growsByMember() {
+        return false;
     }
 
     @Override

@@ -4,7 +4,9 @@ import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.schedule.Layout;
 import dev.orrery.model.workload.IntList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** Works out how a group lies on a fabric, as a collective library would see it: as built, without its faults. */
 public final class Layouts {
@@ -34,16 +36,20 @@ public final class Layouts {
         boolean fullMesh = inner.topology instanceof FullMesh;
         int largest = domains.intStream().max().orElse(1);
         double innerLatency = 0;
-        double outerLatency = 0;
+        List<Double> hops = new ArrayList<>();
         double outerRate = Double.MAX_VALUE;
         for (int domain = 0, first = 0; domain < domains.size(); first += domains.getInt(domain++)) {
             int end = first + domains.getInt(domain);
             if (end - first > 1) {
-                innerLatency = Math.max(innerLatency, latency(devices[first], devices[first + 1]));
+                long chain = 0;
+                for (int i = first + 1; i < end; i++) {
+                    chain += latency(devices[i - 1], devices[i]);
+                }
+                innerLatency = Math.max(innerLatency, Picos.toSeconds(chain / (end - first - 1)));
             }
+            int neighbour = devices[end % devices.length];
+            hops.add(domains.size() > 1 ? Picos.toSeconds(latency(devices[first], neighbour)) : 0);
             if (domains.size() > 1) {
-                int neighbour = devices[end % devices.length];
-                outerLatency = Math.max(outerLatency, latency(devices[first], neighbour));
                 outerRate =
                         Math.min(outerRate, portRate(fabric.between(devices[first], neighbour), devices, first, end));
             }
@@ -55,14 +61,14 @@ public final class Layouts {
                 inner.site.rate() * (fullMesh ? Math.max(1, largest - 1) : 1),
                 domains.size() > 1 ? outerRate : 0,
                 innerLatency,
-                outerLatency,
+                hops,
                 Arrays.stream(devices).allMatch(fabric::reachesReducingSwitch),
                 fullMesh);
     }
 
-    private double latency(int from, int to) {
+    private long latency(int from, int to) {
         fabric.routeAsBuilt(from, to, path);
-        return Picos.toSeconds(path.latencyPicos());
+        return path.latencyPicos();
     }
 
     private static double portRate(Stratum stratum, int[] devices, int first, int end) {

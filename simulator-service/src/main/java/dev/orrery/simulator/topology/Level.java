@@ -11,15 +11,17 @@ import java.util.stream.Stream;
 /**
  * A level of a machine's network as its file describes it. Its members are devices at the innermost level, and whole
  * networks of the level below at any other.
+ *
+ * @param span devices in one member
  */
-public record Level(String name, Config config) {
+public record Level(String name, Config config, long span) {
     /** How the name of a preset's file starts. */
     public static final String PRESET = "preset ";
 
     private static final List<String> KEYS = List.of("topology", "size", "rate", "latency", "ports", "planes");
 
     /** Checks the keys, and drops those of a preset that do not suit the topology to which the user has changed. */
-    public static Level read(String name, Config given) {
+    public static Level read(String name, Config given, long span) {
         Topologies.Kind kind = Topologies.named(given.get("topology"));
         // A ring takes a torus's keys, but whoever asks for one does not mean the preset's three dimensions.
         boolean flattened = kind.name().equals("ring") && !isPresets(given.get("topology"));
@@ -31,7 +33,7 @@ public record Level(String name, Config config) {
             }
         }
         own.allowing(Stream.concat(KEYS.stream(), kind.keys().stream()).toArray(String[]::new));
-        return new Level(name, own);
+        return new Level(name, own, span);
     }
 
     /** Whether a value comes from a preset's file rather than from the user. */
@@ -61,6 +63,22 @@ public record Level(String name, Config config) {
     /** A link's rate in one direction, in bytes a second. */
     public double rate() {
         return config.get("rate").positive(Quantities::bytesPerSecond);
+    }
+
+    /** The ports that one member has on one of this level's networks. */
+    int ports() {
+        return flag("planes") ? 1 : (int) Math.min(count("ports", (int) span), span);
+    }
+
+    /** What each device can send at once, if all of its member's do. */
+    public double deviceRate() {
+        return rate() * count("ports", (int) span) / (double) span;
+    }
+
+    /** The least that a message between two members spends on the wire: one link, or two with a switch between. */
+    public double crossingSeconds() {
+        return Picos.toSeconds(latencyPicos())
+                * (topology().matches("switch|fat-tree|rail-optimised|dragonfly") ? 2 : 1);
     }
 
     long latencyPicos() {

@@ -62,6 +62,11 @@ final class LinkList implements Topology {
     }
 
     @Override
+    public boolean growsByMember() {
+        return false;
+    }
+
+    @Override
     public Wiring wiring() {
         return wiring;
     }

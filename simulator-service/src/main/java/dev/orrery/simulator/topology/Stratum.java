@@ -1,7 +1,5 @@
 package dev.orrery.simulator.topology;
 
-import dev.orrery.model.config.Config;
-
 /**
  * A level built for a machine of some size: equal copies of one network, side by side. With planes there is a copy
  * for each device of a member, which joins that device to its like in the other members; otherwise one copy joins
@@ -34,16 +32,36 @@ final class Stratum {
         // More ports than devices act as one faster port on each device.
         double rate = level.rate() * Math.max(1, (double) ports / span);
         int members = level.size().orElse(Site.divideUp(devices, span));
-        site = new Site(level, members, planes ? 1 : Math.min(ports, span), rate, level.latencyPicos());
+        site = new Site(level, members, level.ports(), rate, level.latencyPicos());
         reach = span * members;
         copies = Site.divideUp(devices, reach) * (planes ? span : 1);
-        Config kind = level.config().get("topology");
-        topology = Topologies.named(kind).build().apply(site);
+        topology = build(site);
         wiring = topology.wiring();
         reduces = level.flag("reduces");
         if (firstLink + (long) copies * wiring.linkCount() > Integer.MAX_VALUE) {
             throw level.config().problem("the machine has over 2^31 links. Use fewer nodes, or a sparser topology.");
         }
+    }
+
+    /** The level's figures for so many devices. A switch, mesh or tree with room for more counts only what they fill. */
+    Fabric.Census census(int devices) {
+        int whole = devices / reach;
+        int rest = devices % reach;
+        Topology last = rest == 0 || !topology.growsByMember()
+                ? topology
+                : build(new Site(level, Site.divideUp(rest, span), site.ports(), site.rate(), site.latency()));
+        long parallel = planes ? span : 1;
+        long partial = rest == 0 ? 0 : 1;
+        return new Fabric.Census(
+                level,
+                parallel * (whole * topology.switchCount() + partial * last.switchCount()),
+                parallel
+                        * (whole * wiring.cableCount() + partial * last.wiring().cableCount()),
+                (double) parallel * (whole > 0 ? topology : last).bisectionRate());
+    }
+
+    private static Topology build(Site site) {
+        return Topologies.named(site.level().config().get("topology")).build().apply(site);
     }
 
     int linkCount() {

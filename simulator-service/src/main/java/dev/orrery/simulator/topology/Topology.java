@@ -27,4 +27,9 @@ interface Topology {
     default IntList axes() {
         return IntList.EMPTY;
     }
+
+    /** Whether a network with fewer members is this one with some left out, which a grid's routes would not allow. */
+    default boolean growsByMember() {
+        return true;
+    }
 }

@@ -54,7 +54,7 @@ class MachineTest {
 
     @Test
     void warnsOfValuesThatAreLawfulButHardlyMeant() {
-        assertThat(warningsOf("devices_per_node=4")).singleElement().asString().contains("still joins the preset's 8");
+
         assertThat(warningsOf("overrides.devices.1.speed=80", "overrides.links.scale_up.device1.speed=50"))
                 .satisfiesExactly(
                         device -> assertThat(device).contains("write 80%"),
@@ -68,5 +68,13 @@ class MachineTest {
         Machine meshes = preset(
                 "dgx-h100", "network.scale_up={topology: full-mesh, size: 2056}", "network.scale_out.topology=switch");
         assertThatThrownBy(() -> Cluster.filled(meshes, 1 << 17)).hasMessageContaining("2^31 links");
+    }
+
+    @Test
+    void theInnermostNetworkFollowsTheNodeUnlessItIsARack() {
+        assertThat(preset("dgx-h100", "devices_per_node=4").levels().get(0).size())
+                .hasValue(4);
+        assertThat(preset("gb200-nvl72", "devices_per_node=2").levels().get(0).size())
+                .hasValue(72);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.orrery.model.problem.Problem;
+import dev.orrery.proto.simulator.v1.Objective;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
 import dev.orrery.simulator.strategy.Terrain;
 import java.util.List;
@@ -75,5 +76,26 @@ class StudyFileTest {
         assertThatThrownBy(() -> Itinerary.of(Searches.read(BASE + line)))
                 .isInstanceOf(Problem.class)
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    void anEvaluatorsUtilisationIsMaximised() {
+        assertThat(Searches.read("evaluator: mine\nparameters: {x: [1, 2]}\nobjectives: [utilisation, error]")
+                        .goals()
+                        .objectives())
+                .extracting(Objective::getMaximise)
+                .containsExactly(true, false);
+    }
+
+    @Test
+    void aBudgetBelowTheGridIsSpreadOverAllOfIt() {
+        assertThat(Itinerary.of(Searches.read(BASE + "stop: {evaluations: 1}"))
+                        .outline()
+                        .getStrategy())
+                .isEqualTo("monte-carlo");
+        assertThat(Itinerary.of(Searches.read(BASE + "stop: {evaluations: 2}"))
+                        .outline()
+                        .getStrategy())
+                .isEqualTo("grid");
     }
 }

@@ -6,6 +6,8 @@ import dev.orrery.model.workload.IntList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.function.ToDoubleBiFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -63,6 +65,24 @@ public final class BinaryTrees {
                 .flatMap(index -> IntStream.range(edges[index], 4).map(missing -> members.get(index)))
                 .toArray();
         return IntList.of(ends[0], ends[2], ends[1], ends[3]);
+    }
+
+    /** The costliest way from the root to a leaf of either tree, given what the edge between two members costs. */
+    public static double longestPath(int count, ToDoubleBiFunction<Integer, Integer> edge) {
+        double longest = 0;
+        for (boolean second : new boolean[] {false, true}) {
+            IntUnaryOperator place = index -> second ? secondPlace(index, count) : index;
+            double[] fromRoot = new double[count];
+            for (int bit = Integer.highestOneBit(count); bit > 0; bit /= 2) {
+                for (int child = bit; child < count; child += 2 * bit) {
+                    int parent = parent(child, count);
+                    fromRoot[child] =
+                            fromRoot[parent] + edge.applyAsDouble(place.applyAsInt(parent), place.applyAsInt(child));
+                    longest = Math.max(longest, fromRoot[child]);
+                }
+            }
+        }
+        return longest;
     }
 
     /** A member's level is its lowest set bit, so the odd ones are leaves and 0 is the root. */

@@ -24,8 +24,12 @@ public final class Ring extends Textbook {
         Layout layout = collective.layout();
         Rings ring = Rings.through(IntList.range(0, layout.size()), 0, 1);
         if (collective.opcode() == Opcode.BROADCAST || collective.opcode() == Opcode.REDUCE) {
+            // It streams from the root, so the hop that it leaves out is the one back to there.
             double fill = (layout.size() - layout.domainCount()) * layout.innerLatency()
-                    + (layout.domainCount() - 1) * layout.outerLatency();
+                    + layout.hopLatencies().stream()
+                            .limit(layout.domainCount() - 1L)
+                            .mapToDouble(latency -> latency)
+                            .sum();
             return Optional.of(new Step.Pipeline(fill, 0, ring.chain(collective.opcode(), 0)));
         }
         return Rings.run(collective.opcode(), List.of(ring));

@@ -6,6 +6,7 @@ import dev.orrery.model.schedule.Pieces;
 import dev.orrery.model.schedule.Step;
 import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Opcode;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -22,8 +23,10 @@ public final class Tree extends Textbook {
         int size = layout.size();
         IntList members = IntList.of(IntStream.range(0, size).map(i -> (layout.root() + i) % size));
         int outerHops = Math.min(BinaryTrees.depth(size), BinaryTrees.depth(layout.domainCount()));
-        double oneWay =
-                (BinaryTrees.depth(size) - outerHops) * layout.innerLatency() + outerHops * layout.outerLatency();
+        double nearest = Collections.min(layout.hopLatencies());
+        double oneWay = (BinaryTrees.depth(size) - outerHops) * layout.innerLatency()
+                + outerHops * nearest
+                + BinaryTrees.longestPath(layout.domainCount(), (a, b) -> layout.latencyBetween(a, b) - nearest);
         return switch (collective.opcode()) {
             case ALL_REDUCE, BARRIER -> {
                 Step both = new Step.Parallel(List.of(

@@ -37,7 +37,9 @@ final class NvlsMethod implements Method {
         double wire = Math.max(
                 sent / (shape.layout().innerRate() * inner),
                 TreeMethod.treeLoad(shape.domains()) * bytes / (shape.channelRate() * outer));
-        double latency = 2 * BinaryTrees.depth(shape.domains()) * protocol.treeNetworkStep(shape, library);
+        double latency = 2
+                * (BinaryTrees.depth(shape.domains()) * protocol.treeNetworkStep(shape, library)
+                        + shape.longWires().tree());
         double setup = shape.launch(library) + 2 * shape.innerStep(library.get(Constant.NVLS_SETUP) / 2);
         return Cost.ofTree(setup, latency, 0, wire, inner, outer);
     }

@@ -43,7 +43,14 @@ final class RingMethod implements Method {
         double flowing = Math.max(least, wire);
         // Simple keeps several slices in flight, so the longer it streams the more of its steps' latency is hidden.
         double steps = protocol == Protocol.SIMPLE ? Math.hypot(laps * lap, flowing) - flowing : laps * lap;
-        return new Cost(protocol.setup(shape, library) + steps, least, wire, inner, outer);
+        return new Cost(
+                protocol.setup(shape, library)
+                        + steps
+                        + laps * shape.longWires().ring(),
+                least,
+                wire,
+                inner,
+                outer);
     }
 
     @Override

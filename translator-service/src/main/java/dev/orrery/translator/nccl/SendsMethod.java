@@ -50,7 +50,9 @@ final class SendsMethod implements Method {
                 + (simple ? library.get(Constant.P2P_SETUP) : 0);
         double wire = 0;
         if (shape.domains() > 1) {
-            fill += shape.outerStep(library.get(Constant.NETWORK_STEP)) + remote * library.get(Constant.NETWORK_PEER);
+            fill += shape.outerStep(library.get(Constant.NETWORK_STEP))
+                    + shape.longWires().direct()
+                    + remote * library.get(Constant.NETWORK_PEER);
             wire = shard * remote * shape.smallest() / (shape.layout().outerRate() * outer);
         }
         double least = shard * (shape.largest() - 1) / (shape.layout().innerRate() * inner)

@@ -4,12 +4,13 @@ import dev.orrery.model.schedule.Layout;
 import dev.orrery.model.schedule.Library;
 import dev.orrery.model.schedule.Library.Constant;
 import dev.orrery.model.workload.IntList;
+import dev.orrery.translator.algorithm.BinaryTrees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** The figures of a layout that costs depend on, worked out once. */
-record Shape(Layout layout, int members, int domains, int smallest, int largest) {
+record Shape(Layout layout, int members, int domains, int smallest, int largest, LongWires longWires) {
     /** NCCL's limit on the channels of one collective. */
     private static final int MOST_CHANNELS = 32;
     /** The wire's share of a fitted step between nodes: six links of InfiniBand. A longer wire adds to the step. */
@@ -17,8 +18,38 @@ record Shape(Layout layout, int members, int domains, int smallest, int largest)
 
     private static final double FITTED_INNER_WIRE = 0.4e-6;
 
+    /**
+     * What wires longer than the fitted one add, each as often as a piece crosses it.
+     *
+     * @param ring once along a ring
+     * @param tree from a tree's root to a leaf
+     * @param direct to the farthest member
+     */
+    record LongWires(double ring, double tree, double direct) {
+        static LongWires of(Layout layout) {
+            double direct = beyondFitted(layout.outerLatency());
+            return direct == 0
+                    ? new LongWires(0, 0, 0)
+                    : new LongWires(
+                            layout.alongRing(LongWires::beyondFitted),
+                            BinaryTrees.longestPath(
+                                    layout.domainCount(), (a, b) -> beyondFitted(layout.latencyBetween(a, b))),
+                            direct);
+        }
+
+        private static double beyondFitted(double wire) {
+            return Math.max(0, wire - FITTED_OUTER_WIRE);
+        }
+    }
+
     static Shape of(Layout layout) {
-        return new Shape(layout, layout.size(), layout.domainCount(), layout.smallestDomain(), layout.largestDomain());
+        return new Shape(
+                layout,
+                layout.size(),
+                layout.domainCount(),
+                layout.smallestDomain(),
+                layout.largestDomain(),
+                LongWires.of(layout));
     }
 
     /** Each channel leaves a domain by another member, so that all the ports work. */
@@ -41,11 +72,12 @@ record Shape(Layout layout, int members, int domains, int smallest, int largest)
     }
 
     double innerStep(double usual) {
-        return step(usual, layout.innerLatency(), FITTED_INNER_WIRE);
+        return Math.max(layout.innerLatency(), usual + Math.max(0, layout.innerLatency() - FITTED_INNER_WIRE));
     }
 
+    /** Without what {@link LongWires} adds. */
     double outerStep(double usual) {
-        return step(usual, layout.outerLatency(), FITTED_OUTER_WIRE);
+        return Math.max(usual, Math.min(layout.outerLatency(), FITTED_OUTER_WIRE));
     }
 
     /** Each domain's positions, starting at the member that heads a channel there. */
@@ -59,9 +91,5 @@ record Shape(Layout layout, int members, int domains, int smallest, int largest)
             next += size;
         }
         return chains;
-    }
-
-    private static double step(double usual, double wire, double fittedWire) {
-        return Math.max(wire, usual + Math.max(0, wire - fittedWire));
     }
 }

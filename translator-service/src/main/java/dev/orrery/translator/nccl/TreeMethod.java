@@ -59,7 +59,8 @@ final class TreeMethod implements Method {
     @Override
     public Cost cost(Opcode opcode, double bytes, Shape shape, Protocol protocol, Library library) {
         double oneWay = (shape.largest() - 1) * protocol.treeStep(shape, library)
-                + BinaryTrees.depth(shape.domains()) * protocol.treeNetworkStep(shape, library);
+                + BinaryTrees.depth(shape.domains()) * protocol.treeNetworkStep(shape, library)
+                + shape.longWires().tree();
         double inner = protocol.innerEfficiency(library) * efficiency(shape, library);
         double outer = protocol.outerEfficiency(library) * efficiency(shape, library);
         double least = shape.largest() == 1 ? 0 : 2 * bytes / (shape.layout().innerRate() * inner);

@@ -1,0 +1,35 @@
+package dev.orrery.simulator.study;
+
+import dev.orrery.model.quantity.Units;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Says what a study's days and costs rest on. */
+final class Assumptions {
+    private Assumptions() {}
+
+    static List<String> of(StudyFile study) {
+        List<String> said = new ArrayList<>();
+        // A search of layouts shows costs only for a whole run.
+        if (!study.evaluator().isEmpty() || (study.seeksLayouts() && study.tokens.isEmpty())) {
+            return said;
+        }
+        study.tokens.ifPresent(tokens -> said.add("Days are those of " + tokens(tokens) + " tokens at the step's rate."
+                + " Checkpoints, failures, restarts and evaluation are left out."));
+        String price = study.price
+                .map(each ->
+                        "at " + BigDecimal.valueOf(each).stripTrailingZeros().toPlainString() + " a device-hour")
+                .orElse("in device-hours, as no price was given");
+        said.add(
+                "Cost is " + price + ", for " + (study.tokens.isPresent() ? "those days" : "one run of the workload")
+                        + " on every device of the job's nodes. The network, storage and other nodes of its racks are not priced.");
+        return said;
+    }
+
+    private static String tokens(double count) {
+        return count >= 1e12
+                ? Units.number(count / 1e12) + "T"
+                : count >= 1e9 ? Units.number(count / 1e9) + "B" : Units.count(Math.round(count));
+    }
+}
