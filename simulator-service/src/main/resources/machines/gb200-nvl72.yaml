@@ -8,7 +8,7 @@ device:
   vector: {fp64: 40 TFLOP/s, fp32: 80 TFLOP/s}
   memory: 186 GiB
   memory_rate: 8000 GB/s
-  matrix_efficiency: 69.5%  # the B200's, scaled by the best bf16 products in those tables: 72.9% against 77.6%
+  matrix_efficiency: 47%  # the B200's, scaled by the best bf16 products in those tables: 72.9% against 77.6%
 devices_per_node: 4
 network:
   scale_up:

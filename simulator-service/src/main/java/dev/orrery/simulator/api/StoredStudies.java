@@ -30,6 +30,9 @@ import java.util.Optional;
 record StoredStudies(ServiceContext context) {
     static final String COLLECTION = "studies";
 
+    /** Goes up with each release whose predictions differ, so that no study mixes two kinds. */
+    static final int PREDICTION_VERSION = 1;
+
     void put(StoredStudy stored, boolean replace) throws IOException {
         context.store().put(nameOf(stored), replace, out -> {
             stored.writeTo(out);
@@ -60,6 +63,29 @@ record StoredStudies(ServiceContext context) {
         return stored.getReusesLastRound()
                 ? journal.redoing(journalOf(stored, stored.getRound() - 1), entry -> !ranOutOfMemory(entry))
                 : journal;
+    }
+
+    /**
+     * An unfinished study of an earlier release starts a new round if its predictions, goals or strategy would now be
+     * others. An evaluator's answers still hold, and are reused.
+     */
+    StoredStudy upToDate(StoredStudy stored, Study outline, boolean simulated) throws IOException {
+        Study old = stored.getStudy();
+        boolean repriced = simulated && stored.getPredictionVersion() != PREDICTION_VERSION;
+        if (!repriced
+                && old.getObjectivesList().equals(outline.getObjectivesList())
+                && old.getStrategy().equals(outline.getStrategy())) {
+            return stored;
+        }
+        StoredStudy next = stored.toBuilder()
+                .setRound(stored.getRound() + 1)
+                .setReusesLastRound(!repriced)
+                .setPredictionVersion(PREDICTION_VERSION)
+                .setStudy(outline.toBuilder().setName(old.getName()).setStartTime(old.getStartTime()))
+                .build();
+        put(next, true);
+        deleteLastRoundOf(stored);
+        return next;
     }
 
     /** Whether any point of its present round failed for want of memory. */

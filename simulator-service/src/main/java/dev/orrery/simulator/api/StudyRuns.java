@@ -108,6 +108,7 @@ final class StudyRuns {
                 .setUid(UUID.randomUUID().toString())
                 .setRequestId(asked.id())
                 .setRequestDigest(asked.digest())
+                .setPredictionVersion(StoredStudies.PREDICTION_VERSION)
                 .setStudy(itinerary.outline().toBuilder()
                         .setName(name)
                         .setStartTime(
@@ -223,11 +224,13 @@ final class StudyRuns {
             }
         }
 
-        private Study search(StoredStudy stored, Progress progress) throws IOException {
-            StudyFile study = new StudyFile(stored.getDefinition());
-            Search search =
-                    new Search(run.getStudy(), run.getUid(), study, unused == null ? itineraryOf(study) : unused);
+        private Study search(StoredStudy saved, Progress progress) throws IOException {
+            StudyFile study = new StudyFile(saved.getDefinition());
+            Itinerary itinerary = unused == null ? itineraryOf(study) : unused;
             unused = null;
+            StoredStudy stored = studies.upToDate(
+                    saved, itinerary.outline(), study.evaluator().isEmpty());
+            Search search = new Search(run.getStudy(), run.getUid(), study, itinerary);
             Progress whileStored = (stage, done, total) -> {
                 progress.report(stage, done, total);
                 if (System.nanoTime() - checkedNanos > CHECK_NANOS) {
