@@ -117,7 +117,7 @@ function listCards({outliers, phases, userEvents}) {
 }
 
 function errorColumn(shown, value) {
-  const format = ratio => (Number.isFinite(ratio) ? (ratio < 0 ? '−' : '+') + percent(Math.abs(ratio)) : '');
+  const format = ratio => (Number.isFinite(ratio) ? (ratio <= -0.0005 ? '−' : ratio >= 0.0005 ? '+' : '') + percent(Math.abs(ratio)) : '');
   return shown ? [{title: 'Error', value: row => value(row) ?? -Infinity, format}] : [];
 }
 

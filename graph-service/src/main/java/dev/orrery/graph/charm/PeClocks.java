@@ -40,7 +40,7 @@ final class PeClocks {
         }
     }
 
-    /** Only sure matches count, as constructors carry stale numbers. */
+    /** Constructors carry stale numbers, and old runtimes name another entry, so the sizes must agree. */
     private static Map<Link, Long> quickestFlights(SortedMap<Integer, PeLog> logs, Progress progress) {
         Map<Link, Long> quickest = new LinkedHashMap<>();
         logs.forEach((pe, log) -> {
@@ -48,7 +48,9 @@ final class PeClocks {
             for (Mark begin : log.marks) {
                 PeLog sender = begin.source() == pe ? null : logs.get(begin.source());
                 Mark send = sender == null ? null : sender.send(begin.message());
-                if (send != null && send.entry() == begin.entry() && send.bytes() == begin.bytes()) {
+                if (send != null
+                        && send.bytes() == begin.bytes()
+                        && (send.bytes() > 0 || send.entry() == begin.entry())) {
                     quickest.merge(new Link(begin.source(), pe), begin.time() - send.time(), Math::min);
                 }
             }
