@@ -12,17 +12,23 @@
 
   <modules>
     <module>protos</module>
-    <module>model</module>
-    <module>formats</module>
-    <module>test-kit</module>
-    <module>service-kit</module>
-    <module>workers</module>
+    <module>libraries/model</module>
+    <module>libraries/hardware</module>
+    <module>libraries/llm</module>
+    <module>libraries/formats</module>
+    <module>libraries/pages</module>
+    <module>libraries/service-kit</module>
+    <module>libraries/workers</module>
+    <module>libraries/gpu-vector</module>
+    <module>libraries/test-kit</module>
     <module>graph-service</module>
     <module>translator-service</module>
-    <module>simulator-service</module>
+    <module>simulator-service/engine</module>
+    <module>simulator-service/prediction</module>
+    <module>simulator-service/paragraph</module>
+    <module>simulator-service/study</module>
+    <module>simulator-service/api</module>
     <module>gpu-service</module>
-    <module>gpu-vector</module>
-    <module>viewer</module>
     <module>trace-client</module>
     <module>tracing-service</module>
     <module>cli</module>

@@ -14,12 +14,17 @@
   <dependencies>
     <dependency>
       <groupId>dev.orrery</groupId>
+      <artifactId>orrery-hardware</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.orrery</groupId>
       <artifactId>orrery-workers</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.orrery</groupId>
-      <artifactId>orrery-viewer</artifactId>
+      <artifactId>orrery-pages</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -14,6 +14,16 @@
   <dependencies>
     <dependency>
       <groupId>dev.orrery</groupId>
+      <artifactId>orrery-hardware</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.orrery</groupId>
+      <artifactId>orrery-llm</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.orrery</groupId>
       <artifactId>orrery-service-kit</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>dev.orrery</groupId>
-      <artifactId>orrery-viewer</artifactId>
+      <artifactId>orrery-pages</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.orrery.pages.ViewServer;
 import dev.orrery.proto.tracing.v1.Findings;
 import dev.orrery.proto.tracing.v1.RecordTraceRequest;
 import dev.orrery.proto.tracing.v1.Selection;
-import dev.orrery.viewer.ViewServer;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

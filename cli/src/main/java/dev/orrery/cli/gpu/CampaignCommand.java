@@ -2,10 +2,10 @@ package dev.orrery.cli.gpu;
 
 import dev.orrery.cli.shell.Downloads;
 import dev.orrery.cli.shell.Table;
+import dev.orrery.pages.CampaignTable;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.RunCampaignRequest;
-import dev.orrery.viewer.CampaignTable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

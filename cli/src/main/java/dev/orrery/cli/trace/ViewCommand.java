@@ -1,12 +1,12 @@
 package dev.orrery.cli.trace;
 
 import dev.orrery.model.problem.Problem;
+import dev.orrery.pages.ViewServer;
 import dev.orrery.proto.tracing.v1.GetTraceRequest;
 import dev.orrery.proto.tracing.v1.GetWindowRequest;
 import dev.orrery.proto.tracing.v1.RenderReportRequest;
 import dev.orrery.proto.tracing.v1.Trace;
 import dev.orrery.proto.tracing.v1.Window;
-import dev.orrery.viewer.ViewServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -2,9 +2,9 @@ package dev.orrery.gpu.report;
 
 import com.google.common.html.HtmlEscapers;
 import dev.orrery.model.quantity.Units;
+import dev.orrery.pages.CampaignTable;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.Vulnerability;
-import dev.orrery.viewer.CampaignTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;

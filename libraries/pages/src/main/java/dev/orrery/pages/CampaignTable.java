@@ -1,0 +1,108 @@
+package dev.orrery.pages;
+
+import dev.orrery.model.quantity.Units;
+import dev.orrery.proto.gpu.v1.CampaignResult;
+import dev.orrery.proto.gpu.v1.ErrorSummary;
+import dev.orrery.proto.gpu.v1.Estimate;
+import dev.orrery.proto.gpu.v1.Outcomes;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * One table of a fault campaign, as plain text for the terminal or the page. An interval follows its value in square
+ * brackets.
+ *
+ * @param textColumns so many columns at the left hold text, and the rest numbers
+ */
+public record CampaignTable(int textColumns, List<String> headings, List<List<String>> rows) {
+    private static final List<String> OUTCOMES =
+            List.of("masked %", "corrupted %", "NaN or inf %", "abs. p50", "abs. p99", "rel. p50", "rel. p99");
+
+    /** What was run, as a sentence or two. */
+    public static String caption(CampaignResult result) {
+        return result.getTitle() + ": " + Units.count(result.getFaultCount(), "fault") + ", "
+                + Units.count(result.getSeedCount(), "seed") + ", " + Units.count(result.getRowCount(), "run")
+                + ". Intervals are at " + Units.percent(result.getConfidence())
+                + " confidence. Errors are medians (p50) and 99th percentiles (p99).";
+    }
+
+    public static CampaignTable policies(CampaignResult result) {
+        return new CampaignTable(
+                3,
+                joined(List.of("GPU", "SM", "policy"), OUTCOMES, List.of("elements", "run time")),
+                result.getPoliciesList().stream()
+                        .map(row -> joined(
+                                List.of(row.getGpu(), row.getFaultySm(), row.getPolicy()),
+                                outcomes(row.getOutcomes(), row.getErrors()),
+                                List.of(Units.number(row.getMeanChangedCount()), Units.seconds(row.getSeconds()))))
+                        .toList());
+    }
+
+    public static CampaignTable comparisons(CampaignResult result) {
+        return new CampaignTable(
+                4,
+                List.of("GPU", "SM", "first minus second", "verdict", "failures, points", "elements"),
+                result.getComparisonsList().stream()
+                        .map(row -> List.of(
+                                row.getGpu(),
+                                row.getFaultySm(),
+                                row.getFirst() + " - " + row.getSecond(),
+                                switch (row.getVerdict()) {
+                                    case VERDICT_IDENTICAL -> "identical";
+                                    case VERDICT_DIFFERENT -> "different";
+                                    default -> "cannot be told apart";
+                                },
+                                range(row.getFailureRate(), 100, "%+.2f"),
+                                range(row.getChangedCount(), 1, "%+.2f")))
+                        .toList());
+    }
+
+    public static CampaignTable sites(CampaignResult result) {
+        return new CampaignTable(
+                1,
+                joined(List.of("site", "faults"), OUTCOMES),
+                result.getVulnerabilitiesList().stream()
+                        .filter(row -> !row.hasBit())
+                        .map(row -> joined(
+                                List.of(row.getSite(), Units.count(row.getFaultCount())),
+                                outcomes(row.getOutcomes(), row.getErrors())))
+                        .toList());
+    }
+
+    private static List<String> outcomes(Outcomes outcomes, ErrorSummary errors) {
+        Function<Estimate, String> rate = estimate -> range(estimate, 100, "%.1f");
+        return List.of(
+                rate.apply(outcomes.getMasked()),
+                rate.apply(outcomes.getCorrupted()),
+                rate.apply(outcomes.getNonFinite()),
+                error(errors.getMedianAbsoluteError()),
+                error(errors.getP99AbsoluteError()),
+                error(errors.getMedianRelativeError()),
+                error(errors.getP99RelativeError()));
+    }
+
+    /** With an exponent where it is needed, as errors span 80 powers of ten. */
+    public static String error(double error) {
+        return error == 0 ? "0" : String.format(Locale.ROOT, "%.3g", error);
+    }
+
+    private static String range(Estimate estimate, double scale, String format) {
+        return String.format(
+                Locale.ROOT,
+                format + " [" + format + ", " + format + "]",
+                scale * estimate.getValue(),
+                scale * estimate.getLow(),
+                scale * estimate.getHigh());
+    }
+
+    @SafeVarargs
+    private static List<String> joined(List<String>... parts) {
+        Stream.Builder<String> cells = Stream.builder();
+        for (List<String> part : parts) {
+            part.forEach(cells);
+        }
+        return cells.build().toList();
+    }
+}

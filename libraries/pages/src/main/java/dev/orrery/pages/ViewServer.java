@@ -1,0 +1,90 @@
+package dev.orrery.pages;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.util.JsonFormat;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.orrery.proto.tracing.v1.GetWindowRequest;
+import dev.orrery.proto.tracing.v1.Window;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Function;
+
+/** Serves one page on loopback, and the windows of the timeline that it asks for. */
+public final class ViewServer implements AutoCloseable {
+    private static final int LONGEST_REQUEST = 1 << 16;
+
+    static {
+        // The JDK's server writes headers and body apart, and the body would wait 40 ms for a delayed ACK.
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+    }
+
+    private final HttpServer server;
+    private final byte[] page;
+    private final Function<GetWindowRequest, Window> windows;
+
+    /** Port 0 takes a free one. The function must itself fix which trace a request reads. */
+    public ViewServer(int port, byte[] page, Function<GetWindowRequest, Window> windows) throws IOException {
+        this.page = page.clone();
+        this.windows = windows;
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port), 0);
+        server.createContext("/", this::answer);
+        server.start();
+    }
+
+    public String address() {
+        return "http://127.0.0.1:" + server.getAddress().getPort() + "/";
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+    }
+
+    private void answer(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            String host = String.valueOf(exchange.getRequestHeaders().getFirst("Host"));
+            String route =
+                    exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath();
+            // Another site's page could reach loopback under that site's own name.
+            if (!host.matches("(127\\.0\\.0\\.1|localhost)(:\\d+)?")) {
+                send(exchange, 403, "text/plain", "Open this as " + address());
+            } else if (route.equals("GET /")) {
+                send(exchange, 200, "text/html", page);
+            } else if (route.equals("POST /window")) {
+                window(exchange);
+            } else {
+                send(exchange, 404, "text/plain", "There is nothing here.");
+            }
+        }
+    }
+
+    private void window(HttpExchange exchange) throws IOException {
+        String json;
+        try {
+            GetWindowRequest.Builder request = GetWindowRequest.newBuilder();
+            JsonFormat.parser()
+                    .merge(
+                            new String(exchange.getRequestBody().readNBytes(LONGEST_REQUEST), StandardCharsets.UTF_8),
+                            request);
+            json = ReportPage.json(windows.apply(request.build()));
+        } catch (InvalidProtocolBufferException | RuntimeException e) {
+            send(exchange, 400, "text/plain", String.valueOf(e.getMessage()));
+            return;
+        }
+        send(exchange, 200, "application/json", json);
+    }
+
+    private static void send(HttpExchange exchange, int status, String type, String body) throws IOException {
+        send(exchange, status, type, body.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static void send(HttpExchange exchange, int status, String type, byte[] body) throws IOException {
+        exchange.getResponseHeaders().set("Content-Type", type + "; charset=utf-8");
+        exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
+        exchange.sendResponseHeaders(status, body.length);
+        exchange.getResponseBody().write(body);
+    }
+}
