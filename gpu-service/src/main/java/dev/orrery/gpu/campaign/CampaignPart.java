@@ -5,11 +5,11 @@ import dev.orrery.gpu.fault.Injector;
 import dev.orrery.gpu.gemm.HalfKernel;
 import dev.orrery.gpu.gemm.Tiling;
 import dev.orrery.gpu.report.HeatMap;
+import dev.orrery.gpu.schedule.CtaScheduler;
 import dev.orrery.gpu.schedule.Gpu;
 import dev.orrery.gpu.schedule.ScheduleFile;
-import dev.orrery.gpu.schedule.Scheduler;
 import dev.orrery.gpu.schedule.Sm;
-import dev.orrery.gpu.schedule.Timeline;
+import dev.orrery.gpu.schedule.TimedSchedule;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Problem;
@@ -136,8 +136,8 @@ final class CampaignPart {
             Sm sm = arms.get(0).sm();
             String gpuFolder = heatMaps.size() > 1 ? gpu.name().replaceAll("[^\\w-]", "_") + "/" : "";
             List<Sm> sms = experiment.faultySms(gpu);
-            for (Scheduler scheduler : sm.equals(sms.get(0)) ? plan.schedulers : List.<Scheduler>of()) {
-                Timeline timeline = experiment.timeline(scheduler, gpu, 0);
+            for (CtaScheduler scheduler : sm.equals(sms.get(0)) ? plan.schedulers : List.<CtaScheduler>of()) {
+                TimedSchedule timeline = experiment.timeline(scheduler, gpu, 0);
                 ScheduleFile.write(
                         timeline.schedule(), plan.operands.tiling(), gpuFolder + scheduler.fileName(), files);
             }
@@ -164,7 +164,7 @@ final class CampaignPart {
                 .setConfidence(confidence.level());
         places.forEach(place -> place.describe(result, confidence));
         sites.describe(result, confidence, label.isEmpty() ? "" : label + ": ");
-        if (plan.seeds == 1 && plan.schedulers.stream().anyMatch(Scheduler::isSeeded)) {
+        if (plan.seeds == 1 && plan.schedulers.stream().anyMatch(CtaScheduler::isSeeded)) {
             experiment
                     .warnings()
                     .add(

@@ -4,10 +4,10 @@ import dev.orrery.gpu.fault.Fault;
 import dev.orrery.gpu.fault.Injection;
 import dev.orrery.gpu.gemm.HalfKernel;
 import dev.orrery.gpu.gemm.Operands;
+import dev.orrery.gpu.schedule.CtaScheduler;
 import dev.orrery.gpu.schedule.Gpu;
-import dev.orrery.gpu.schedule.Scheduler;
 import dev.orrery.gpu.schedule.Sm;
-import dev.orrery.gpu.schedule.Timeline;
+import dev.orrery.gpu.schedule.TimedSchedule;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
@@ -33,7 +33,7 @@ final class Plan {
     final int[] golden;
     final FaultChoice faults;
     final int seeds;
-    final List<Scheduler> schedulers;
+    final List<CtaScheduler> schedulers;
     /** For each GPU and faulty SM, an arm for each scheduler. */
     final List<List<Arm>> places = new ArrayList<>();
 
@@ -107,13 +107,13 @@ final class Plan {
         List<Sm> sms = experiment.faultySms(gpu);
         List<List<Arm>> arms =
                 sms.stream().<List<Arm>>map(sm -> new ArrayList<>()).toList();
-        for (Scheduler scheduler : schedulers) {
+        for (CtaScheduler scheduler : schedulers) {
             List<List<int[]>> queues =
                     sms.stream().<List<int[]>>map(sm -> new ArrayList<>()).toList();
             double seconds = 0;
             for (int seed = 0; seed < seeds; seed++) {
                 experiment.progress().report("scheduling " + scheduler.label(), seed, seeds);
-                Timeline timeline = experiment.timeline(scheduler, gpu, seed);
+                TimedSchedule timeline = experiment.timeline(scheduler, gpu, seed);
                 List<int[]> drawn = timeline.schedule().ctasOn(sms);
                 seconds += timeline.seconds() / seeds;
                 for (int i = 0; i < sms.size(); i++) {

@@ -12,8 +12,8 @@ import dev.orrery.gpu.gemm.Tiling;
 import dev.orrery.gpu.matrix.Matrix;
 import dev.orrery.gpu.matrix.Npy;
 import dev.orrery.gpu.number.NumberFormat;
+import dev.orrery.gpu.schedule.CtaScheduler;
 import dev.orrery.gpu.schedule.Gpu;
-import dev.orrery.gpu.schedule.Scheduler;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Names;
@@ -109,7 +109,7 @@ public final class GemmRun {
             }
             return List.of(listed(request.getCtas().strip()));
         }
-        List<Scheduler> schedulers = experiment.schedulers(false);
+        List<CtaScheduler> schedulers = experiment.schedulers(false);
         if (schedulers.size() > 1) {
             throw Problem.badInput(
                     "BAD_SCHEDULE", "One product has one policy or schedule. To compare several, run a campaign.");

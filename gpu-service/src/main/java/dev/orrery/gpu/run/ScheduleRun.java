@@ -1,11 +1,11 @@
 package dev.orrery.gpu.run;
 
 import dev.orrery.gpu.gemm.Tiling;
+import dev.orrery.gpu.schedule.CtaScheduler;
 import dev.orrery.gpu.schedule.Gpu;
 import dev.orrery.gpu.schedule.ScheduleFile;
-import dev.orrery.gpu.schedule.Scheduler;
 import dev.orrery.gpu.schedule.Sm;
-import dev.orrery.gpu.schedule.Timeline;
+import dev.orrery.gpu.schedule.TimedSchedule;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.quantity.Units;
@@ -28,7 +28,7 @@ public final class ScheduleRun {
             throws IOException {
         Gpu gpu = experiment.onlyGpu();
         Tiling tiling = experiment.tiling();
-        List<Scheduler> schedulers = experiment.schedulers(true);
+        List<CtaScheduler> schedulers = experiment.schedulers(true);
         boolean shown = (long) schedulers.size() * tiling.ctaCount() <= PLACEMENTS_SHOWN;
         if (!shown && !writeFiles) {
             experiment
@@ -43,9 +43,9 @@ public final class ScheduleRun {
                         + Units.count(gpu.smsPerCluster(), "SM") + ", " + Units.count(gpu.ctasPerSm(), "resident CTA")
                         + " each)")
                 .setCtaCount(tiling.ctaCount());
-        for (Scheduler scheduler : schedulers) {
+        for (CtaScheduler scheduler : schedulers) {
             experiment.progress().report("scheduling", result.getSchedulesCount(), schedulers.size());
-            Timeline timeline = experiment.timeline(scheduler, gpu, 0);
+            TimedSchedule timeline = experiment.timeline(scheduler, gpu, 0);
             List<Sm> sms = timeline.schedule().sms();
             Map<Sm, Integer> loads = new HashMap<>();
             sms.forEach(sm -> loads.merge(sm, 1, Integer::sum));

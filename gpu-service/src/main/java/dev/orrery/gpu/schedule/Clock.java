@@ -32,7 +32,7 @@ final class Clock {
     private final double computeSeconds;
     private final double[] waits;
     private final Sm[] placed;
-    private final Timeline.Span[] spans;
+    private final TimedSchedule.Span[] spans;
     private final Map<Sm, Unit> units = new HashMap<>();
     private final PriorityQueue<Integer> running;
     private int moves;
@@ -51,13 +51,13 @@ final class Clock {
                 .map(u -> WAIT_SECONDS * (0.5 + u))
                 .toArray();
         placed = new Sm[waits.length];
-        spans = new Timeline.Span[waits.length];
+        spans = new TimedSchedule.Span[waits.length];
         running = new PriorityQueue<>(Comparator.<Integer>comparingDouble(cta -> spans[cta].endSeconds())
                 .thenComparing(cta -> cta));
     }
 
     /** Times a schedule as it stands. */
-    Timeline replay(Schedule schedule) {
+    TimedSchedule replay(Schedule schedule) {
         return run(schedule, sm -> sm, 1, 1);
     }
 
@@ -65,7 +65,7 @@ final class Clock {
      * Places the first wave as it was drawn. Later CTAs wait in pools, each shared by so many SMs, and an SM takes
      * {@code block} of them as soon as it has room for that many.
      */
-    Timeline run(Schedule drawn, Function<Sm, Object> poolOf, int smsPerPool, int block) {
+    TimedSchedule run(Schedule drawn, Function<Sm, Object> poolOf, int smsPerPool, int block) {
         Map<Object, Deque<Integer>> pools = new HashMap<>();
         Map<Object, Integer> sizes = new HashMap<>();
         for (int cta = 0; cta < waits.length; cta++) {
@@ -94,7 +94,7 @@ final class Clock {
             }
         }
         double slots = (double) Math.max(gpu.smCount(), units.size()) * gpu.ctasPerSm();
-        return new Timeline(
+        return new TimedSchedule(
                 new Schedule(List.of(placed)), List.of(spans), now, waits.length / slots, resident / (slots * now));
     }
 
@@ -103,7 +103,7 @@ final class Clock {
         unit.residents++;
         unit.coreFreeAt = Math.max(unit.coreFreeAt, now + waits[cta]) + computeSeconds;
         placed[cta] = sm;
-        spans[cta] = new Timeline.Span(now, unit.coreFreeAt);
+        spans[cta] = new TimedSchedule.Span(now, unit.coreFreeAt);
         running.add(cta);
     }
 

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * PyOpenGPU's policies. A fixed rule places the first wave. Without a clock, seeded permutations then stand in for
  * the order in which clusters and SMs finish.
  */
-public enum Policy implements Scheduler {
+public enum Policy implements CtaScheduler {
     TWO_LEVEL_ROUND_ROBIN("TwoLevelRoundRobin", "two_level_round_robin"),
     GLOBAL_ROUND_ROBIN("GlobalRoundRobin", "global_round_robin"),
     // PyOpenGPU spells the file so.
@@ -58,7 +58,7 @@ public enum Policy implements Scheduler {
     }
 
     @Override
-    public Timeline run(Gpu gpu, Tiling tiling, long seed, boolean clocked, Progress progress) {
+    public TimedSchedule run(Gpu gpu, Tiling tiling, long seed, boolean clocked, Progress progress) {
         Schedule drawn = draw(gpu, tiling.ctaCount(), seed, progress);
         Clock clock = new Clock(gpu, tiling, seed, progress);
         if (!clocked || this == MOCK) {

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A schedule in PyOpenGPU's CSV or JSON. A CTA is known by its origin: x is its first row, and y its first column. */
-public final class ScheduleFile implements Scheduler {
+public final class ScheduleFile implements CtaScheduler {
     private static final List<String> COLUMNS = List.of("CTA_id", "Cluster", "SM", "x", "y");
 
     private record Entry(String place, int id, Sm sm, int row, int column) {}
@@ -86,7 +86,7 @@ public final class ScheduleFile implements Scheduler {
 
     /** Checks that the schedule covers each tile once, on SMs that exist. */
     @Override
-    public Timeline run(Gpu gpu, Tiling tiling, long seed, boolean clocked, Progress progress) {
+    public TimedSchedule run(Gpu gpu, Tiling tiling, long seed, boolean clocked, Progress progress) {
         Sm[] sms = new Sm[tiling.ctaCount()];
         for (Entry entry : entries) {
             try {

@@ -9,12 +9,12 @@ import dev.orrery.gpu.gemm.Tiling;
 import dev.orrery.gpu.matrix.Distribution;
 import dev.orrery.gpu.matrix.Matrix;
 import dev.orrery.gpu.number.NumberFormat;
+import dev.orrery.gpu.schedule.CtaScheduler;
 import dev.orrery.gpu.schedule.Gpu;
 import dev.orrery.gpu.schedule.Policy;
 import dev.orrery.gpu.schedule.ScheduleFile;
-import dev.orrery.gpu.schedule.Scheduler;
 import dev.orrery.gpu.schedule.Sm;
-import dev.orrery.gpu.schedule.Timeline;
+import dev.orrery.gpu.schedule.TimedSchedule;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
@@ -95,7 +95,7 @@ public final class Experiment {
     }
 
     /** A scheduler's run under the seed that comes so many after the experiment's own. */
-    public Timeline timeline(Scheduler scheduler, Gpu gpu, int laterSeeds) {
+    public TimedSchedule timeline(CtaScheduler scheduler, Gpu gpu, int laterSeeds) {
         // Schedules are made one at a time.
         progress.claim(scheduled ? 0 : tiling().ctaCount() * CTA_BYTES);
         scheduled = true;
@@ -222,13 +222,13 @@ public final class Experiment {
      * The policies and schedule files that were named. With none, a comparison takes the five policies, as PyOpenGPU's
      * campaign does whatever its files say; otherwise the configuration's policy applies.
      */
-    public List<Scheduler> schedulers(boolean comparing) {
-        Set<Scheduler> chosen = new LinkedHashSet<>();
+    public List<CtaScheduler> schedulers(boolean comparing) {
+        Set<CtaScheduler> chosen = new LinkedHashSet<>();
         for (String name : setup.getPoliciesList()) {
             chosen.addAll(name.equalsIgnoreCase("all") ? Policy.five() : List.of(Policy.named(name)));
         }
         setup.getScheduleFilesList().forEach(name -> chosen.add(new ScheduleFile(file(name))));
-        if (chosen.stream().map(Scheduler::fileName).distinct().count() < chosen.size()) {
+        if (chosen.stream().map(CtaScheduler::fileName).distinct().count() < chosen.size()) {
             throw Problem.badInput("BAD_SCHEDULE", "Two schedule files have the same name. Rename one.");
         }
         if (chosen.isEmpty()) {

@@ -69,17 +69,18 @@ class ScheduleTest {
         Gpu gpu = Gpu.named("3x2x2");
         Tiling tiling = new Tiling(200, 170, 4096, 16, 16, 16);
         for (Policy policy : Policy.five()) {
-            Timeline timeline = policy.run(gpu, tiling, 3, true, Progress.NONE);
+            TimedSchedule timeline = policy.run(gpu, tiling, 3, true, Progress.NONE);
             assertThat(timeline.seconds()).isGreaterThan(2.0 * 200 * 170 * 4096 / (6 * gpu.smFlopsPerSecond()));
             assertThat(gpu.sms().stream()
                             .mapToInt(sm -> timeline.schedule().ctasOn(sm).length)
                             .sum())
                     .isEqualTo(13 * 11);
             for (Sm sm : gpu.sms()) {
-                List<Timeline.Span> spans = IntStream.of(timeline.schedule().ctasOn(sm))
+                List<TimedSchedule.Span> spans = IntStream.of(
+                                timeline.schedule().ctasOn(sm))
                         .mapToObj(timeline.spans()::get)
                         .toList();
-                for (Timeline.Span span : spans) {
+                for (TimedSchedule.Span span : spans) {
                     assertThat(spans.stream()
                                     .filter(s -> s.startSeconds() <= span.startSeconds()
                                             && span.startSeconds() < s.endSeconds()))
@@ -99,7 +100,7 @@ class ScheduleTest {
 
     @Test
     void aUsersScheduleMustCoverEachTileOnce() {
-        Function<String, Timeline> run =
+        Function<String, TimedSchedule> run =
                 rows -> new ScheduleFile(InputFile.of("s.csv", "CTA_id,Cluster,SM,x,y\n" + rows))
                         .run(Gpu.STANDARD, TWO_TILES, 0, false, Progress.NONE);
         assertThat(run.apply("1,1,3,0,16\n0,0,2,0,0").schedule().sms()).containsExactly(new Sm(0, 2), new Sm(1, 3));

@@ -68,12 +68,12 @@ final class Lowering {
 
     private Subroutine subroutine(Computation computation, double probability, long count) {
         if (!lowered.containsKey(computation)) {
-            Timeline timeline = new Timeline(module.isScheduled());
+            IssueOrder order = new IssueOrder(module.isScheduled());
             for (Op op : computation.ops) {
                 progress.report("pricing", op.line, 0);
-                op.examine(() -> place(op, timeline));
+                op.examine(() -> place(op, order));
             }
-            lowered.put(computation, timeline.instructions(computation.name));
+            lowered.put(computation, order.instructions(computation.name));
         }
         List<Instruction> list = Objects.requireNonNull(lowered.get(computation));
         return subroutines.computeIfAbsent(
@@ -81,20 +81,20 @@ final class Lowering {
                 use -> new Subroutine(computation.name, list, list.size() - 1, probability, count));
     }
 
-    private Timeline place(Op op, Timeline timeline) {
+    private IssueOrder place(Op op, IssueOrder order) {
         if (op.opcode.endsWith("-update")) {
-            timeline.update(op);
+            order.update(op);
         } else if (op.opcode.endsWith("-done")) {
-            if (!timeline.finish(op)) {
+            if (!order.finish(op)) {
                 warnings.add("\"" + op.name + "\" waits for a transfer that another computation starts. The wait is"
                         + " moved to the end of that computation.");
             }
         } else if (op.isStart() || op.is("send") || op.is("recv")) {
-            timeline.start(op, lower(op.started()), op.isStart() && isSynchronous(op));
+            order.start(op, lower(op.started()), op.isStart() && isSynchronous(op));
         } else {
-            timeline.run(op, lower(op));
+            order.run(op, lower(op));
         }
-        return timeline;
+        return order;
     }
 
     private static boolean isSynchronous(Op start) {

@@ -19,9 +19,9 @@ public final class Actor {
     /** Ranks in the class. */
     public final int size;
 
-    final Int2ObjectMap<Plan.Seat> seats;
+    final Int2ObjectMap<Plan.Endpoint> endpoints;
     final Prices prices;
-    final List<Lane> lanes = new ArrayList<>(1);
+    final List<GpuStream> streams = new ArrayList<>(1);
     final Deque<Frame> spareFrames = new ArrayDeque<>(2);
     /** The place in order of each end of an instruction with tag 0. */
     Long2IntMap ordinals = Long2IntMaps.EMPTY_MAP;
@@ -44,7 +44,7 @@ public final class Actor {
         this.prices = prices;
         rank = plan.ranks.first(number);
         size = plan.ranks.size(number);
-        seats = plan.seatsOf(number);
+        endpoints = plan.endpointsOf(number);
         transfersByCategory = new int[plan.code.categoryNames.size()];
         exposedPicos = new long[transfersByCategory.length];
     }
@@ -85,7 +85,7 @@ public final class Actor {
         while (!frames.isEmpty()) {
             frames.addAll(frames.remove().walk(walk, code));
         }
-        lanes.forEach(lane -> lane.walk(walk));
+        streams.forEach(stream -> stream.walk(walk));
     }
 
     private void account(long now) {

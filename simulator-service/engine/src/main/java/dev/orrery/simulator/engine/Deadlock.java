@@ -32,9 +32,11 @@ final class Deadlock {
 
     private Problem report() {
         List<Wait> waits = new ArrayList<>();
-        for (Port port : engine.matcher.ports) {
-            for (Exchange exchange = port.first; exchange != null; exchange = exchange.later) {
-                addWaits(exchange, waits);
+        for (MatchQueue queue : engine.matcher.queues) {
+            for (Communication communication = queue.first;
+                    communication != null;
+                    communication = communication.later) {
+                addWaits(communication, waits);
             }
         }
         // A wait for a rank that has ended is a cause; the others may only follow from it.
@@ -54,21 +56,21 @@ final class Deadlock {
                 .with("stuck_rank_count", stuck);
     }
 
-    private void addWaits(Exchange exchange, List<Wait> waits) {
-        for (int seat = 0; seat < exchange.jobs.length; seat++) {
-            Job job = exchange.jobs[seat];
+    private void addWaits(Communication communication, List<Wait> waits) {
+        for (int endpoint = 0; endpoint < communication.jobs.length; endpoint++) {
+            Job job = communication.jobs[endpoint];
             if (job == null) {
                 continue;
             }
-            Channel channel = exchange.port.channel;
-            boolean receives = channel.pair && seat == Channel.RECEIVER;
+            Channel channel = communication.queue.channel;
+            boolean receives = channel.pair && endpoint == Channel.RECEIVER;
             int use = (receives ? plan.tables.inward : plan.tables.outward)[job.instruction];
-            int communicator = job.frame.actor.seats.get(use).communicator();
+            int communicator = job.frame.actor.endpoints.get(use).communicator();
             IntList members = plan.communicators.membersOf(communicator);
             List<Integer> missing = channel.pair
                     ? List.of(members.get(receives ? 0 : 1))
                     : members.stream()
-                            .filter(rank -> isAbsent(exchange, plan.seatIn(rank, communicator)))
+                            .filter(rank -> isAbsent(communication, plan.endpointIn(rank, communicator)))
                             .limit(NAMED + 1)
                             .boxed()
                             .toList();
@@ -76,8 +78,8 @@ final class Deadlock {
         }
     }
 
-    private static boolean isAbsent(Exchange exchange, int seat) {
-        return seat < 0 || exchange.jobs[seat] == null;
+    private static boolean isAbsent(Communication communication, int endpoint) {
+        return endpoint < 0 || communication.jobs[endpoint] == null;
     }
 
     private String describe(Wait wait) {

@@ -28,20 +28,20 @@ public final class Engine {
      * @param actors by class of ranks
      */
     public record Outcome(
-            long picos, List<Actor> actors, Trail criticalPath, Tally tally, Runs runs, long skippedPicos) {}
+            long picos, List<Actor> actors, Trail criticalPath, Tally tally, Transfers transfers, long skippedPicos) {}
 
     final Plan plan;
     final Code code;
     final Clock clock;
     final @Nullable Observer observer;
     final List<Actor> actors = new ArrayList<>();
-    final List<Lane> idleLanes = new ArrayList<>();
+    final List<GpuStream> idleStreams = new ArrayList<>();
     final Job.Pool jobs = new Job.Pool();
     final Tally tally;
     final Disagreements disagreements;
     final Interpreter interpreter;
     final Matcher matcher;
-    final Runs runs;
+    final Transfers transfers;
     final Skipper skipper;
 
     private final Progress progress;
@@ -61,7 +61,7 @@ public final class Engine {
         disagreements = new Disagreements(code, warnings);
         interpreter = new Interpreter(this, seed);
         matcher = new Matcher(this);
-        runs = new Runs(this);
+        transfers = new Transfers(this);
         skipper = new Skipper(this, plan.options.fold() && observer == null);
     }
 
@@ -78,15 +78,15 @@ public final class Engine {
         if (actors.stream().anyMatch(actor -> actor.root != null)) {
             throw Deadlock.of(this);
         }
-        for (Port port : matcher.ports) {
-            if (port.first != null) {
-                disagreements.neverReceived(port.first.instruction, port.first.rank);
+        for (MatchQueue queue : matcher.queues) {
+            if (queue.first != null) {
+                disagreements.neverReceived(queue.first.instruction, queue.first.rank);
             }
         }
         Actor last = actors.stream()
                 .max(Comparator.comparingLong(Actor::finishPicos))
                 .orElseThrow();
-        return new Outcome(last.finished, actors, last.trail, tally, runs, skipper.skippedPicos);
+        return new Outcome(last.finished, actors, last.trail, tally, transfers, skipper.skippedPicos);
     }
 
     /** Counts a unit of work, and now and then reports progress, which is where a cancelled run stops. */
@@ -111,7 +111,7 @@ public final class Engine {
         interpreter.walk(walk);
         actors.forEach(actor -> actor.walk(walk, code, clock));
         matcher.walk(walk);
-        runs.walk(walk);
+        transfers.walk(walk);
         tally.walk(walk);
     }
 
@@ -138,10 +138,10 @@ public final class Engine {
             interpreter.drain();
             matcher.postWave();
         } while (!interpreter.isIdle() || clock.next() == clock.now);
-        for (int i = 0; i < idleLanes.size(); i++) {
-            idleLanes.get(i).dispatch();
+        for (int i = 0; i < idleStreams.size(); i++) {
+            idleStreams.get(i).dispatch();
         }
-        idleLanes.clear();
+        idleStreams.clear();
         clock.network.settle(clock.now);
     }
 }

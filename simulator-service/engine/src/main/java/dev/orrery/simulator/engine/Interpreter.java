@@ -98,14 +98,14 @@ final class Interpreter {
             return;
         }
         int stream = actor.prices.streams[job.instruction];
-        int lane = 0;
-        while (lane < actor.lanes.size() && actor.lanes.get(lane).stream != stream) {
-            lane++;
+        int index = 0;
+        while (index < actor.streams.size() && actor.streams.get(index).stream != stream) {
+            index++;
         }
-        if (lane == actor.lanes.size()) {
-            actor.lanes.add(new Lane(engine, actor, stream));
+        if (index == actor.streams.size()) {
+            actor.streams.add(new GpuStream(engine, actor, stream));
         }
-        actor.lanes.get(lane).add(job);
+        actor.streams.get(index).add(job);
     }
 
     private void call(Job job) {

@@ -17,16 +17,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Brings each rank's communication to the port where its peers' will meet it. */
+/** Brings each rank's communication to the queue where its peers' will meet it. */
 final class Matcher {
     /** In the order of their first use. */
-    final List<Port> ports = new ArrayList<>();
+    final List<MatchQueue> queues = new ArrayList<>();
 
     private final Engine engine;
     private final Code code;
     private final Tables tables;
-    /** For each channel, the ports by tag, and then those by place in order. */
-    private final List<Long2ObjectMap<Port>> byKey = new ArrayList<>();
+    /** For each channel, the queues by tag, and then those by place in order. */
+    private final List<Long2ObjectMap<MatchQueue>> byKey = new ArrayList<>();
 
     private final List<Job> wave = new ArrayList<>();
     private final Map<Code.Block, IntArrayList> untagged = new HashMap<>();
@@ -55,9 +55,9 @@ final class Matcher {
         for (int i = 0; i < inOrder.size(); i++) {
             int instruction = inOrder.getInt(i);
             for (int end = 0; end < 2; end++) {
-                Plan.Seat seat = actor.seats.get((end == 0 ? tables.outward : tables.inward)[instruction]);
-                if (seat != null) {
-                    ordinals.put(2L * instruction + end, counts.addTo(2L * seat.communicator() + end, 1));
+                Plan.Endpoint endpoint = actor.endpoints.get((end == 0 ? tables.outward : tables.inward)[instruction]);
+                if (endpoint != null) {
+                    ordinals.put(2L * instruction + end, counts.addTo(2L * endpoint.communicator() + end, 1));
                 }
             }
         }
@@ -68,7 +68,7 @@ final class Matcher {
     /** Whether a rank runs an instruction's subroutines: not if it has groups and the rank owns none. */
     boolean takesPart(Actor actor, int instruction) {
         int use = Math.max(tables.outward[instruction], tables.inward[instruction]);
-        return use < 0 || actor.seats.containsKey(use);
+        return use < 0 || actor.endpoints.containsKey(use);
     }
 
     void add(Job job) {
@@ -100,9 +100,11 @@ final class Matcher {
     }
 
     void walk(Walk walk) {
-        for (Port port : ports) {
-            for (Exchange exchange = port.first; exchange != null; exchange = exchange.later) {
-                exchange.walk(walk);
+        for (MatchQueue queue : queues) {
+            for (Communication communication = queue.first;
+                    communication != null;
+                    communication = communication.later) {
+                communication.walk(walk);
             }
             walk.fixed(-1);
         }
@@ -112,8 +114,8 @@ final class Matcher {
         Frame frame = job.frame;
         int instruction = job.instruction;
         Trail trail = job.trail;
-        Plan.Seat out = frame.actor.seats.get(tables.outward[instruction]);
-        Plan.Seat in = frame.actor.seats.get(tables.inward[instruction]);
+        Plan.Endpoint out = frame.actor.endpoints.get(tables.outward[instruction]);
+        Plan.Endpoint in = frame.actor.endpoints.get(tables.inward[instruction]);
         if (code.kinds[instruction] == Code.Kind.START) {
             engine.interpreter.finish(frame, instruction, trail);
         } else {
@@ -129,19 +131,19 @@ final class Matcher {
         }
     }
 
-    private void join(Plan.Seat seat, int end, Job job) {
-        Channel channel = seat.channel();
+    private void join(Plan.Endpoint endpoint, int end, Job job) {
+        Channel channel = endpoint.channel();
         long tag = code.instructions[job.instruction].tag();
-        Long2ObjectMap<Port> known = byKey.get(2 * channel.number + (tag == 0 ? 1 : 0));
+        Long2ObjectMap<MatchQueue> known = byKey.get(2 * channel.number + (tag == 0 ? 1 : 0));
         long key = tag == 0 ? job.frame.actor.ordinals.get(2L * job.instruction + end) : tag;
-        Port port = known.get(key);
-        if (port == null) {
-            engine.hold(Footprint.PORT + channel.seats() * Footprint.PORT_SEAT);
-            port = new Port(channel);
-            known.put(key, port);
-            ports.add(port);
+        MatchQueue queue = known.get(key);
+        if (queue == null) {
+            engine.hold(Footprint.QUEUE + channel.endpoints() * Footprint.QUEUE_ENDPOINT);
+            queue = new MatchQueue(channel);
+            known.put(key, queue);
+            queues.add(queue);
         }
-        port.exchangeFor(seat.index(), engine).join(seat.index(), job);
+        queue.communicationFor(endpoint.index(), engine).join(endpoint.index(), job);
     }
 
     /** Recurses no deeper than the limit on nesting. */

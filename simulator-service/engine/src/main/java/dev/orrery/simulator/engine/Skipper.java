@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Skipper {
     /** The depth of the repeats in schedules. A program's loops are at depth 1 or more. */
-    static final int SCRIPTS = 0;
+    static final int SCHEDULES = 0;
 
     private static final int FEWEST_PASSES = 4;
 
@@ -64,7 +64,7 @@ final class Skipper {
         boolean affordable = (engine.clock.effort - watch.effortAtLook) / watch.patience > stateSize / 2;
         if (watch.loop == loop
                 && (affordable || watch.confirmAt == engine.clock.now)
-                && (due == null || depth > SCRIPTS)) {
+                && (due == null || depth > SCHEDULES)) {
             due = watch;
         }
     }

@@ -4,11 +4,11 @@ import dev.orrery.simulator.network.Route;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A class of communicators, as the engine sees it. Each class of ranks that takes part has a seat. */
+/** A class of communicators, as the engine sees it. Each class of ranks that takes part has an endpoint. */
 public final class Channel {
-    /** The seat of a pair's sender. */
+    /** The endpoint of a pair's sender. */
     public static final int SENDER = 0;
-    /** The seat of a pair's receiver. */
+    /** The endpoint of a pair's receiver. */
     public static final int RECEIVER = 1;
 
     /**
@@ -16,7 +16,7 @@ public final class Channel {
      *
      * @param share of the whole buffer
      */
-    public record Stream(Route route, double share, boolean leavesDomain) {}
+    public record FlowClass(Route route, double share, boolean leavesDomain) {}
 
     /**
      * A pattern's flows.
@@ -24,30 +24,30 @@ public final class Channel {
      * @param latencyPicos that of their longest route
      * @param hopPicos in a pass of rings, the mean over the hops of the slowest piece's way round; otherwise the same
      */
-    public record Volley(long latencyPicos, long hopPicos, List<Stream> streams) {}
+    public record RoutedPattern(long latencyPicos, long hopPicos, List<FlowClass> flows) {}
 
     public final int number;
     public final boolean pair;
     /** Communicators in the class. */
     public final int size;
 
-    public final Repertoire repertoire;
+    public final ScheduleTable scheduleTable;
     /** By pattern. Empty in a replay. */
-    public final List<Volley> volleys = new ArrayList<>();
+    public final List<RoutedPattern> patterns = new ArrayList<>();
 
-    int seats;
+    int endpoints;
     int zone;
 
-    Channel(int number, boolean pair, int size, Repertoire repertoire) {
+    Channel(int number, boolean pair, int size, ScheduleTable scheduleTable) {
         this.number = number;
         this.pair = pair;
         this.size = size;
-        this.repertoire = repertoire;
+        this.scheduleTable = scheduleTable;
     }
 
-    /** A group with a member whose program never names it has a seat that nobody takes. */
-    public int seats() {
-        return seats;
+    /** A group with a member whose program never names it has an endpoint that nobody takes. */
+    public int endpoints() {
+        return endpoints;
     }
 
     /** Channels in different zones share no resource, even through others. Zones are numbered like channels. */

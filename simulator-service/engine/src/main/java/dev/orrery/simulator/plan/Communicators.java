@@ -24,7 +24,7 @@ public final class Communicators {
     /** For a pair, its source and destination. */
     final List<IntList> members = new ArrayList<>();
     /** Empty for a pair. */
-    final List<Set<Demand>> demands = new ArrayList<>();
+    final List<Set<CollectiveCall>> calls = new ArrayList<>();
     /** The attachments of rank r are {@code firstAttachment[r]} up to {@code firstAttachment[r + 1]}. */
     final int[] firstAttachment;
 
@@ -97,7 +97,7 @@ public final class Communicators {
     }
 
     private void attach(int number, Tables.Use use, IntArrayList found) {
-        Unions unions = new Unions(use.demands);
+        Unions unions = new Unions(use.calls);
         for (IntList group : use.groups.lists()) {
             int communicator = -1;
             boolean collective = use.role == Tables.Role.MEMBER;
@@ -106,7 +106,7 @@ public final class Communicators {
                 if (use.programs.contains(programOfRank[rank])) {
                     if (communicator < 0) {
                         communicator = collective ? group(group) : pair(group, use.source);
-                        demands.set(communicator, unions.with(demands.get(communicator)));
+                        calls.set(communicator, unions.with(calls.get(communicator)));
                     }
                     found.add(rank);
                     found.add(number);
@@ -133,7 +133,7 @@ public final class Communicators {
 
     private int add(IntList ranks) {
         members.add(ranks);
-        demands.add(Set.of());
+        calls.add(Set.of());
         return members.size() - 1;
     }
 
@@ -152,21 +152,21 @@ public final class Communicators {
         }
     }
 
-    /** Adds one set of demands to many others, making each distinct result once. */
+    /** Adds one set of calls to many others, making each distinct result once. */
     private static final class Unions {
-        private final Set<Demand> added;
-        private final Map<Set<Demand>, Set<Demand>> results = new HashMap<>();
+        private final Set<CollectiveCall> added;
+        private final Map<Set<CollectiveCall>, Set<CollectiveCall>> results = new HashMap<>();
 
-        Unions(Set<Demand> added) {
+        Unions(Set<CollectiveCall> added) {
             this.added = added;
         }
 
-        Set<Demand> with(Set<Demand> base) {
+        Set<CollectiveCall> with(Set<CollectiveCall> base) {
             if (added.isEmpty() || base.isEmpty()) {
                 return added.isEmpty() ? base : added;
             }
             return results.computeIfAbsent(base, unseen -> {
-                Set<Demand> union = new LinkedHashSet<>(base);
+                Set<CollectiveCall> union = new LinkedHashSet<>(base);
                 union.addAll(added);
                 return union;
             });

@@ -35,7 +35,7 @@ record Folding(Classes ranks, Classes communicators, Classes flows, Classes reso
     /** A rank's nature is whatever, besides its program and its place, decides what it does. */
     static Folding find(
             Communicators communicators,
-            Repertoire[] repertoires,
+            ScheduleTable[] scheduleTables,
             Traffic traffic,
             IntToLongFunction natureOfRank,
             Progress progress) {
@@ -51,12 +51,12 @@ record Folding(Classes ranks, Classes communicators, Classes flows, Classes reso
         }
         for (int c = 0; c < communicators.count(); c++) {
             long colour =
-                    mix(mix(Sort.COMMUNICATOR.seed(), repertoires[c].number), communicators.isComplete(c) ? 1 : 0);
+                    mix(mix(Sort.COMMUNICATOR.seed(), scheduleTables[c].number), communicators.isComplete(c) ? 1 : 0);
             for (int p = traffic.firstPattern[c]; p < traffic.firstPattern[c + 1]; p++) {
                 colour = mix(mix(colour, traffic.latencies.getLong(p)), traffic.hopLatencies.getLong(p));
             }
             colours[firstCommunicator + c] = colour;
-            colourFlows(repertoires[c].patterns, traffic, traffic.firstFlow[c], colours, firstFlow);
+            colourFlows(scheduleTables[c].patterns, traffic, traffic.firstFlow[c], colours, firstFlow);
         }
         for (int r = 0; r < traffic.capacities.size(); r++) {
             colours[firstResource + r] =
@@ -84,10 +84,11 @@ record Folding(Classes ranks, Classes communicators, Classes flows, Classes reso
                 new Classes(classes, firstResource, classes.length));
     }
 
-    private static void colourFlows(List<Pattern> patterns, Traffic traffic, int first, long[] colours, int offset) {
+    private static void colourFlows(
+            List<TrafficPattern> patterns, Traffic traffic, int first, long[] colours, int offset) {
         int flow = first;
         for (int p = 0; p < patterns.size(); p++) {
-            Pattern pattern = patterns.get(p);
+            TrafficPattern pattern = patterns.get(p);
             for (int i = 0; i < pattern.size(); i++, flow++) {
                 long colour = mix(mix(Sort.FLOW.seed(), p), traffic.leavesDomain.get(flow) ? 1 : 0);
                 colours[offset + flow] = mix(colour, Double.doubleToLongBits(pattern.shares.getDouble(i)));

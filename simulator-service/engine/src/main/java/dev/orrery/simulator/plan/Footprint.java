@@ -18,18 +18,18 @@ public final class Footprint {
     static final long VERTEX = 36;
 
     static final long EDGE = 16;
-    /** What is simulated, once folded: a class of ranks, each of its seats, a channel, a flow, and each link of its route. */
+    /** What is simulated, once folded: a class of ranks, each of its endpoints, a channel, a flow, and each link of its route. */
     static final long ACTOR = 1200;
 
-    static final long SEAT = 100;
+    static final long ENDPOINT = 100;
     static final long CHANNEL = 800;
-    static final long STREAM = 100;
-    static final long STREAM_HOP = 12;
+    static final long FLOW_CLASS = 100;
+    static final long FLOW_CLASS_HOP = 12;
     /** What the engine makes on first use: where an instruction meets its peers, a step of a schedule, and that step's flow. */
-    public static final long PORT = 200;
+    public static final long QUEUE = 200;
 
-    public static final long PORT_SEAT = 8;
-    public static final long TASK = 160;
+    public static final long QUEUE_ENDPOINT = 8;
+    public static final long TRANSFER_STEP = 160;
     public static final long FLOW = 120;
     /** A step of the critical path, as one class of ranks has it so far. */
     public static final long TRAIL_STEP = 32;

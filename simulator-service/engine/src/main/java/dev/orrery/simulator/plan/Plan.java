@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A workload laid on a machine and folded: all that is settled before time starts. */
 public final class Plan {
     /** Where a class of ranks sits when it uses a table, and the real communicator of its first rank. */
-    public record Seat(Channel channel, int index, int communicator) {}
+    public record Endpoint(Channel channel, int index, int communicator) {}
 
     /**
      * How to plan.
@@ -40,13 +40,13 @@ public final class Plan {
     public final Classes ranks;
     public final List<Channel> channels = new ArrayList<>();
 
-    private final Repertoire[] repertoires;
+    private final ScheduleTable[] scheduleTables;
     private final Traffic traffic;
     private final Folding folding;
-    private final List<Int2ObjectMap<Seat>> seats = new ArrayList<>();
+    private final List<Int2ObjectMap<Endpoint>> endpoints = new ArrayList<>();
     private double[] lastWeights = {};
 
-    public Plan(Workload workload, Options options, Scheduler scheduler, Progress progress) {
+    public Plan(Workload workload, Options options, ScheduleSource source, Progress progress) {
         this.workload = workload;
         this.options = options;
         Cluster cluster = options.cluster();
@@ -58,14 +58,14 @@ public final class Plan {
                 communicators.useOf.length * Footprint.ATTACHMENT + communicators.count() * Footprint.COMMUNICATOR);
         progress.report("routing", 0, 0);
         if (cluster == null) {
-            repertoires = Repertoires.recorded(communicators);
-            traffic = new Traffic(repertoires.length);
+            scheduleTables = ScheduleTables.recorded(communicators);
+            traffic = new Traffic(scheduleTables.length);
         } else {
-            repertoires = Repertoires.scheduled(communicators, cluster, scheduler, progress);
-            traffic = Traffic.routed(communicators, repertoires, cluster, options.network(), progress);
+            scheduleTables = ScheduleTables.scheduled(communicators, cluster, source, progress);
+            traffic = Traffic.routed(communicators, scheduleTables, cluster, options.network(), progress);
         }
         folding = options.fold()
-                ? Folding.find(communicators, repertoires, traffic, natures(), progress)
+                ? Folding.find(communicators, scheduleTables, traffic, natures(), progress)
                 : Folding.none(communicators, traffic);
         ranks = folding.ranks();
         progress.claim(runningBytes());
@@ -78,7 +78,7 @@ public final class Plan {
             if (c % REPORT_EVERY == 0) {
                 progress.report("routing", 0, 0);
             }
-            seats.add(seat(ranks.first(c)));
+            endpoints.add(endpoint(ranks.first(c)));
         }
         findZones();
     }
@@ -92,16 +92,16 @@ public final class Plan {
         return options.cluster() == null ? 0 : options.cluster().kindOf(rank);
     }
 
-    /** The seats of a class of ranks, by the use of a table. There is none where it owns no group. */
-    public Int2ObjectMap<Seat> seatsOf(int rankClass) {
-        return seats.get(rankClass);
+    /** The endpoints of a class of ranks, by the use of a table. There is none where it owns no group. */
+    public Int2ObjectMap<Endpoint> endpointsOf(int rankClass) {
+        return endpoints.get(rankClass);
     }
 
-    /** The seat that a real rank takes in a real communicator, or -1 if its program never names it. */
-    public int seatIn(int rank, int communicator) {
+    /** The endpoint that a real rank takes in a real communicator, or -1 if its program never names it. */
+    public int endpointIn(int rank, int communicator) {
         for (int a = communicators.firstAttachment[rank]; a < communicators.firstAttachment[rank + 1]; a++) {
             if (communicators.communicatorOf[a] == communicator) {
-                return seatsOf(ranks.of(rank)).get(communicators.useOf[a]).index();
+                return endpointsOf(ranks.of(rank)).get(communicators.useOf[a]).index();
             }
         }
         return -1;
@@ -118,10 +118,10 @@ public final class Plan {
     /** The bytes on each real link, given the whole buffers that have gone through each pattern of each channel. */
     public double[] linkBytes(int linkCount, double[][] buffers) {
         double[] bytes = new double[linkCount];
-        for (int c = 0; c < repertoires.length; c++) {
+        for (int c = 0; c < scheduleTables.length; c++) {
             int flow = traffic.firstFlow[c];
-            for (int p = 0; p < repertoires[c].patterns.size(); p++) {
-                Pattern pattern = repertoires[c].patterns.get(p);
+            for (int p = 0; p < scheduleTables[c].patterns.size(); p++) {
+                TrafficPattern pattern = scheduleTables[c].patterns.get(p);
                 double whole = buffers[folding.communicators().of(c)][p];
                 for (int i = 0; i < pattern.size(); i++, flow++) {
                     for (int hop = traffic.firstHop.getInt(flow); hop < traffic.firstHop.getInt(flow + 1); hop++) {
@@ -145,18 +145,18 @@ public final class Plan {
 
     /** As {@link #linkBytes}, between ranks. What a switch reduces or multicasts has a rank at one end only. */
     public void rankBytes(double[][] buffers, RankFlows flows) {
-        for (int c = 0; c < repertoires.length; c++) {
+        for (int c = 0; c < scheduleTables.length; c++) {
             double[] whole = buffers[folding.communicators().of(c)];
             int[] inOrder = communicators.membersOf(c).toArray();
             int[] byDevice = inOrder.clone();
             IntArrays.quickSort(byDevice, (a, b) -> Integer.compare(deviceOf(a), deviceOf(b)));
             for (int p = 0; p < whole.length; p++) {
-                Pattern pattern = repertoires[c].patterns.get(p);
+                TrafficPattern pattern = scheduleTables[c].patterns.get(p);
                 int[] members = pattern.keepsOrder ? inOrder : byDevice;
                 for (int i = 0; i < pattern.size(); i++) {
                     int from = pattern.from.getInt(i);
                     int to = pattern.to.getInt(i);
-                    if (from != Pattern.SWITCH && to != Pattern.SWITCH) {
+                    if (from != TrafficPattern.SWITCH && to != TrafficPattern.SWITCH) {
                         flows.flow(members[from], members[to], whole[p] * pattern.shares.getDouble(i));
                     }
                 }
@@ -178,31 +178,31 @@ public final class Plan {
                     .toArray();
             int[] sorted =
                     channel.pair ? inOrder : IntStream.of(inOrder).sorted().toArray();
-            for (int p = 0; p < channel.volleys.size(); p++) {
-                Pattern pattern = channel.repertoire.patterns.get(p);
+            for (int p = 0; p < channel.patterns.size(); p++) {
+                TrafficPattern pattern = channel.scheduleTable.patterns.get(p);
                 int[] devices = pattern.keepsOrder ? inOrder : sorted;
                 for (int i = 0; i < pattern.size(); i++) {
                     int from = pattern.from.getInt(i);
                     int to = pattern.to.getInt(i);
                     ends.stream(
-                            channel.volleys.get(p).streams().get(i).route(),
-                            from == Pattern.SWITCH ? from : devices[from],
-                            to == Pattern.SWITCH ? to : devices[to]);
+                            channel.patterns.get(p).flows().get(i).route(),
+                            from == TrafficPattern.SWITCH ? from : devices[from],
+                            to == TrafficPattern.SWITCH ? to : devices[to]);
                 }
             }
         }
     }
 
     private long runningBytes() {
-        long seatCount = IntStream.range(0, ranks.count())
+        long endpointCount = IntStream.range(0, ranks.count())
                 .map(ranks::first)
                 .mapToLong(rank -> communicators.firstAttachment[rank + 1] - communicators.firstAttachment[rank])
                 .sum();
         long hopsEach = traffic.hops.size() / Math.max(1, traffic.flowCount());
         return ranks.count() * Footprint.ACTOR
-                + seatCount * Footprint.SEAT
+                + endpointCount * Footprint.ENDPOINT
                 + folding.communicators().count() * Footprint.CHANNEL
-                + folding.flows().count() * (Footprint.STREAM + hopsEach * Footprint.STREAM_HOP);
+                + folding.flows().count() * (Footprint.FLOW_CLASS + hopsEach * Footprint.FLOW_CLASS_HOP);
     }
 
     private int deviceOf(int rank) {
@@ -226,26 +226,26 @@ public final class Plan {
     private Channel channel(int number, BitSet listedFlows, double[] scratch, Progress progress) {
         int first = folding.communicators().first(number);
         Channel channel = new Channel(
-                number, communicators.isPair(first), folding.communicators().size(number), repertoires[first]);
-        channel.seats = channel.pair ? 2 : communicators.isComplete(first) ? 0 : 1;
+                number, communicators.isPair(first), folding.communicators().size(number), scheduleTables[first]);
+        channel.endpoints = channel.pair ? 2 : communicators.isComplete(first) ? 0 : 1;
         int flow = traffic.firstFlow[first];
-        for (int p = 0; p < channel.repertoire.patterns.size(); p++) {
-            Pattern pattern = channel.repertoire.patterns.get(p);
-            List<Channel.Stream> streams = new ArrayList<>();
+        for (int p = 0; p < channel.scheduleTable.patterns.size(); p++) {
+            TrafficPattern pattern = channel.scheduleTable.patterns.get(p);
+            List<Channel.FlowClass> flows = new ArrayList<>();
             for (int i = 0; i < pattern.size(); i++, flow++) {
                 if (flow % REPORT_EVERY == 0) {
                     progress.report("routing", flow, traffic.flowCount());
                 }
                 if (!listedFlows.get(folding.flows().of(flow))) {
                     listedFlows.set(folding.flows().of(flow));
-                    streams.add(new Channel.Stream(
+                    flows.add(new Channel.FlowClass(
                             route(flow, scratch), pattern.shares.getDouble(i), traffic.leavesDomain.get(flow)));
                 }
             }
-            channel.volleys.add(new Channel.Volley(
+            channel.patterns.add(new Channel.RoutedPattern(
                     traffic.latencies.getLong(traffic.firstPattern[first] + p),
                     traffic.hopLatencies.getLong(traffic.firstPattern[first] + p),
-                    streams));
+                    flows));
         }
         return channel;
     }
@@ -278,8 +278,8 @@ public final class Plan {
         return new Route(resources.elements(), lastWeights);
     }
 
-    private Int2ObjectMap<Seat> seat(int rank) {
-        Int2ObjectMap<Seat> own = new Int2ObjectOpenHashMap<>(4);
+    private Int2ObjectMap<Endpoint> endpoint(int rank) {
+        Int2ObjectMap<Endpoint> own = new Int2ObjectOpenHashMap<>(4);
         for (int a = communicators.firstAttachment[rank]; a < communicators.firstAttachment[rank + 1]; a++) {
             int use = communicators.useOf[a];
             Channel channel = channels.get(folding.communicators().of(communicators.communicatorOf[a]));
@@ -288,11 +288,11 @@ public final class Plan {
                 continue;
             }
             int index = switch (tables.roleOf(use)) {
-                case MEMBER -> channel.seats++;
+                case MEMBER -> channel.endpoints++;
                 case SENDER -> Channel.SENDER;
                 case RECEIVER -> Channel.RECEIVER;
             };
-            own.put(use, new Seat(channel, index, communicators.communicatorOf[a]));
+            own.put(use, new Endpoint(channel, index, communicators.communicatorOf[a]));
         }
         return own;
     }
@@ -302,10 +302,10 @@ public final class Plan {
         int[] firstUser = new int[folding.resources().count()];
         Arrays.fill(firstUser, -1);
         for (Channel channel : channels) {
-            for (Channel.Volley volley : channel.volleys) {
-                for (Channel.Stream stream : volley.streams()) {
-                    for (int i = 0; i < stream.route().size(); i++) {
-                        int resource = stream.route().link(i);
+            for (Channel.RoutedPattern pattern : channel.patterns) {
+                for (Channel.FlowClass flow : pattern.flows()) {
+                    for (int i = 0; i < flow.route().size(); i++) {
+                        int resource = flow.route().link(i);
                         firstUser[resource] = firstUser[resource] < 0 ? channel.number : firstUser[resource];
                         leader[leaderOf(leader, channel.number)] = leaderOf(leader, firstUser[resource]);
                     }

@@ -34,7 +34,7 @@ public final class Tables {
         final int source;
 
         final IntSet programs = new IntOpenHashSet(2);
-        final Set<Demand> demands = new LinkedHashSet<>();
+        final Set<CollectiveCall> calls = new LinkedHashSet<>();
 
         Use(Groups groups, Role role, int source) {
             this.groups = groups;
@@ -52,7 +52,7 @@ public final class Tables {
     /** For each instruction, its use as a receiver, or -1. */
     public final int[] inward;
     /** For each collective, what it asks for. */
-    public final Demand[] demands;
+    public final CollectiveCall[] calls;
 
     final List<Use> uses = new ArrayList<>();
     private final IdentityHashMap<Groups, int[]> known = new IdentityHashMap<>();
@@ -62,8 +62,8 @@ public final class Tables {
         int count = code.instructions.length;
         outward = new int[count];
         inward = new int[count];
-        demands = new Demand[count];
-        Map<Demand, Demand> distinct = new HashMap<>();
+        calls = new CollectiveCall[count];
+        Map<CollectiveCall, CollectiveCall> distinct = new HashMap<>();
         Map<Subroutine, Double> reductions = new HashMap<>();
         for (int i = 0; i < count; i++) {
             Instruction instruction = code.instructions[i];
@@ -76,8 +76,8 @@ public final class Tables {
             outward[i] = posts && family != Opcode.Family.RECV ? use(instruction.groups(), role, source) : -1;
             inward[i] = posts && receives ? use(instruction.groups(), Role.RECEIVER, 0) : -1;
             if (family == Opcode.Family.COLLECTIVE && code.kinds[i] == Code.Kind.BLOCKING) {
-                demands[i] = distinct.computeIfAbsent(Demand.of(instruction, replay, reductions), demand -> demand);
-                uses.get(outward[i]).demands.add(demands[i]);
+                calls[i] = distinct.computeIfAbsent(CollectiveCall.of(instruction, replay, reductions), call -> call);
+                uses.get(outward[i]).calls.add(calls[i]);
             }
         }
         for (int program = 0; program < workload.programs().size(); program++) {

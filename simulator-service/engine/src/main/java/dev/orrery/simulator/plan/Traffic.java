@@ -27,7 +27,7 @@ final class Traffic {
     /** For each pattern of each communicator, that of its longest route. */
     final LongArrayList latencies = new LongArrayList();
 
-    /** For each pattern of each communicator, its {@link Channel.Volley#hopPicos}. */
+    /** For each pattern of each communicator, its {@link Channel.RoutedPattern#hopPicos}. */
     final LongArrayList hopLatencies = new LongArrayList();
 
     final BitSet leavesDomain = new BitSet();
@@ -50,31 +50,31 @@ final class Traffic {
 
     static Traffic routed(
             Communicators communicators,
-            Repertoire[] repertoires,
+            ScheduleTable[] scheduleTables,
             Cluster cluster,
             NetworkModel model,
             Progress progress) {
         long flows = 0;
-        for (Repertoire repertoire : repertoires) {
-            for (Pattern pattern : repertoire.patterns) {
+        for (ScheduleTable scheduleTable : scheduleTables) {
+            for (TrafficPattern pattern : scheduleTable.patterns) {
                 flows += pattern.size();
             }
         }
         Limit.FLOWS.check(flows, "A workload with " + flows + " flows between its ranks");
         progress.claim(USUAL_HOPS * flows * Footprint.HOP + cluster.fabric().linkCount() * Footprint.LINK);
-        Traffic traffic = new Traffic(repertoires.length);
+        Traffic traffic = new Traffic(scheduleTables.length);
         traffic.firstHop.ensureCapacity((int) flows + 1);
         traffic.hops.ensureCapacity((int) Math.min(1 << 28, USUAL_HOPS * flows));
         traffic.shares.ensureCapacity((int) Math.min(1 << 28, USUAL_HOPS * flows));
         Router router = traffic.new Router(cluster.fabric(), model, progress, flows);
-        for (int c = 0; c < repertoires.length; c++) {
-            int[] devices = Repertoires.devicesOf(communicators.membersOf(c), cluster);
+        for (int c = 0; c < scheduleTables.length; c++) {
+            int[] devices = ScheduleTables.devicesOf(communicators.membersOf(c), cluster);
             int[] sorted = devices;
             if (!communicators.isPair(c)) {
                 sorted = devices.clone();
                 Arrays.sort(sorted);
             }
-            for (Pattern pattern : repertoires[c].patterns) {
+            for (TrafficPattern pattern : scheduleTables[c].patterns) {
                 router.add(pattern, pattern.keepsOrder ? devices : sorted);
             }
             traffic.firstFlow[c + 1] = traffic.flowCount();
@@ -114,13 +114,13 @@ final class Traffic {
             rates = new double[model == NetworkModel.ANALYTIC ? resources.length : 0];
         }
 
-        void add(Pattern pattern, int[] devices) {
+        void add(TrafficPattern pattern, int[] devices) {
             long[] each = new long[pattern.size()];
             for (int i = 0; i < pattern.size(); i++) {
                 int from = pattern.from.getInt(i);
                 int to = pattern.to.getInt(i);
-                if (from == Pattern.SWITCH || to == Pattern.SWITCH) {
-                    fabric.routeToSwitch(devices[Math.max(from, to)], to == Pattern.SWITCH, path);
+                if (from == TrafficPattern.SWITCH || to == TrafficPattern.SWITCH) {
+                    fabric.routeToSwitch(devices[Math.max(from, to)], to == TrafficPattern.SWITCH, path);
                 } else {
                     fabric.route(devices[from], devices[to], path);
                     if (devices[from] / fabric.domainSize() != devices[to] / fabric.domainSize()) {

@@ -20,7 +20,7 @@ final class BusiestLinks {
     private BusiestLinks() {}
 
     static List<LinkLoad> of(Plan plan, Fabric fabric, Engine.Outcome outcome) {
-        double[] bytes = plan.linkBytes(fabric.linkCount(), outcome.runs().buffers());
+        double[] bytes = plan.linkBytes(fabric.linkCount(), outcome.transfers().buffers());
         Map<Kind, int[]> firstAndCount = new LinkedHashMap<>();
         for (int link = 0; link < bytes.length; link++) {
             if (bytes[link] > 0) {

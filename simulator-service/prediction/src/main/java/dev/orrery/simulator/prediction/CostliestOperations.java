@@ -10,8 +10,8 @@ import dev.orrery.simulator.engine.Prices;
 import dev.orrery.simulator.engine.Tally;
 import dev.orrery.simulator.plan.Channel;
 import dev.orrery.simulator.plan.Code;
+import dev.orrery.simulator.plan.CompiledSchedule;
 import dev.orrery.simulator.plan.Plan;
-import dev.orrery.simulator.plan.Script;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,49 +79,49 @@ final class CostliestOperations {
                     .build();
         }
         Channel channel = channelOf(sum.costliest);
-        Script script = channel.pair
-                ? channel.repertoire.message()
-                : channel.repertoire.scriptOf(plan.tables.demands[sum.costliest]);
+        CompiledSchedule schedule = channel.pair
+                ? channel.scheduleTable.message()
+                : channel.scheduleTable.scheduleOf(plan.tables.calls[sum.costliest]);
         Bound bound = Bound.RECORDED;
         if (plan.options.cluster() != null) {
             double each = tally.picosOf(sum.costliest) / tally.runsOf(sum.costliest);
-            bound = 2 * latency(script.root(), channel) > each ? Bound.LATENCY : Bound.BANDWIDTH;
+            bound = 2 * latency(schedule.root(), channel) > each ? Bound.LATENCY : Bound.BANDWIDTH;
         }
         return cost.setBound(Names.normalise(bound.name()))
-                .setAlgorithm(script.algorithm())
+                .setAlgorithm(schedule.algorithm())
                 .build();
     }
 
     /** The channel of the first rank that runs an instruction's program and owns one of its groups. */
     private Channel channelOf(int instruction) {
         return IntStream.range(0, plan.ranks.count())
-                .mapToObj(rankClass -> plan.seatsOf(rankClass).get(plan.tables.outward[instruction]))
+                .mapToObj(rankClass -> plan.endpointsOf(rankClass).get(plan.tables.outward[instruction]))
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElseThrow()
                 .channel();
     }
 
-    /** The time that a script would take with no data. */
-    private static double latency(Script.Node node, Channel channel) {
-        if (node instanceof Script.Series written) {
-            Script.Series series = written.on(channel);
+    /** The time that a schedule would take with no data. */
+    private static double latency(CompiledSchedule.Node node, Channel channel) {
+        if (node instanceof CompiledSchedule.Series written) {
+            CompiledSchedule.Series series = written.on(channel);
             return series.count()
                     * series.parts().stream()
                             .mapToDouble(part -> latency(part, channel))
                             .sum();
         }
-        if (node instanceof Script.Fork fork) {
+        if (node instanceof CompiledSchedule.Fork fork) {
             return fork.parts().stream()
                     .mapToDouble(part -> latency(part, channel))
                     .max()
                     .orElse(0);
         }
-        if (node instanceof Script.Pause pause) {
+        if (node instanceof CompiledSchedule.Pause pause) {
             // A message pauses for its library, and a collective to reduce.
             return channel.pair ? (double) pause.picos() : 0;
         }
-        return (double) ((Script.Phase) node).latencyOn(channel);
+        return (double) ((CompiledSchedule.Phase) node).latencyOn(channel);
     }
 
     private static double bytesOf(Instruction instruction) {

@@ -42,7 +42,7 @@ final class Report {
                 .setSeconds(Picos.toSeconds(outcome.picos()))
                 .setDurationPicos(outcome.picos())
                 .setRankCount(plan.workload.rankCount())
-                .setMessageCount(outcome.runs().messageCount())
+                .setMessageCount(outcome.transfers().messageCount())
                 .setBreakdown(breakdown(outcome.actors()))
                 .addAllOperations(new CostliestOperations(plan, prices.get(0), outcome.tally()).list())
                 .setCriticalPath(criticalPath());
@@ -57,8 +57,8 @@ final class Report {
         prediction
                 .getFoldingBuilder()
                 .setRankClassCount(plan.ranks.count())
-                .setSimulatedFlowCount(outcome.runs().simulatedFlows())
-                .setReusedCollectiveCount(outcome.runs().reusedCollectives())
+                .setSimulatedFlowCount(outcome.transfers().simulatedFlows())
+                .setReusedCollectiveCount(outcome.transfers().reusedCollectives())
                 .setSkippedSeconds(Picos.toSeconds(outcome.skippedPicos()));
         Cluster cluster = plan.options.cluster();
         if (cluster != null) {

@@ -25,7 +25,7 @@ import dev.orrery.simulator.network.FairShareNetwork;
 import dev.orrery.simulator.network.Network;
 import dev.orrery.simulator.network.NetworkModel;
 import dev.orrery.simulator.plan.Plan;
-import dev.orrery.simulator.plan.Scheduler;
+import dev.orrery.simulator.plan.ScheduleSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleSupplier;
@@ -74,13 +74,13 @@ public final class Simulation {
         this.progress = progress;
         check(workload, cluster);
         long start = System.nanoTime();
-        Scheduler scheduler = collectives ->
+        ScheduleSource source = collectives ->
                 cluster == null ? List.of() : translator.schedule(libraryOf(cluster), collectives, warnings);
         backend = backends.chosenBy(options.getNetwork()).orElse(null);
         NetworkModel network = backend == null ? NetworkModel.named(options.getNetwork()) : NetworkModel.FLOW;
         boolean fold = !options.getNoFold() && backend == null;
         Plan.Options how = new Plan.Options(cluster, network, fold, options.getIndependentBranches());
-        plan = new Plan(workload, how, scheduler, progress);
+        plan = new Plan(workload, how, source, progress);
         nanos = System.nanoTime() - start;
     }
 
@@ -98,7 +98,7 @@ public final class Simulation {
         List<Prices> prices = prices();
         Engine.Outcome outcome = outcome(prices, observer);
         nanos += System.nanoTime() - start;
-        buffers = observer == null ? buffers : outcome.runs().buffers();
+        buffers = observer == null ? buffers : outcome.transfers().buffers();
         if (outcome.picos() == 0) {
             warnings.add("Nothing in the workload takes any time.");
         }

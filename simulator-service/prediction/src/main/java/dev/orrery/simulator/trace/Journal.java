@@ -119,8 +119,8 @@ final class Journal implements Observer {
 
     private Message messageOf(int rankClass, Stint stint) {
         int[] uses = stint.role() == Tables.Role.SENDER ? plan.tables.outward : plan.tables.inward;
-        Plan.Seat seat = plan.seatsOf(rankClass).get(uses[stint.instruction()]);
-        return new Message(seat.channel().number, stint.sent(), stint.bytes());
+        Plan.Endpoint endpoint = plan.endpointsOf(rankClass).get(uses[stint.instruction()]);
+        return new Message(endpoint.channel().number, stint.sent(), stint.bytes());
     }
 
     private int numberOf(Instruction instruction) {

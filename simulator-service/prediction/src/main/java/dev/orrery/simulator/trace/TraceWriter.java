@@ -44,7 +44,7 @@ public final class TraceWriter {
 
     /** Sends all of one rank, whose activities come in the order of their beginning. It idles until the run's end. */
     public void write(int rank, Iterator<Activity> activities, long runEnd) {
-        new Timeline(this::entryOf, event -> {
+        new RankEvents(this::entryOf, event -> {
                     if (request.addEvents(event).getEventsCount() == EVENTS_A_MESSAGE) {
                         flush(rank);
                     }

@@ -12,59 +12,60 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** The scripts of groups that lie alike and run the same collectives, and the distinct patterns in them. */
-public final class Repertoire {
+/** The schedules of groups that lie alike and run the same collectives, and the distinct patterns in them. */
+public final class ScheduleTable {
     private record Repeated(Step.Transfer transfer, long times) {}
 
     private record Source(List<Repeated> transfers, boolean keepsOrder, int ringWidth) {}
 
     final int number;
-    final List<Pattern> patterns = new ArrayList<>();
-    private final Map<Demand, Script> scripts = new LinkedHashMap<>();
+    final List<TrafficPattern> patterns = new ArrayList<>();
+    private final Map<CollectiveCall, CompiledSchedule> schedules = new LinkedHashMap<>();
     private final Map<Source, Integer> sources = new HashMap<>();
 
-    private Script message = Script.RECORDED_MESSAGE;
+    private CompiledSchedule message = CompiledSchedule.RECORDED_MESSAGE;
 
-    Repertoire(int number) {
+    ScheduleTable(int number) {
         this.number = number;
     }
 
     /** That of a pair of ranks: one flow, from the first to the second. */
-    static Repertoire ofPair(int number, Schedule message) {
-        Repertoire pair = new Repertoire(number);
-        pair.message = pair.compile(new Demand(Opcode.SEND, 0, 0, false), message, true, Progress.NONE);
+    static ScheduleTable ofPair(int number, Schedule message) {
+        ScheduleTable pair = new ScheduleTable(number);
+        pair.message = pair.compile(new CollectiveCall(Opcode.SEND, 0, 0, false), message, true, Progress.NONE);
         return pair;
     }
 
-    /** The script of a pair's messages. */
-    public Script message() {
+    /** The schedule of a pair's messages. */
+    public CompiledSchedule message() {
         return message;
     }
 
-    public Script scriptOf(Demand demand) {
-        return Objects.requireNonNull(scripts.get(demand));
+    public CompiledSchedule scheduleOf(CollectiveCall call) {
+        return Objects.requireNonNull(schedules.get(call));
     }
 
-    void add(Demand demand, Script script) {
-        scripts.put(demand, script);
+    void add(CollectiveCall call, CompiledSchedule schedule) {
+        schedules.put(call, schedule);
     }
 
-    void add(Demand demand, Schedule schedule, Progress progress) {
-        add(demand, compile(demand, schedule, schedule.keepsOrder(), progress));
+    void add(CollectiveCall call, Schedule schedule, Progress progress) {
+        add(call, compile(call, schedule, schedule.keepsOrder(), progress));
     }
 
-    private Script compile(Demand demand, Schedule schedule, boolean keepsOrder, Progress progress) {
-        Compiler compiler = new Compiler(demand, keepsOrder, progress);
-        Script.Node root = compiler.compile(schedule.step(), 1);
-        return new Script(
+    private CompiledSchedule compile(CollectiveCall call, Schedule schedule, boolean keepsOrder, Progress progress) {
+        Compiler compiler = new Compiler(call, keepsOrder, progress);
+        CompiledSchedule.Node root = compiler.compile(schedule.step(), 1);
+        return new CompiledSchedule(
                 schedule.algorithm(), root, schedule.innerEfficiency(), schedule.outerEfficiency(), compiler.messages);
     }
 
     private int patternOf(Source source, Progress progress) {
         return sources.computeIfAbsent(source, unseen -> {
-            Pattern.Builder builder = new Pattern.Builder(source.keepsOrder(), source.ringWidth(), progress);
+            TrafficPattern.Builder builder =
+                    new TrafficPattern.Builder(source.keepsOrder(), source.ringWidth(), progress);
             source.transfers().forEach(each -> builder.add(each.transfer(), each.times()));
-            Pattern pattern = builder.build();
+            TrafficPattern pattern = builder.build();
             if (!patterns.contains(pattern)) {
                 patterns.add(pattern);
             }
@@ -73,49 +74,51 @@ public final class Repertoire {
     }
 
     private final class Compiler {
-        private final Demand demand;
+        private final CollectiveCall call;
         private final boolean keepsOrder;
         private final Progress progress;
         private long messages;
 
-        Compiler(Demand demand, boolean keepsOrder, Progress progress) {
+        Compiler(CollectiveCall call, boolean keepsOrder, Progress progress) {
             this.progress = progress;
-            this.demand = demand;
+            this.call = call;
             this.keepsOrder = keepsOrder;
         }
 
-        Script.Node compile(Step step, long times) {
+        CompiledSchedule.Node compile(Step step, long times) {
             if (step instanceof Step.Sequence sequence) {
-                return new Script.Series(compile(sequence.steps(), times), 1);
+                return new CompiledSchedule.Series(compile(sequence.steps(), times), 1);
             }
             if (step instanceof Step.Parallel parallel) {
-                return new Script.Fork(compile(parallel.steps(), times));
+                return new CompiledSchedule.Fork(compile(parallel.steps(), times));
             }
             if (step instanceof Step.Repeat repeat) {
-                Script.Node body = compile(repeat.body(), times * repeat.count());
-                boolean plain = body instanceof Script.Series series && series.count() == 1;
-                return new Script.Series(plain ? ((Script.Series) body).parts() : List.of(body), repeat.count());
+                CompiledSchedule.Node body = compile(repeat.body(), times * repeat.count());
+                boolean plain = body instanceof CompiledSchedule.Series series && series.count() == 1;
+                return new CompiledSchedule.Series(
+                        plain ? ((CompiledSchedule.Series) body).parts() : List.of(body), repeat.count());
             }
             List<Repeated> transfers = new ArrayList<>();
             double busy = flatten(step, 1, transfers);
             if (transfers.isEmpty() && !(step instanceof Step.Pipeline)) {
-                return new Script.Pause(Picos.of(busy));
+                return new CompiledSchedule.Pause(Picos.of(busy));
             }
-            transfers.forEach(each -> messages += times * each.times() * Pattern.Builder.messagesOf(each.transfer()));
+            transfers.forEach(
+                    each -> messages += times * each.times() * TrafficPattern.Builder.messagesOf(each.transfer()));
             int ringWidth =
                     step instanceof Step.Transfer pass && pass.pattern() == Step.Pattern.NEXT && pass.width() > 2
                             ? pass.width()
                             : 0;
             int pattern = patternOf(new Source(transfers, keepsOrder, ringWidth), progress);
             return step instanceof Step.Pipeline pipeline
-                    ? new Script.Phase(pattern, 1, Picos.of(pipeline.fillSeconds()), Picos.of(busy))
-                    : new Script.Phase(pattern, 1, Script.Phase.WIRE, 0);
+                    ? new CompiledSchedule.Phase(pattern, 1, Picos.of(pipeline.fillSeconds()), Picos.of(busy))
+                    : new CompiledSchedule.Phase(pattern, 1, CompiledSchedule.Phase.WIRE, 0);
         }
 
-        private List<Script.Node> compile(List<Step> steps, long times) {
+        private List<CompiledSchedule.Node> compile(List<Step> steps, long times) {
             return steps.stream()
                     .map(step -> compile(step, times))
-                    .filter(node -> !node.equals(new Script.Pause(0)))
+                    .filter(node -> !node.equals(new CompiledSchedule.Pause(0)))
                     .toList();
         }
 
@@ -132,7 +135,7 @@ public final class Repertoire {
                 return Math.max(pipeline.leastSeconds(), flatten(pipeline.body(), times, transfers));
             }
             if (step instanceof Step.Reduce reduce) {
-                return reduce.share() * demand.seconds();
+                return reduce.share() * call.seconds();
             }
             if (step instanceof Step.Delay delay) {
                 return delay.seconds();

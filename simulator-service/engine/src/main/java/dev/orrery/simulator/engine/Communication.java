@@ -2,7 +2,7 @@ package dev.orrery.simulator.engine;
 
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.simulator.plan.Channel;
-import dev.orrery.simulator.plan.Demand;
+import dev.orrery.simulator.plan.CollectiveCall;
 import dev.orrery.simulator.plan.Tables;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One collective or one message. A collective starts when its last member arrives, and ends for all at once. A
  * message starts when it is sent, or if it asks for a rendezvous, once it is awaited too; the send ends on arrival.
  */
-final class Exchange {
+final class Communication {
     enum Stage {
         GATHERING,
         MOVING,
@@ -19,15 +19,15 @@ final class Exchange {
         DELIVERED
     }
 
-    final Port port;
-    /** By seat, those that have joined and still wait. */
+    final MatchQueue queue;
+    /** By endpoint, those that have joined and still wait. */
     final @Nullable Job[] jobs;
 
     @Nullable
-    Exchange earlier;
+    Communication earlier;
 
     @Nullable
-    Exchange later;
+    Communication later;
 
     Stage stage = Stage.GATHERING;
     /** The instruction and rank that set it going: the sender, or the last to arrive. */
@@ -41,48 +41,49 @@ final class Exchange {
     private long started;
     private long ended;
     private Trail trail = Trail.START;
-    private @Nullable Run run;
+    private @Nullable Transfer transfer;
 
-    Exchange(Engine engine, Port port) {
+    Communication(Engine engine, MatchQueue queue) {
         this.engine = engine;
-        this.port = port;
-        jobs = new Job[port.channel.seats()];
+        this.queue = queue;
+        jobs = new Job[queue.channel.endpoints()];
     }
 
-    void join(int seat, Job job) {
-        jobs[seat] = job;
+    void join(int endpoint, Job job) {
+        jobs[endpoint] = job;
         joined++;
         if (stage == Stage.DELIVERED) {
             checkSizes(job);
-            release(seat, job, job.trail);
+            release(endpoint, job, job.trail);
             close();
         } else if (stage == Stage.MOVING) {
             checkSizes(job);
             job.frame.actor.communicating(engine.code.categories[job.instruction], 1, engine.clock.now);
-        } else if (!port.channel.pair) {
+        } else if (!queue.channel.pair) {
             if (joined == jobs.length) {
                 startCollective(job);
             }
-        } else if (joined == 2 || (seat == Channel.SENDER && !instructionOf(job).rendezvous())) {
+        } else if (joined == 2
+                || (endpoint == Channel.SENDER && !instructionOf(job).rendezvous())) {
             startMessage(job.trail);
         }
     }
 
-    /** Called by the run when the data has arrived. */
+    /** Called by the transfer when the data has arrived. */
     void complete() {
         ended = engine.clock.now;
-        run = null;
+        transfer = null;
         Trail after = trail.then(instruction, rank, ended - started);
         trail = Trail.START;
-        for (int seat = 0; seat < jobs.length; seat++) {
-            Job job = jobs[seat];
+        for (int endpoint = 0; endpoint < jobs.length; endpoint++) {
+            Job job = jobs[endpoint];
             if (job != null) {
                 Actor actor = job.frame.actor;
                 actor.communicating(engine.code.categories[job.instruction], -1, ended);
-                if (roleOf(seat) != Tables.Role.RECEIVER) {
+                if (roleOf(endpoint) != Tables.Role.RECEIVER) {
                     engine.tally.add(job.instruction, actor.size, ended - started);
                 }
-                release(seat, job, after);
+                release(endpoint, job, after);
             }
         }
         stage = Stage.DELIVERED;
@@ -102,24 +103,24 @@ final class Exchange {
         if (stage != Stage.GATHERING) {
             walk.fixed(instruction);
         }
-        if (run != null) {
+        if (transfer != null) {
             started = walk.since(started);
             trail = walk.trail(trail);
-            run.walk(walk);
+            transfer.walk(walk);
         }
     }
 
     private void startCollective(Job last) {
-        Demand demand = engine.plan.tables.demands[last.instruction];
+        CollectiveCall call = engine.plan.tables.calls[last.instruction];
         for (Job job : jobs) {
-            Demand other = engine.plan.tables.demands[Objects.requireNonNull(job).instruction];
-            if (!other.equals(demand)) {
+            CollectiveCall other = engine.plan.tables.calls[Objects.requireNonNull(job).instruction];
+            if (!other.equals(call)) {
                 engine.disagreements.between(job, last);
-                demand = demand.max(other);
+                call = call.max(other);
             }
         }
-        begin(last, demand.bytes(), last.trail);
-        engine.runs.startCollective(this, demand);
+        begin(last, call.bytes(), last.trail);
+        engine.transfers.startCollective(this, call);
     }
 
     private void startMessage(Trail cause) {
@@ -129,12 +130,12 @@ final class Exchange {
         if (receiver != null) {
             checkSizes(receiver);
         }
-        engine.runs.startMessage(this, bytes, instructionOf(sender).seconds());
+        engine.transfers.startMessage(this, bytes, instructionOf(sender).seconds());
     }
 
-    /** Called before the run starts, as that may end at once. */
-    void runBy(Run runner) {
-        run = runner;
+    /** Called before the transfer starts, as that may end at once. */
+    void movedBy(Transfer mover) {
+        transfer = mover;
     }
 
     private void begin(Job leader, double size, Trail cause) {
@@ -151,19 +152,19 @@ final class Exchange {
         }
     }
 
-    private void release(int seat, Job job, Trail cause) {
+    private void release(int endpoint, Job job, Trail cause) {
         if (engine.observer != null) {
             engine.observer.communicated(
-                    job.frame.actor.number, instructionOf(job), roleOf(seat), bytes, job.released, started, ended);
+                    job.frame.actor.number, instructionOf(job), roleOf(endpoint), bytes, job.released, started, ended);
         }
-        jobs[seat] = null;
+        jobs[endpoint] = null;
         engine.matcher.settle(job, cause);
     }
 
     private void close() {
         stage = Stage.GATHERING;
         joined = 0;
-        port.remove(this);
+        queue.remove(this);
     }
 
     private void checkSizes(Job receiver) {
@@ -178,11 +179,11 @@ final class Exchange {
         }
     }
 
-    private Tables.Role roleOf(int seat) {
-        if (!port.channel.pair) {
+    private Tables.Role roleOf(int endpoint) {
+        if (!queue.channel.pair) {
             return Tables.Role.MEMBER;
         }
-        return seat == Channel.SENDER ? Tables.Role.SENDER : Tables.Role.RECEIVER;
+        return endpoint == Channel.SENDER ? Tables.Role.SENDER : Tables.Role.RECEIVER;
     }
 
     private Instruction instructionOf(Job job) {

@@ -6,6 +6,6 @@ import java.util.List;
 
 /** Where schedules come from. A simulation asks once, for all its distinct collectives. */
 @FunctionalInterface
-public interface Scheduler {
+public interface ScheduleSource {
     List<Schedule> schedule(List<Collective> collectives);
 }

@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 
 /** The flows that a step of a schedule starts together. Messages between the same two positions make one flow. */
-final class Pattern {
+final class TrafficPattern {
     /** In place of a position: the switch of the other end's domain. */
     static final int SWITCH = -1;
 
@@ -25,7 +25,7 @@ final class Pattern {
     /** Of the whole buffer. */
     final DoubleArrayList shares = new DoubleArrayList();
 
-    private Pattern(boolean keepsOrder, int ringWidth) {
+    private TrafficPattern(boolean keepsOrder, int ringWidth) {
         this.ringWidth = ringWidth;
         this.keepsOrder = keepsOrder;
     }
@@ -36,7 +36,7 @@ final class Pattern {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof Pattern that
+        return other instanceof TrafficPattern that
                 && keepsOrder == that.keepsOrder
                 && ringWidth == that.ringWidth
                 && from.equals(that.from)
@@ -57,14 +57,14 @@ final class Pattern {
 
         private static final int CLAIMED_AT_ONCE = 1024;
 
-        private final Pattern pattern;
+        private final TrafficPattern pattern;
         private final Long2IntOpenHashMap flows = new Long2IntOpenHashMap();
 
         private final Progress progress;
 
         Builder(boolean keepsOrder, int ringWidth, Progress progress) {
             this.progress = progress;
-            pattern = new Pattern(keepsOrder, ringWidth);
+            pattern = new TrafficPattern(keepsOrder, ringWidth);
         }
 
         static long messagesOf(Step.Transfer transfer) {
@@ -100,7 +100,7 @@ final class Pattern {
             }
         }
 
-        Pattern build() {
+        TrafficPattern build() {
             return pattern;
         }
 

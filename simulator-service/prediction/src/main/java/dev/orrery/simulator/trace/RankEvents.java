@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One rank's overlapping activities as the events of a PE, which does one thing at a time. As in a prediction's breakdown,
  * computation comes before communication, and that before idling. Whatever is hidden, wholly or in part, is also a span.
  */
-final class Timeline {
+final class RankEvents {
     private static final int NOT_IDLE = -1;
 
     private static final class Open {
@@ -48,7 +48,7 @@ final class Timeline {
     private long begun;
     private long now;
 
-    Timeline(ToIntFunction<Activity> entries, Consumer<TraceEvent.Builder> out) {
+    RankEvents(ToIntFunction<Activity> entries, Consumer<TraceEvent.Builder> out) {
         this.entries = entries;
         this.out = out;
     }

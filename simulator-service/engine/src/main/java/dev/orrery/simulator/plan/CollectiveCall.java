@@ -12,20 +12,20 @@ import java.util.Map;
  * @param seconds in a replay, the recorded time of the collective; otherwise that of reducing the whole buffer once
  * @param recorded whether it takes its recorded time, and so needs no schedule
  */
-public record Demand(Opcode opcode, double bytes, double seconds, boolean recorded) {
+public record CollectiveCall(Opcode opcode, double bytes, double seconds, boolean recorded) {
     /** The map keeps the seconds of the subroutines that have been summed, as many callers may share one. */
-    static Demand of(Instruction instruction, boolean replay, Map<Subroutine, Double> known) {
+    static CollectiveCall of(Instruction instruction, boolean replay, Map<Subroutine, Double> known) {
         double bytes = instruction.opcode() == Opcode.BARRIER ? 0 : instruction.bytesOut();
         boolean recorded = replay || instruction.category().equals(Workload.TRANSFER);
-        return new Demand(
+        return new CollectiveCall(
                 instruction.opcode(),
                 bytes,
                 recorded ? instruction.seconds() : secondsInside(instruction, known),
                 recorded);
     }
 
-    /** The larger demand, for ranks that disagree. */
-    public Demand max(Demand other) {
+    /** The larger call, for ranks that disagree. */
+    public CollectiveCall max(CollectiveCall other) {
         return other.bytes > bytes || (other.bytes == bytes && other.seconds > seconds) ? other : this;
     }
 

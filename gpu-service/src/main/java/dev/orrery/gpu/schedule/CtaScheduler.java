@@ -4,7 +4,7 @@ import dev.orrery.gpu.gemm.Tiling;
 import dev.orrery.model.problem.Progress;
 
 /** Places CTAs on SMs: a built-in policy, or a user's own schedule. */
-public interface Scheduler {
+public interface CtaScheduler {
     String label();
 
     /** The name of its schedule files, without an extension. */
@@ -14,5 +14,5 @@ public interface Scheduler {
     boolean isSeeded();
 
     /** The schedule, and its times. A clocked policy gives each later CTA to the SM that has room first. */
-    Timeline run(Gpu gpu, Tiling tiling, long seed, boolean clocked, Progress progress);
+    TimedSchedule run(Gpu gpu, Tiling tiling, long seed, boolean clocked, Progress progress);
 }

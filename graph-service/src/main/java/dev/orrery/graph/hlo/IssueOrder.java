@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * Orders one computation's instructions. With a schedule, each follows the one issued before it; without, it
  * follows its operands. Ops that launch nothing leave no instruction.
  */
-final class Timeline {
+final class IssueOrder {
     private static final int START = -1;
 
     private final boolean scheduled;
@@ -27,7 +27,7 @@ final class Timeline {
 
     private int latest = START;
 
-    Timeline(boolean scheduled) {
+    IssueOrder(boolean scheduled) {
         this.scheduled = scheduled;
     }
 

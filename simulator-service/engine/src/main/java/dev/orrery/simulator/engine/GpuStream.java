@@ -5,7 +5,7 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /** A rank's stream, which runs one computation at a time. */
-final class Lane extends Clock.Alarm {
+final class GpuStream extends Clock.Alarm {
     final int stream;
 
     private final Engine engine;
@@ -18,7 +18,7 @@ final class Lane extends Clock.Alarm {
 
     private boolean listed;
 
-    Lane(Engine engine, Actor actor, int stream) {
+    GpuStream(Engine engine, Actor actor, int stream) {
         this.engine = engine;
         this.actor = actor;
         this.stream = stream;
@@ -83,7 +83,7 @@ final class Lane extends Clock.Alarm {
     private void askToDispatch() {
         if (!listed && running == null && !ready.isEmpty()) {
             listed = true;
-            engine.idleLanes.add(this);
+            engine.idleStreams.add(this);
         }
     }
 }

@@ -8,6 +8,6 @@ import java.util.List;
  * @param waves the CTAs over the slots for resident CTAs
  * @param occupancy the share of those slots that is filled, over the whole run
  */
-public record Timeline(Schedule schedule, List<Span> spans, double seconds, double waves, double occupancy) {
+public record TimedSchedule(Schedule schedule, List<Span> spans, double seconds, double waves, double occupancy) {
     public record Span(double startSeconds, double endSeconds) {}
 }

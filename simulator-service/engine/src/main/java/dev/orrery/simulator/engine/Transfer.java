@@ -2,39 +2,39 @@ package dev.orrery.simulator.engine;
 
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.simulator.plan.Channel;
-import dev.orrery.simulator.plan.Script;
+import dev.orrery.simulator.plan.CompiledSchedule;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The moving of one exchange's data: through the network step by step, or, where the time is known, as one wait. */
-final class Run extends Clock.Alarm {
+/** The moving of one communication's data: through the network step by step, or, where the time is known, as one wait. */
+final class Transfer extends Clock.Alarm {
     final Engine engine;
     final Channel channel;
-    final Script script;
-    final Runs.Stock stock;
+    final CompiledSchedule schedule;
+    final Transfers.Pool pool;
     double bytes;
     long started;
 
-    private @Nullable Task steps;
-    private @Nullable Exchange exchange;
+    private @Nullable TransferStep steps;
+    private @Nullable Communication communication;
 
-    Run(Engine engine, Runs.Stock stock) {
+    Transfer(Engine engine, Transfers.Pool pool) {
         this.engine = engine;
-        this.stock = stock;
-        channel = stock.channel;
-        script = stock.script;
+        this.pool = pool;
+        channel = pool.channel;
+        schedule = pool.schedule;
     }
 
-    void prepare(Exchange served, double size) {
-        exchange = served;
+    void prepare(Communication served, double size) {
+        communication = served;
         bytes = size;
         started = engine.clock.now;
-        served.runBy(this);
+        served.movedBy(this);
     }
 
     void simulate() {
         if (steps == null) {
-            steps = Task.of(script.root(), this, this::ring);
+            steps = TransferStep.of(schedule.root(), this, this::ring);
         }
         steps.begin();
     }
@@ -59,13 +59,13 @@ final class Run extends Clock.Alarm {
 
     @Override
     void ring() {
-        Exchange served = Objects.requireNonNull(exchange);
-        engine.runs.end(this);
+        Communication served = Objects.requireNonNull(communication);
+        engine.transfers.end(this);
         served.complete();
     }
 
     void walk(Walk walk) {
-        walk.fixed(engine.runs.isAlone(this));
+        walk.fixed(engine.transfers.isAlone(this));
         started = walk.since(started);
         walk.waiting(engine.clock.alarms, this);
         if (steps != null && !isWaitingOut()) {

@@ -9,12 +9,13 @@ import java.util.List;
  * @param innerEfficiency the share of a link's rate that carries data, inside a domain
  * @param outerEfficiency the same between domains
  */
-public record Script(String algorithm, Node root, double innerEfficiency, double outerEfficiency, long messageCount) {
+public record CompiledSchedule(
+        String algorithm, Node root, double innerEfficiency, double outerEfficiency, long messageCount) {
 
     /** That of a message in a replay, whose time its instruction gives. */
-    static final Script RECORDED_MESSAGE = new Script("recorded", new Pause(0), 1, 1, 1);
+    static final CompiledSchedule RECORDED_MESSAGE = new CompiledSchedule("recorded", new Pause(0), 1, 1, 1);
 
-    /** A node of a script. */
+    /** A node of a schedule. */
     public sealed interface Node {}
 
     /** Its parts one after another, so many times over. */
@@ -30,7 +31,7 @@ public record Script(String algorithm, Node root, double innerEfficiency, double
                     || !parts.stream().skip(1).allMatch(Pause.class::isInstance)) {
                 return this;
             }
-            Channel.Volley ring = channel.volleys.get(pass.pattern());
+            Channel.RoutedPattern ring = channel.patterns.get(pass.pattern());
             return ring.hopPicos() == ring.latencyPicos()
                     ? this
                     : new Series(
@@ -57,12 +58,12 @@ public record Script(String algorithm, Node root, double innerEfficiency, double
 
         /** A library's estimate may not know of a link that is longer than it was built. */
         public long latencyOn(Channel channel) {
-            return Math.max(latencyPicos, channel.volleys.get(pattern).latencyPicos());
+            return Math.max(latencyPicos, channel.patterns.get(pattern).latencyPicos());
         }
     }
 
-    /** A script that takes a recorded time and moves nothing. */
-    static Script recorded(Demand demand) {
-        return new Script("recorded", new Pause(Picos.of(demand.seconds())), 1, 1, 0);
+    /** A schedule that takes a recorded time and moves nothing. */
+    static CompiledSchedule recorded(CollectiveCall call) {
+        return new CompiledSchedule("recorded", new Pause(Picos.of(call.seconds())), 1, 1, 0);
     }
 }

@@ -2,35 +2,35 @@ package dev.orrery.simulator.engine;
 
 import dev.orrery.simulator.network.Flow;
 import dev.orrery.simulator.plan.Channel;
+import dev.orrery.simulator.plan.CompiledSchedule;
 import dev.orrery.simulator.plan.Footprint;
-import dev.orrery.simulator.plan.Script;
 import java.util.List;
 
-/** A node of a script while it runs. The tree is built once for a {@link Run}, and used again with it. */
-abstract class Task extends Clock.Alarm {
-    final Run run;
+/** A node of a schedule while it runs. The tree is built once for a {@link Transfer}, and used again with it. */
+abstract class TransferStep extends Clock.Alarm {
+    final Transfer transfer;
     final Clock clock;
     /** Told when this ends, which may be before {@link #begin} returns. */
     final Runnable ended;
 
-    private Task(Run run, Runnable ended) {
-        this.run = run;
-        this.clock = run.engine.clock;
+    private TransferStep(Transfer transfer, Runnable ended) {
+        this.transfer = transfer;
+        this.clock = transfer.engine.clock;
         this.ended = ended;
-        run.engine.hold(Footprint.TASK);
+        transfer.engine.hold(Footprint.TRANSFER_STEP);
     }
 
-    static Task of(Script.Node node, Run run, Runnable ended) {
-        if (node instanceof Script.Series series) {
-            return new Series(series.on(run.channel), run, ended);
+    static TransferStep of(CompiledSchedule.Node node, Transfer transfer, Runnable ended) {
+        if (node instanceof CompiledSchedule.Series series) {
+            return new Series(series.on(transfer.channel), transfer, ended);
         }
-        if (node instanceof Script.Fork fork) {
-            return new Fork(fork, run, ended);
+        if (node instanceof CompiledSchedule.Fork fork) {
+            return new Fork(fork, transfer, ended);
         }
-        if (node instanceof Script.Phase phase) {
-            return new Phase(phase, run, ended);
+        if (node instanceof CompiledSchedule.Phase phase) {
+            return new Phase(phase, transfer, ended);
         }
-        return new Pause(((Script.Pause) node).picos(), run, ended);
+        return new Pause(((CompiledSchedule.Pause) node).picos(), transfer, ended);
     }
 
     abstract void begin();
@@ -42,12 +42,12 @@ abstract class Task extends Clock.Alarm {
         ended.run();
     }
 
-    private static Task[] all(List<Script.Node> nodes, Run run, Runnable ended) {
-        return nodes.stream().map(node -> of(node, run, ended)).toArray(Task[]::new);
+    private static TransferStep[] all(List<CompiledSchedule.Node> nodes, Transfer transfer, Runnable ended) {
+        return nodes.stream().map(node -> of(node, transfer, ended)).toArray(TransferStep[]::new);
     }
 
-    private static final class Series extends Task {
-        private final Task[] parts;
+    private static final class Series extends TransferStep {
+        private final TransferStep[] parts;
         private final int count;
         private long began;
         private long pass;
@@ -55,9 +55,9 @@ abstract class Task extends Clock.Alarm {
         private boolean advancing;
         private boolean again;
 
-        Series(Script.Series series, Run run, Runnable ended) {
-            super(run, ended);
-            parts = all(series.parts(), run, this::advance);
+        Series(CompiledSchedule.Series series, Transfer transfer, Runnable ended) {
+            super(transfer, ended);
+            parts = all(series.parts(), transfer, this::advance);
             count = parts.length == 0 ? 0 : series.count();
         }
 
@@ -79,12 +79,12 @@ abstract class Task extends Clock.Alarm {
                 again = false;
                 if (++current == parts.length) {
                     current = 0;
-                    run.engine.skipper.passing(this, Skipper.SCRIPTS, count - ++pass);
+                    transfer.engine.skipper.passing(this, Skipper.SCHEDULES, count - ++pass);
                 }
                 if (pass >= count) {
                     current = -1;
                     advancing = false;
-                    run.engine.skipper.ended(this, Skipper.SCRIPTS);
+                    transfer.engine.skipper.ended(this, Skipper.SCHEDULES);
                     ended.run();
                     return;
                 }
@@ -104,19 +104,19 @@ abstract class Task extends Clock.Alarm {
         }
     }
 
-    private static final class Fork extends Task {
-        private final Task[] parts;
+    private static final class Fork extends TransferStep {
+        private final TransferStep[] parts;
         private int open;
 
-        Fork(Script.Fork fork, Run run, Runnable ended) {
-            super(run, ended);
-            parts = all(fork.parts(), run, this::partEnded);
+        Fork(CompiledSchedule.Fork fork, Transfer transfer, Runnable ended) {
+            super(transfer, ended);
+            parts = all(fork.parts(), transfer, this::partEnded);
         }
 
         @Override
         void begin() {
             open = parts.length + 1;
-            for (Task part : parts) {
+            for (TransferStep part : parts) {
                 part.begin();
             }
             partEnded();
@@ -130,17 +130,17 @@ abstract class Task extends Clock.Alarm {
 
         @Override
         void walk(Walk walk) {
-            for (Task part : parts) {
+            for (TransferStep part : parts) {
                 part.walk(walk);
             }
         }
     }
 
-    private static final class Pause extends Task {
+    private static final class Pause extends TransferStep {
         private final long picos;
 
-        Pause(long picos, Run run, Runnable ended) {
-            super(run, ended);
+        Pause(long picos, Transfer transfer, Runnable ended) {
+            super(transfer, ended);
             this.picos = picos;
         }
 
@@ -159,7 +159,7 @@ abstract class Task extends Clock.Alarm {
         }
     }
 
-    private static final class Phase extends Task {
+    private static final class Phase extends TransferStep {
         private final long latency;
         /** The part of the latency that passes in the network, if there is anything to send. */
         private final long inNetwork;
@@ -171,28 +171,29 @@ abstract class Task extends Clock.Alarm {
 
         private int open;
 
-        Phase(Script.Phase phase, Run run, Runnable ended) {
-            super(run, ended);
-            Channel.Volley volley = run.channel.volleys.get(phase.pattern());
-            latency = phase.latencyOn(run.channel);
-            inNetwork = clock.network.includesLatency() ? Math.min(latency, volley.latencyPicos()) : 0;
+        Phase(CompiledSchedule.Phase phase, Transfer transfer, Runnable ended) {
+            super(transfer, ended);
+            Channel.RoutedPattern pattern = transfer.channel.patterns.get(phase.pattern());
+            latency = phase.latencyOn(transfer.channel);
+            inNetwork = clock.network.includesLatency() ? Math.min(latency, pattern.latencyPicos()) : 0;
             least = phase.leastPicos();
-            List<Channel.Stream> streams = volley.streams();
-            run.engine.hold(streams.size() * Footprint.FLOW);
-            flows = new Flow[streams.size()];
+            List<Channel.FlowClass> classes = pattern.flows();
+            transfer.engine.hold(classes.size() * Footprint.FLOW);
+            flows = new Flow[classes.size()];
             loads = new double[flows.length];
             Runnable partEnded = this::partEnded;
             for (int i = 0; i < flows.length; i++) {
-                Channel.Stream stream = streams.get(i);
-                flows[i] = new Flow(stream.route(), partEnded);
-                double efficiency = stream.leavesDomain() ? run.script.outerEfficiency() : run.script.innerEfficiency();
-                loads[i] = stream.route().size() == 0 ? 0 : phase.times() * stream.share() / efficiency;
+                Channel.FlowClass flow = classes.get(i);
+                flows[i] = new Flow(flow.route(), partEnded);
+                double efficiency =
+                        flow.leavesDomain() ? transfer.schedule.outerEfficiency() : transfer.schedule.innerEfficiency();
+                loads[i] = flow.route().size() == 0 ? 0 : phase.times() * flow.share() / efficiency;
             }
         }
 
         @Override
         void begin() {
-            long wait = run.bytes > 0 ? latency - inNetwork : latency;
+            long wait = transfer.bytes > 0 ? latency - inNetwork : latency;
             if (wait == 0) {
                 ring();
             } else {
@@ -206,15 +207,15 @@ abstract class Task extends Clock.Alarm {
             if (open == 0) {
                 open = 1;
                 for (int i = 0; i < flows.length; i++) {
-                    if (run.bytes * loads[i] > 0) {
+                    if (transfer.bytes * loads[i] > 0) {
                         open++;
-                        clock.network.start(flows[i], run.bytes * loads[i], clock.now);
+                        clock.network.start(flows[i], transfer.bytes * loads[i], clock.now);
                     }
                 }
-                run.engine.runs.simulatedFlows += open - 1;
+                transfer.engine.transfers.simulatedFlows += open - 1;
                 clock.effort += open;
                 if (least > 0) {
-                    clock.after(run.bytes > 0 ? least + inNetwork : least, this);
+                    clock.after(transfer.bytes > 0 ? least + inNetwork : least, this);
                     return;
                 }
             }

@@ -1,0 +1,58 @@
+package dev.orrery.simulator.engine;
+
+import dev.orrery.simulator.plan.Channel;
+import org.jspecify.annotations.Nullable;
+
+/** Where the instructions of one channel and one tag meet: each endpoint's n-th joins the n-th communication. */
+final class MatchQueue {
+    final Channel channel;
+    /** The oldest communication that is not over. They are linked in order. */
+    @Nullable
+    Communication first;
+
+    private @Nullable Communication last;
+    private @Nullable Communication spare;
+    /** For each endpoint, the first communication that it has not joined, if that exists yet. */
+    private final @Nullable Communication[] next;
+
+    MatchQueue(Channel channel) {
+        this.channel = channel;
+        next = new Communication[channel.endpoints()];
+    }
+
+    Communication communicationFor(int endpoint, Engine engine) {
+        Communication communication = next[endpoint];
+        if (communication == null) {
+            communication = spare == null ? new Communication(engine, this) : spare;
+            spare = null;
+            communication.earlier = last;
+            communication.later = null;
+            if (last == null) {
+                first = communication;
+            } else {
+                last.later = communication;
+            }
+            last = communication;
+            for (int other = 0; other < next.length; other++) {
+                next[other] = next[other] == null ? communication : next[other];
+            }
+        }
+        next[endpoint] = communication.later;
+        return communication;
+    }
+
+    /** Drops a communication that every endpoint has joined. */
+    void remove(Communication communication) {
+        if (communication.earlier == null) {
+            first = communication.later;
+        } else {
+            communication.earlier.later = communication.later;
+        }
+        if (communication.later == null) {
+            last = communication.earlier;
+        } else {
+            communication.later.earlier = communication.earlier;
+        }
+        spare = communication;
+    }
+}
