@@ -1,7 +1,7 @@
 package dev.orrery.benchmarks;
 
 import dev.orrery.gpu.matrix.Npy;
-import dev.orrery.graph.format.Formats;
+import dev.orrery.graph.catalogue.Formats;
 import dev.orrery.graph.hlo.HloImporter;
 import dev.orrery.kit.transfer.Spool;
 import dev.orrery.model.config.Config;
@@ -10,7 +10,7 @@ import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Workload;
-import dev.orrery.tracing.format.TraceFormats;
+import dev.orrery.tracing.catalogue.TraceFormats;
 import dev.orrery.tracing.format.TraceWriter;
 import dev.orrery.tracing.log.Run;
 import dev.orrery.tracing.module.TimerRules;

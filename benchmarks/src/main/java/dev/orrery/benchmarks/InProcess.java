@@ -9,7 +9,7 @@ import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.prediction.Simulation;
 import dev.orrery.simulator.prediction.Translator;
-import dev.orrery.translator.Algorithms;
+import dev.orrery.translator.catalogue.Algorithms;
 
 /** The simulator and the translator without their RPCs, for benchmarks of the engine and the models. */
 final class InProcess {

@@ -1,6 +1,7 @@
 package dev.orrery.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -56,6 +57,11 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.grpc..", "java.sql..", "dev.orrery.kit..")
                 .check(CODE);
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("dev.orrery.(**)").should().beFreeOfCycles().check(CODE);
     }
 
     @Test

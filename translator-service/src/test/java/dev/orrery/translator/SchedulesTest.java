@@ -14,6 +14,7 @@ import dev.orrery.model.schedule.Step;
 import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.translator.algorithm.Algorithm;
+import dev.orrery.translator.catalogue.Algorithms;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;

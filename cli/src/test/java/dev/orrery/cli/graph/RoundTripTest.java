@@ -4,7 +4,7 @@ import static dev.orrery.cli.Orrery.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.orrery.graph.format.Formats;
+import dev.orrery.graph.catalogue.Formats;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Gemm;

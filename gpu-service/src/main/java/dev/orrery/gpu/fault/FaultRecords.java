@@ -2,7 +2,7 @@ package dev.orrery.gpu.fault;
 
 import dev.orrery.gpu.gemm.Operands;
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.problem.LineWarnings;
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;

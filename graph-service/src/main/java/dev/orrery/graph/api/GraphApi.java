@@ -1,8 +1,8 @@
 package dev.orrery.graph.api;
 
 import dev.orrery.graph.analysis.Matching;
+import dev.orrery.graph.catalogue.Formats;
 import dev.orrery.graph.format.Exporter;
-import dev.orrery.graph.format.Formats;
 import dev.orrery.graph.format.Importer;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.hosting.ServiceContext;

@@ -1,6 +1,6 @@
 package dev.orrery.graph.api;
 
-import dev.orrery.graph.format.Formats;
+import dev.orrery.graph.catalogue.Formats;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;

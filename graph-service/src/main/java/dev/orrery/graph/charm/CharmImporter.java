@@ -10,7 +10,7 @@ import dev.orrery.graph.format.Importer;
 import dev.orrery.graph.format.RankPrograms;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.problem.LineWarnings;
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;

@@ -7,7 +7,7 @@ import dev.orrery.model.workload.Peak;
 import dev.orrery.model.workload.Workload;
 import java.io.IOException;
 
-/** Writes one format of workload. {@link Formats} lists them. */
+/** Writes one format of workload. {@code Formats} lists them. */
 public interface Exporter {
     /** The format's name, which is also its files' extension. */
     String extension();

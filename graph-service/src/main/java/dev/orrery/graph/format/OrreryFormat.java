@@ -15,7 +15,7 @@ import java.io.OutputStream;
 import java.util.List;
 
 /** Orrery's own workload file, which holds everything that a workload can. */
-final class OrreryFormat implements Importer, Exporter {
+public final class OrreryFormat implements Importer, Exporter {
     @Override
     public String name() {
         return "Orrery";
@@ -34,7 +34,7 @@ final class OrreryFormat implements Importer, Exporter {
     @Override
     public Workload read(List<InputFile> files, Config settings, Progress progress) {
         settings.allowing();
-        InputFile file = Formats.only(this, files);
+        InputFile file = only(files);
         try (InputStream in = file.open()) {
             return WorkloadReader.read(in);
         } catch (IOException e) {

@@ -9,7 +9,7 @@ import dev.orrery.model.workload.Workload;
 import java.io.IOException;
 
 /** ParaGraph's files, in one of their encodings. */
-record ParaGraphExporter(Encoding encoding) implements Exporter {
+public record ParaGraphExporter(Encoding encoding) implements Exporter {
     @Override
     public String extension() {
         return encoding.extension();

@@ -9,7 +9,7 @@ import dev.orrery.model.workload.Workload;
 import java.util.List;
 
 /** A ParaGraph graph in either encoding, or a folder with one for each processor. */
-final class ParaGraphImporter implements Importer {
+public final class ParaGraphImporter implements Importer {
     @Override
     public String name() {
         return "ParaGraph";

@@ -1,7 +1,6 @@
 package dev.orrery.graph.script;
 
 import dev.orrery.graph.format.Draft;
-import dev.orrery.graph.format.Formats;
 import dev.orrery.graph.format.Importer;
 import dev.orrery.graph.format.RankPrograms;
 import dev.orrery.model.config.Config;
@@ -33,7 +32,7 @@ public final class ScriptImporter implements Importer {
 
     @Override
     public Workload read(List<InputFile> files, Config settings, Progress progress) {
-        InputFile file = Formats.only(this, files);
+        InputFile file = only(files);
         Config script = Config.read(file).allowing("nodes", "zones", "let", "messages", "procedures", "script");
         Config definitions = settings.allowing("ranks", "script")
                 .section("script")

@@ -1,6 +1,5 @@
 package dev.orrery.graph.training;
 
-import dev.orrery.graph.format.Formats;
 import dev.orrery.graph.format.Importer;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
@@ -40,8 +39,8 @@ public final class TrainingImporter implements Importer {
                 .filter(file -> recognises(file) && !models.contains(file))
                 .toList();
         return new Training(
-                        Formats.only(this, runs.isEmpty() ? models : runs),
-                        models.isEmpty() ? null : Formats.only(this, models),
+                        only(runs.isEmpty() ? models : runs),
+                        models.isEmpty() ? null : only(models),
                         settings.get(GIVEN).items().stream().map(Config::text).toList(),
                         TrainingTarget.getDefaultInstance(),
                         progress)

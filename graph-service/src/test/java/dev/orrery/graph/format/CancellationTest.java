@@ -2,6 +2,7 @@ package dev.orrery.graph.format;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.orrery.graph.catalogue.Formats;
 import dev.orrery.graph.pass.Chaining;
 import dev.orrery.graph.pass.Disconnected;
 import dev.orrery.graph.pass.Extension;

@@ -10,7 +10,7 @@ import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.prediction.Simulation;
 import dev.orrery.simulator.prediction.Translator;
-import dev.orrery.translator.Algorithms;
+import dev.orrery.translator.catalogue.Algorithms;
 import java.util.List;
 
 /** Small machines and workloads, simulated without gRPC. */

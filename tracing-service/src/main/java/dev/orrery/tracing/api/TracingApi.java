@@ -54,7 +54,7 @@ import dev.orrery.tracing.analysis.Profiler;
 import dev.orrery.tracing.analysis.Reports;
 import dev.orrery.tracing.analysis.Runs;
 import dev.orrery.tracing.analysis.Windows;
-import dev.orrery.tracing.format.TraceFormats;
+import dev.orrery.tracing.catalogue.TraceFormats;
 import dev.orrery.tracing.format.TraceReader;
 import dev.orrery.tracing.format.TraceWriter;
 import dev.orrery.tracing.log.Run;

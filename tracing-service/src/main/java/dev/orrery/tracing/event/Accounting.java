@@ -1,7 +1,7 @@
 package dev.orrery.tracing.event;
 
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.problem.Limit;
-import dev.orrery.model.problem.LineWarnings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

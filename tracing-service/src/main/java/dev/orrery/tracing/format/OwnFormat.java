@@ -18,7 +18,7 @@ import java.util.zip.CheckedOutputStream;
 import java.util.zip.GZIPOutputStream;
 
 /** A trace as it is stored, in gzip: the one format that holds picoseconds, twins and a simulator's findings. */
-final class OwnFormat implements TraceReader, TraceWriter {
+public final class OwnFormat implements TraceReader, TraceWriter {
     /** The CRC-32 of any bytes that end with their own. */
     private static final long CRC_RESIDUE = 0x2144DF1C;
 

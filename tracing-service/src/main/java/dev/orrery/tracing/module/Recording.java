@@ -1,8 +1,8 @@
 package dev.orrery.tracing.module;
 
 import dev.orrery.kit.transfer.Spool;
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.problem.Limit;
-import dev.orrery.model.problem.LineWarnings;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;

@@ -3,7 +3,7 @@ package dev.orrery.translator.lowering;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Opcode;
-import dev.orrery.translator.Algorithms;
+import dev.orrery.translator.catalogue.Algorithms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

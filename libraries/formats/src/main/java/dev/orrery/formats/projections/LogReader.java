@@ -1,7 +1,7 @@
 package dev.orrery.formats.projections;
 
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.problem.LineWarnings;
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.quantity.Picos;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

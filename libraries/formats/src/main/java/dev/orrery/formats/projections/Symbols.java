@@ -1,8 +1,8 @@
 package dev.orrery.formats.projections;
 
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.problem.Limit;
-import dev.orrery.model.problem.LineWarnings;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
 import java.io.BufferedReader;

@@ -15,7 +15,7 @@ import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.simulator.v1.SimulationOptions;
 import dev.orrery.simulator.Fixtures;
 import dev.orrery.simulator.machine.Machine;
-import dev.orrery.translator.Algorithms;
+import dev.orrery.translator.catalogue.Algorithms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -5,7 +5,7 @@ import dev.orrery.formats.kineto.Meetings;
 import dev.orrery.formats.kineto.RankTrace;
 import dev.orrery.kit.transfer.Spool;
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.problem.LineWarnings;
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.proto.tracing.v1.PeProfile;

@@ -6,7 +6,7 @@ import dev.orrery.formats.projections.RunFiles;
 import dev.orrery.formats.projections.Symbols;
 import dev.orrery.kit.transfer.Spool;
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.problem.LineWarnings;
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;

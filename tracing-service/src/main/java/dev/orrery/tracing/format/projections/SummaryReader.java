@@ -1,7 +1,7 @@
 package dev.orrery.tracing.format.projections;
 
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.problem.LineWarnings;
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;

@@ -1,7 +1,7 @@
 package dev.orrery.tracing.format.tau;
 
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.problem.LineWarnings;
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.proto.tracing.v1.Timer;
 import dev.orrery.proto.tracing.v1.UserEvent;
 import dev.orrery.tracing.module.Samples;

@@ -2,8 +2,8 @@ package dev.orrery.tracing.format.tau;
 
 import dev.orrery.kit.transfer.Spool;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.problem.Limit;
-import dev.orrery.model.problem.LineWarnings;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;

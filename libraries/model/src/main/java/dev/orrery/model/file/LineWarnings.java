@@ -1,4 +1,4 @@
-package dev.orrery.model.problem;
+package dev.orrery.model.file;
 
 import dev.orrery.model.quantity.Units;
 import java.util.ArrayList;

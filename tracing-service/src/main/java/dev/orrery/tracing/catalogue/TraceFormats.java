@@ -1,10 +1,13 @@
-package dev.orrery.tracing.format;
+package dev.orrery.tracing.catalogue;
 
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.UnreadTraces;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.tracing.v1.StoreOptions;
+import dev.orrery.tracing.format.OwnFormat;
+import dev.orrery.tracing.format.TraceReader;
+import dev.orrery.tracing.format.TraceWriter;
 import dev.orrery.tracing.format.chrome.ChromeWriter;
 import dev.orrery.tracing.format.kineto.KinetoFormat;
 import dev.orrery.tracing.format.projections.ProjectionsReader;

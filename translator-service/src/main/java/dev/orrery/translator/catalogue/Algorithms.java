@@ -1,4 +1,4 @@
-package dev.orrery.translator;
+package dev.orrery.translator.catalogue;
 
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Warnings;

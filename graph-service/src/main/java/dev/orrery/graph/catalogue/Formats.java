@@ -1,9 +1,14 @@
-package dev.orrery.graph.format;
+package dev.orrery.graph.catalogue;
 
 import dev.orrery.formats.paragraph.Encoding;
 import dev.orrery.graph.chakra.ChakraExporter;
 import dev.orrery.graph.chakra.ChakraImporter;
 import dev.orrery.graph.charm.CharmImporter;
+import dev.orrery.graph.format.Exporter;
+import dev.orrery.graph.format.Importer;
+import dev.orrery.graph.format.OrreryFormat;
+import dev.orrery.graph.format.ParaGraphExporter;
+import dev.orrery.graph.format.ParaGraphImporter;
 import dev.orrery.graph.hlo.HloImporter;
 import dev.orrery.graph.mpi.MpiImporter;
 import dev.orrery.graph.pytorch.PyTorchImporter;
@@ -87,18 +92,5 @@ public final class Formats {
 
     public static Exporter exporter(String extension) {
         return Names.choose("format", extension, EXPORTERS, Exporter::extension);
-    }
-
-    /** The one file that an importer recognises, for formats in which a file is a whole workload. */
-    public static InputFile only(Importer importer, List<InputFile> files) {
-        List<InputFile> own = files.stream().filter(importer::recognises).toList();
-        if (own.size() != 1) {
-            throw Problem.badInput(
-                    "SEVERAL_WORKLOADS",
-                    "There are " + own.size() + " " + importer.name() + " files here, such as "
-                            + own.stream().limit(3).map(InputFile::name).collect(Collectors.joining(", "))
-                            + ". Each is a whole workload: name one.");
-        }
-        return own.get(0);
     }
 }
