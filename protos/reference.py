@@ -16,14 +16,15 @@ and reflection.
 """
 
 COLUMNS = {
-    "service": ["RPC", "Request", "Response", "What it does"],
+    "service": ["RPC", "Request", "Response", "Right", "What it does"],
     "message": ["Field", "Type", "Meaning"],
     "enum": ["Value", "Meaning"],
 }
-OPENS = re.compile(r"(service|message|enum|oneof) (\w+) \{(\})?")
+OPENS = re.compile(r"(service|message|enum|oneof|extend) ([\w.]+) \{(\})?")
 RPC = re.compile(r"rpc (\w+)\((.+?)\) returns \((.+?)\)(;| \{)")
 FIELD = re.compile(r"(.+ )?(\w+) = \d+( \[.*\])?;")
 RESULT = re.compile(r'response_type: "(.+)"')
+RIGHT = re.compile(r"option \(orrery.type.v1.right\) = RIGHT_(\w+);")
 IGNORED = re.compile(r"(syntax|import|option|reserved) .*|metadata_type: .*|\};|")
 
 
@@ -51,13 +52,15 @@ def read(path: Path) -> list[Block]:
             nest.pop()
         elif found := OPENS.fullmatch(line):
             block = Block(found[1], found[2] if found[1] == "oneof" else f"{nest[-1].name}.{found[2]}", said)
-            blocks += [] if block.kind == "oneof" else [block]
+            blocks += [] if block.kind in ("oneof", "extend") else [block]
             nest += [] if found[3] else [block]
         elif found := RPC.fullmatch(line):
-            nest[-1].rows.append([f"`{found[1]}`", found[2], found[3], said])
+            nest[-1].rows.append([f"`{found[1]}`", found[2], found[3], "write", said])
             nest += [Block("rpc", found[1])] if found[4] != ";" else []
         elif found := RESULT.fullmatch(line):
             nest[-2].rows[-1][2] += f" of {found[1]}"
+        elif found := RIGHT.fullmatch(line):
+            nest[-2].rows[-1][3] = found[1].lower()
         elif IGNORED.fullmatch(line):
             continue
         elif found := FIELD.fullmatch(line):

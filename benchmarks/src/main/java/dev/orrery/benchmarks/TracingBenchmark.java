@@ -1,5 +1,7 @@
 package dev.orrery.benchmarks;
 
+import dev.orrery.kit.access.SocketTable;
+import dev.orrery.kit.access.OwnPages;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.orrery.client.PeTracer;
 import dev.orrery.client.Tracer;
@@ -143,7 +145,7 @@ public final class TracingBenchmark {
         HttpClient http = HttpClient.newHttpClient();
         double[] millis = new double[61];
         try (ViewServer view = new ViewServer(
-                0,
+                0, new OwnPages(SocketTable.SYSTEM), 
                 new byte[0],
                 request -> tracing.getWindow(request.toBuilder().setName("big").build())
                         .getWindow())) {

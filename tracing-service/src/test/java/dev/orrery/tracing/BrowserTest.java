@@ -1,5 +1,7 @@
 package dev.orrery.tracing;
 
+import dev.orrery.kit.access.SocketTable;
+import dev.orrery.kit.access.OwnPages;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -228,7 +230,7 @@ class BrowserTest {
     void aServedPageFetchesOnlyTheWindowInSight() throws Exception {
         String name = traces.record(Pe.pingPong(5000, 10, 40));
         List<Selection> asked = new CopyOnWriteArrayList<>();
-        try (ViewServer server = new ViewServer(0, traces.page(true, name), request -> {
+        try (ViewServer server = new ViewServer(0, new OwnPages(SocketTable.SYSTEM), traces.page(true, name), request -> {
             asked.add(request.getSelection());
             return traces.api
                     .getWindow(request.toBuilder().setName(name).build())

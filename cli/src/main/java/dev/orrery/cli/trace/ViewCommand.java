@@ -1,5 +1,7 @@
 package dev.orrery.cli.trace;
 
+import dev.orrery.kit.access.SocketTable;
+import dev.orrery.kit.access.OwnPages;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.pages.ViewServer;
 import dev.orrery.proto.tracing.v1.GetTraceRequest;
@@ -20,7 +22,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "view",
-        description = "Serve a trace to a browser on this machine, or with --report write its page.",
+        description = "Serve a trace to your browser on this machine, or with --report write its page.",
         footer = "%nExample:%n  orrery trace view run/jacobi.sts")
 final class ViewCommand extends AnalysisCommand {
     @Parameters(
@@ -75,8 +77,14 @@ final class ViewCommand extends AnalysisCommand {
     }
 
     private ViewServer listen(byte[] page, Function<GetWindowRequest, Window> windows) {
+        if (!SocketTable.SYSTEM.exists()) {
+            throw Problem.badInput(
+                    "UNKNOWN_USERS",
+                    "This system cannot say which user asks for a page, so anyone on it could read yours. Write the page to"
+                            + " a file with --report.");
+        }
         try {
-            return new ViewServer(port, page, windows);
+            return new ViewServer(port, new OwnPages(SocketTable.SYSTEM), page, windows);
         } catch (IOException | IllegalArgumentException e) {
             throw Problem.badInput(
                             "CANNOT_LISTEN",

@@ -1,5 +1,8 @@
 package dev.orrery.pages;
 
+import java.util.concurrent.Executors;
+import java.util.concurrent.ExecutorService;
+import com.sun.net.httpserver.Filter;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.util.JsonFormat;
 import com.sun.net.httpserver.HttpExchange;
@@ -22,15 +25,19 @@ public final class ViewServer implements AutoCloseable {
     }
 
     private final HttpServer server;
+    /** With one thread, anyone who sent half a request would stop the page. */
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+
     private final byte[] page;
     private final Function<GetWindowRequest, Window> windows;
 
     /** Port 0 takes a free one. The function must itself fix which trace a request reads. */
-    public ViewServer(int port, byte[] page, Function<GetWindowRequest, Window> windows) throws IOException {
+    public ViewServer(int port, Filter guard, byte[] page, Function<GetWindowRequest, Window> windows) throws IOException {
         this.page = page.clone();
         this.windows = windows;
         server = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port), 0);
-        server.createContext("/", this::answer);
+        server.createContext("/", this::answer).getFilters().add(guard);
+        server.setExecutor(threads);
         server.start();
     }
 
@@ -41,17 +48,14 @@ public final class ViewServer implements AutoCloseable {
     @Override
     public void close() {
         server.stop(0);
+        threads.shutdownNow();
     }
 
     private void answer(HttpExchange exchange) throws IOException {
         try (exchange) {
-            String host = String.valueOf(exchange.getRequestHeaders().getFirst("Host"));
             String route =
                     exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath();
-            // Another site's page could reach loopback under that site's own name.
-            if (!host.matches("(127\\.0\\.0\\.1|localhost)(:\\d+)?")) {
-                send(exchange, 403, "text/plain", "Open this as " + address());
-            } else if (route.equals("GET /")) {
+            if (route.equals("GET /")) {
                 send(exchange, 200, "text/html", page);
             } else if (route.equals("POST /window")) {
                 window(exchange);

@@ -41,10 +41,14 @@ public final class Admission implements ServerInterceptor {
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
         MethodDescriptor<Q, R> method = call.getMethodDescriptor();
-        if (Verbs.isHealthCheck(method)) {
+        if (Methods.isHealthCheck(method)) {
             return next.startCall(call, headers);
         }
-        Gate gate = Verbs.isLight(method) ? light : Verbs.isTransfer(method) ? transfers : computations;
+        Gate gate = switch (Methods.turnOf(method)) {
+            case TURN_LOOKUP -> light;
+            case TURN_TRANSFER, TURN_RECORDING -> transfers;
+            case TURN_UNSPECIFIED, UNRECOGNIZED -> computations;
+        };
         Gate.Place place;
         try {
             place = gate.queue();

@@ -1,5 +1,6 @@
 package dev.orrery.kit.access;
 
+import dev.orrery.proto.type.v1.Turn;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Gate;
 import dev.orrery.kit.call.Heap;
@@ -112,7 +113,7 @@ final class AdmittedCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
         boolean idle = stalledSeconds > Limit.IDLE_SECONDS.value();
         boolean crowded = stalledSeconds > CROWDED_SECONDS && gate.waiting() > 0;
         // A program that is being recorded may compute for hours between events, and cannot be asked again.
-        if (Verbs.isRecording(method) ? !(idle && crowded) : !(idle || crowded)) {
+        if (Methods.turnOf(method) == Turn.TURN_RECORDING ? !(idle && crowded) : !(idle || crowded)) {
             return false;
         }
         Refusals.refuse(

@@ -1,5 +1,6 @@
 package dev.orrery.kit.access;
 
+import dev.orrery.proto.type.v1.Right;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import io.grpc.Metadata;
@@ -55,7 +56,7 @@ public final class Tokens implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        if (Verbs.isHealthCheck(call.getMethodDescriptor())) {
+        if (Methods.isHealthCheck(call.getMethodDescriptor())) {
             return next.startCall(call, headers);
         }
         byte[] given = String.valueOf(headers.get(HEADER))
@@ -72,7 +73,7 @@ public final class Tokens implements ServerInterceptor {
                             "BAD_TOKEN",
                             "The call has no token that this server knows. Give --token-file, or the header \"authorization: Bearer TOKEN\"."));
         }
-        if (matching.stream().noneMatch(Grant::writes) && !Verbs.reads(call.getMethodDescriptor())) {
+        if (matching.stream().noneMatch(Grant::writes) && Methods.rightOf(call.getMethodDescriptor()) != Right.RIGHT_READ) {
             return Refusals.refuse(
                     call,
                     new Problem(

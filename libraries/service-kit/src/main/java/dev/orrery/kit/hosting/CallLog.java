@@ -1,7 +1,7 @@
 package dev.orrery.kit.hosting;
 
 import dev.orrery.kit.access.Tokens;
-import dev.orrery.kit.access.Verbs;
+import dev.orrery.kit.access.Methods;
 import dev.orrery.kit.call.Client;
 import dev.orrery.kit.call.RequestId;
 import io.grpc.Context;
@@ -21,7 +21,7 @@ record CallLog(Consumer<String> lines) implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        if (Verbs.isHealthCheck(call.getMethodDescriptor())) {
+        if (Methods.isHealthCheck(call.getMethodDescriptor())) {
             return next.startCall(call, headers);
         }
         long start = System.nanoTime();

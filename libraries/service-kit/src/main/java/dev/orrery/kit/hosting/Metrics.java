@@ -1,5 +1,8 @@
 package dev.orrery.kit.hosting;
 
+import dev.orrery.kit.access.SocketTable;
+import dev.orrery.kit.access.OwnPages;
+import com.sun.net.httpserver.HttpContext;
 import com.google.rpc.Code;
 import com.sun.net.httpserver.HttpServer;
 import dev.orrery.kit.call.Gate;
@@ -63,7 +66,7 @@ public final class Metrics implements AutoCloseable {
                     .register(registry);
         }
         server = HttpServer.create(address.socket(), 0);
-        server.createContext("/metrics", exchange -> {
+        HttpContext scrapes = server.createContext("/metrics", exchange -> {
             try (exchange) {
                 byte[] page = registry.scrape().getBytes(StandardCharsets.UTF_8);
                 exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
@@ -71,6 +74,10 @@ public final class Metrics implements AutoCloseable {
                 exchange.getResponseBody().write(page);
             }
         });
+        // A port that the operator chose is for a scraper, which is usually another user.
+        if (address.isLoopback() && address.port() == 0) {
+            scrapes.getFilters().add(new OwnPages(SocketTable.SYSTEM));
+        }
         server.start();
     }
 

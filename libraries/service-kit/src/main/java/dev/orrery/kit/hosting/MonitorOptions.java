@@ -9,7 +9,7 @@ public final class MonitorOptions {
     @Option(
             names = "--metrics-listen",
             paramLabel = "HOST:PORT",
-            description = "Where Prometheus finds /metrics (default: any free port on loopback).")
+            description = "Where Prometheus finds /metrics (default: any free port on loopback, for you alone).")
     private String metrics = "127.0.0.1:0";
 
     @Option(

@@ -1,7 +1,7 @@
 package dev.orrery.kit.hosting;
 
+import io.grpc.ServerInterceptor;
 import dev.orrery.kit.access.Admission;
-import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.ServerLog;
 import dev.orrery.kit.storage.SqlStore;
@@ -34,13 +34,14 @@ public final class NetworkServer implements AutoCloseable {
      * Where and how to listen.
      *
      * @param probes a port for health checks alone, as Kubernetes' probes cannot speak TLS
+     * @param guard refuses the callers that are not welcome
      */
     public record Door(
             Address calls,
             Address metrics,
             @Nullable Address probes,
             ServerCredentials credentials,
-            @Nullable Tokens tokens,
+            @Nullable ServerInterceptor guard,
             Consumer<String> log) {
         /** Any free ports on loopback, open to all, with no log. */
         public static Door local() {
@@ -81,7 +82,7 @@ public final class NetworkServer implements AutoCloseable {
                     .addService(monitor.healthService())
                     .addService(ProtoReflectionServiceV1.newInstance())
                     .intercept(admission);
-            Optional.ofNullable(door.tokens()).ifPresent(builder::intercept);
+            Optional.ofNullable(door.guard()).ifPresent(builder::intercept);
             builder.intercept(metrics.interceptor()).intercept(new CallLog(door.log()));
             List<ServerServiceDefinition> apis =
                     relayed.isEmpty() ? host.startAll(metrics, admission.operations()) : relayed;

@@ -1,5 +1,8 @@
 package dev.orrery.kit.hosting;
 
+import dev.orrery.kit.access.SocketTable;
+import dev.orrery.kit.access.OwnCalls;
+import io.grpc.ServerInterceptor;
 import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.call.ServerLog;
@@ -52,7 +55,7 @@ public final class Serve implements Callable<Integer> {
 
     @Option(
             names = "--insecure",
-            description = "Listen beyond loopback even without TLS, or without tokens or client certificates.")
+            description = "Answer every user without tokens or client certificates, and listen beyond loopback without TLS.")
     private boolean insecure;
 
     @Option(names = "--quiet", description = "Log no calls.")
@@ -117,7 +120,14 @@ public final class Serve implements Callable<Integer> {
                 monitoring.metrics(),
                 monitoring.health(),
                 options.identity().asServer(clientAuthority),
-                tokens == null ? null : new Tokens(tokens),
+                guard(),
                 quiet ? line -> {} : System.err::println);
+    }
+
+    private @Nullable ServerInterceptor guard() {
+        if (tokens != null) {
+            return new Tokens(tokens);
+        }
+        return clientAuthority != null || insecure ? null : new OwnCalls(SocketTable.SYSTEM);
     }
 }
