@@ -219,6 +219,7 @@
             <environmentVariables>
               <REDGATE_DISABLE_TELEMETRY>true</REDGATE_DISABLE_TELEMETRY>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <ORRERY_DATA>${project.build.directory}/test-data</ORRERY_DATA>
             </environmentVariables>
             <systemPropertyVariables>
               <orrery.root>${maven.multiModuleProjectDirectory}</orrery.root>

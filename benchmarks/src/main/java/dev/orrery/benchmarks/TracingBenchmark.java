@@ -1,10 +1,10 @@
 package dev.orrery.benchmarks;
 
-import dev.orrery.kit.access.SocketTable;
-import dev.orrery.kit.access.OwnPages;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.orrery.client.PeTracer;
 import dev.orrery.client.Tracer;
+import dev.orrery.kit.access.OwnPages;
+import dev.orrery.kit.access.SocketTable;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.pages.ViewServer;
 import dev.orrery.proto.tracing.v1.TracingServiceGrpc;
@@ -145,7 +145,8 @@ public final class TracingBenchmark {
         HttpClient http = HttpClient.newHttpClient();
         double[] millis = new double[61];
         try (ViewServer view = new ViewServer(
-                0, new OwnPages(SocketTable.SYSTEM), 
+                0,
+                new OwnPages(SocketTable.SYSTEM),
                 new byte[0],
                 request -> tracing.getWindow(request.toBuilder().setName("big").build())
                         .getWindow())) {

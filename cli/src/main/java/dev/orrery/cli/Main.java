@@ -17,6 +17,7 @@ import dev.orrery.cli.shell.CompletionCommand;
 import dev.orrery.cli.shell.Services;
 import dev.orrery.cli.shell.Table;
 import dev.orrery.cli.shell.UntilUnread;
+import dev.orrery.cli.shell.UsedFiles;
 import dev.orrery.cli.study.StudyCommand;
 import dev.orrery.cli.study.WorkerCommand;
 import dev.orrery.cli.trace.TraceCommand;
@@ -86,6 +87,7 @@ public final class Main {
         } catch (VirtualMachineError failure) {
             return failed(failure, err);
         } finally {
+            UsedFiles.forget();
             out.flush();
             err.flush();
         }

@@ -1,12 +1,12 @@
 package dev.orrery.tracing;
 
-import dev.orrery.kit.access.SocketTable;
-import dev.orrery.kit.access.OwnPages;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.orrery.kit.access.OwnPages;
+import dev.orrery.kit.access.SocketTable;
 import dev.orrery.pages.ViewServer;
 import dev.orrery.proto.tracing.v1.Findings;
 import dev.orrery.proto.tracing.v1.RecordTraceRequest;
@@ -230,12 +230,13 @@ class BrowserTest {
     void aServedPageFetchesOnlyTheWindowInSight() throws Exception {
         String name = traces.record(Pe.pingPong(5000, 10, 40));
         List<Selection> asked = new CopyOnWriteArrayList<>();
-        try (ViewServer server = new ViewServer(0, new OwnPages(SocketTable.SYSTEM), traces.page(true, name), request -> {
-            asked.add(request.getSelection());
-            return traces.api
-                    .getWindow(request.toBuilder().setName(name).build())
-                    .getWindow();
-        })) {
+        try (ViewServer server =
+                new ViewServer(0, new OwnPages(SocketTable.SYSTEM), traces.page(true, name), request -> {
+                    asked.add(request.getSelection());
+                    return traces.api
+                            .getWindow(request.toBuilder().setName(name).build())
+                            .getWindow();
+                })) {
             origin = server.address();
             load();
             assertThat(find("#range").getText()).contains("in bins");

@@ -103,7 +103,7 @@ class CampaignCommand extends SetupCommand {
     String requestId = "";
 
     @Override
-    protected boolean usesStoredData() {
+    protected boolean storesData() {
         return !requestId.isEmpty();
     }
 

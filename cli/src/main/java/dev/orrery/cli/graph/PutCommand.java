@@ -16,7 +16,7 @@ final class PutCommand extends WorkloadCommand {
     NameOptions naming = new NameOptions();
 
     @Override
-    protected boolean usesStoredData() {
+    protected boolean storesData() {
         return true;
     }
 

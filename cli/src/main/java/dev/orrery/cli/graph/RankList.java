@@ -1,5 +1,6 @@
 package dev.orrery.cli.graph;
 
+import dev.orrery.cli.shell.UsedFiles;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import java.io.File;
@@ -26,6 +27,7 @@ final class RankList {
         if (!Files.isRegularFile(list) || !Files.isReadable(list)) {
             return Optional.empty();
         }
+        UsedFiles.reading(list);
         InputFile file = InputFile.of(list);
         if (file.headText(HEAD)
                 .strip()

@@ -1,6 +1,5 @@
 package dev.orrery.cli.operator;
 
-import dev.orrery.kit.storage.Storage;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 
@@ -11,6 +10,8 @@ import picocli.CommandLine.Command;
 public final class BackupCommand extends CopyCommand {
     @Override
     public Integer call() throws IOException {
-        return copy(live(), Storage.inFolder(backup), true);
+        return end(
+                backup().write(live()),
+                "All that is sound was copied, but not what is named above. Store that again or delete it, or restore an earlier backup.");
     }
 }

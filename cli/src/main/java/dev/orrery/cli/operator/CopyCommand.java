@@ -1,16 +1,19 @@
 package dev.orrery.cli.operator;
 
 import dev.orrery.cli.shell.Services;
+import dev.orrery.cli.shell.Table;
 import dev.orrery.kit.hosting.HostOptions;
 import dev.orrery.kit.hosting.Service;
-import dev.orrery.kit.storage.SqlStore;
+import dev.orrery.kit.storage.Backup;
 import dev.orrery.kit.storage.Storage;
+import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Units;
-import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -19,7 +22,7 @@ import picocli.CommandLine.Spec;
 /** What backing up and restoring share. Like {@code serve}, they run beside the storage and call no service. */
 abstract class CopyCommand implements Callable<Integer> {
     @Parameters(paramLabel = "DIR", description = "The backup, which is an ordinary data folder.")
-    Path backup = Path.of("");
+    Path folder = Path.of("");
 
     @Option(
             names = "--data",
@@ -35,17 +38,27 @@ abstract class CopyCommand implements Callable<Integer> {
         return Storage.of(System.getenv(), data);
     }
 
-    int copy(Storage from, Storage to, boolean replace) throws IOException {
-        for (Service service :
-                Services.all().stream().filter(Service::keepsData).toList()) {
-            try (SqlStore source = from.open(service.name());
-                    SqlStore target = to.open(service.name())) {
-                Objects.requireNonNull(spec)
-                        .commandLine()
-                        .getOut()
-                        .println(service.name() + ": " + Units.count(source.copyTo(target, replace), "resource"));
-            }
+    Backup backup() {
+        return new Backup(
+                folder,
+                Services.all().stream()
+                        .filter(Service::keepsData)
+                        .map(Service::name)
+                        .toList(),
+                (service, count) -> commandLine().getOut().println(service + ": " + Units.count(count, "resource")));
+    }
+
+    /** Names each fault, and fails if there is any. */
+    int end(List<String> faults, String verdict) {
+        commandLine().getOut().flush();
+        faults.forEach(fault -> commandLine().getErr().println("error: " + Table.printable(fault)));
+        if (!faults.isEmpty()) {
+            throw new Problem(Problem.Kind.DAMAGED, "PARTIAL_COPY", verdict);
         }
         return 0;
+    }
+
+    CommandLine commandLine() {
+        return Objects.requireNonNull(spec).commandLine();
     }
 }

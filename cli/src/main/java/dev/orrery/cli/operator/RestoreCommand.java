@@ -1,10 +1,7 @@
 package dev.orrery.cli.operator;
 
-import dev.orrery.cli.shell.Services;
-import dev.orrery.kit.storage.Storage;
-import dev.orrery.model.problem.Problem;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -18,12 +15,13 @@ public final class RestoreCommand extends CopyCommand {
 
     @Override
     public Integer call() throws IOException {
-        if (Services.all().stream()
-                .noneMatch(
-                        service -> Files.exists(backup.resolve(service.name()).resolve("catalogue.db")))) {
-            throw Problem.badInput(
-                    "NO_BACKUP", backup + ": there is no backup here. Give a folder that \"orrery backup\" wrote.");
+        List<String> faults = backup().restore(live(), replace);
+        if (!backup().isRecorded()) {
+            commandLine()
+                    .getErr()
+                    .println("warning: " + folder
+                            + " has no record of a finished backup. Check that the counts are what you expect.");
         }
-        return copy(Storage.inFolder(backup), live(), replace);
+        return end(faults, "The backup is not whole. All that is sound in it was restored.");
     }
 }

@@ -113,7 +113,12 @@ public final class PredictCommand extends ClientCommand {
 
     @Override
     protected boolean usesStoredData() {
-        return new WorkloadArgument(workload).isStored() || traces.stores();
+        return new WorkloadArgument(workload).isStored();
+    }
+
+    @Override
+    protected boolean storesData() {
+        return traces.stores();
     }
 
     @Override

@@ -57,8 +57,13 @@ public abstract class ClientCommand implements Callable<Integer> {
     /** Does the command's work. Throw a {@code Problem} to fail. */
     protected abstract void run() throws IOException;
 
-    /** Whether this reads or changes stored data. If not, services in this process keep nothing, and start faster. */
+    /** Whether this reads or deletes stored data. If not, services in this process keep nothing, and start faster. */
     protected boolean usesStoredData() {
+        return false;
+    }
+
+    /** Whether this adds to stored data. Only such a command makes a data folder. */
+    protected boolean storesData() {
         return false;
     }
 
@@ -83,6 +88,7 @@ public abstract class ClientCommand implements Callable<Integer> {
             if (detach && !options.callsServers()) {
                 throw Problem.badInput("BAD_OPTIONS", "--detach needs --server, as work in this process ends with it.");
             }
+            options.files().forEach(UsedFiles::reading);
             run();
             return 0;
         } catch (Detached detached) {
@@ -103,7 +109,9 @@ public abstract class ClientCommand implements Callable<Integer> {
         if (host == null) {
             host = new Host(
                     Services.all(),
-                    usesStoredData() || options.spreadsTasks() ? options.storage() : null,
+                    storesData() || options.spreadsTasks()
+                            ? options.storage()
+                            : usesStoredData() ? options.storageAsFound() : null,
                     options.peers());
         }
         if (calls == null) {

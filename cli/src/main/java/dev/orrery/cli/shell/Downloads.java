@@ -16,6 +16,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 
 /** Saves files that arrive in chunks. None appears until all have arrived, so a failure leaves nothing behind. */
@@ -27,9 +28,14 @@ public final class Downloads {
 
     /** Files will go into this folder, or into folders below it. */
     public Downloads(ClientCommand command, Path folder) {
+        this(command, folder, folder, folder);
+    }
+
+    private Downloads(ClientCommand command, Path folder, Path named, Path scratch) {
         this.folder = folder;
+        UsedFiles.writing(named, this);
         try {
-            staging = Files.createTempDirectory(folder.toAbsolutePath(), ".orrery");
+            staging = Files.createTempDirectory(scratch.toAbsolutePath(), ".orrery");
         } catch (IOException e) {
             throw Problem.badInput(
                             "CANNOT_WRITE",
@@ -44,8 +50,10 @@ public final class Downloads {
         if (file.getFileName() == null) {
             throw Problem.badInput("CANNOT_WRITE", file + ": a file cannot be written here. Choose another name.");
         }
-        Path parent = file.getParent();
-        return new Downloads(command, parent == null ? Path.of("") : parent);
+        Path folder = Objects.requireNonNullElse(file.getParent(), Path.of(""));
+        // Only root may make a folder beside /dev/stdout.
+        boolean elsewhere = isWrittenThrough(file) && !Files.isWritable(folder);
+        return new Downloads(command, folder, file, elsewhere ? Path.of(System.getProperty("java.io.tmpdir")) : folder);
     }
 
     public synchronized void add(FileChunk chunk) throws IOException {
@@ -77,6 +85,7 @@ public final class Downloads {
                 throw Problem.badInput(
                         "CANNOT_WRITE", target + ": a file cannot be written here. Choose another name.");
             }
+            UsedFiles.writing(target, this);
             targets.add(target);
         }
         for (int i = 0; i < targets.size(); i++) {
@@ -85,17 +94,25 @@ public final class Downloads {
             if (parent != null && !Files.isDirectory(parent)) {
                 Files.createDirectories(parent);
             }
-            if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)
-                    && !Files.isRegularFile(target, LinkOption.NOFOLLOW_LINKS)) {
-                // A move would put a file in the place of the link, pipe or device itself.
+            if (isWrittenThrough(target)) {
                 try (OutputStream through = Files.newOutputStream(target)) {
                     Files.copy(staged(i), through);
                 }
             } else {
+                if (Files.exists(target)) {
+                    // A file that its owner has closed to others stays closed.
+                    Files.setPosixFilePermissions(staged(i), Files.getPosixFilePermissions(target));
+                }
                 Files.move(staged(i), target, StandardCopyOption.REPLACE_EXISTING);
             }
         }
         return targets;
+    }
+
+    /** A move would put a file in the place of the link, pipe or device itself. */
+    private static boolean isWrittenThrough(Path target) {
+        return Files.exists(target, LinkOption.NOFOLLOW_LINKS)
+                && !Files.isRegularFile(target, LinkOption.NOFOLLOW_LINKS);
     }
 
     private Path staged(int index) {

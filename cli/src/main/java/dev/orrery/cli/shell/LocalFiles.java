@@ -67,6 +67,7 @@ public final class LocalFiles {
         if (Files.isDirectory(file)) {
             throw Problem.badInput("NOT_A_FILE", file + ": this is a folder. Name a file.");
         }
+        UsedFiles.reading(file);
         try {
             return Files.newInputStream(file);
         } catch (NoSuchFileException e) {

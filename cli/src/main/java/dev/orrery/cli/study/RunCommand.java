@@ -108,6 +108,11 @@ final class RunCommand extends StudyCommand.Base {
     private StudyOutputs outputs = new StudyOutputs();
 
     @Override
+    protected boolean storesData() {
+        return true;
+    }
+
+    @Override
     protected void run() throws IOException {
         if (file == null && (model == null || machine == null || nodes == null)) {
             throw Problem.badInput(

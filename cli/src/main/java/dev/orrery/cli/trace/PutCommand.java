@@ -24,6 +24,11 @@ final class PutCommand extends StoreCommand {
     KernelFlags kernels = new KernelFlags();
 
     @Override
+    protected boolean storesData() {
+        return true;
+    }
+
+    @Override
     protected void run() throws IOException {
 
         Trace stored = new TraceArgument(path)

@@ -1,7 +1,7 @@
 package dev.orrery.cli.trace;
 
-import dev.orrery.kit.access.SocketTable;
 import dev.orrery.kit.access.OwnPages;
+import dev.orrery.kit.access.SocketTable;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.pages.ViewServer;
 import dev.orrery.proto.tracing.v1.GetTraceRequest;

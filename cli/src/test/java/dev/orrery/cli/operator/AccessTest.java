@@ -5,18 +5,22 @@ import static dev.orrery.cli.Orrery.refusal;
 import static dev.orrery.cli.Orrery.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.longrunning.OperationsGrpc;
 import com.google.protobuf.Empty;
 import dev.orrery.cli.Main;
 import dev.orrery.cli.Orrery;
 import dev.orrery.cli.shell.Services;
+import dev.orrery.kit.access.Methods;
 import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.hosting.Address;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.NetworkServer;
 import dev.orrery.kit.hosting.Peers;
 import dev.orrery.kit.hosting.Service;
+import dev.orrery.proto.type.v1.Right;
 import dev.orrery.testkit.Programs;
 import dev.orrery.testkit.ServiceProcess;
+import io.grpc.BindableService;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
@@ -31,11 +35,13 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthGrpc;
 import io.grpc.protobuf.ProtoUtils;
+import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -46,7 +52,7 @@ class AccessTest {
     private static final String WRITER = "writer-0123456789abcdef";
     /** All that a read-only token may call. A new RPC is refused until someone adds it here. */
     private static final String READ_ONLY =
-            "(Get|List|Download|Describe)[A-Z]\\w*|WaitOperation|CheckWorkload|ProfileTrace|CompareTraces|ClusterTraces|Render(Report|Study|Workload)|ServerReflectionInfo";
+            "(?!ListLayouts)(Get|List|Download|Describe)[A-Z]\\w*|WaitOperation|CheckWorkload|ProfileTrace|CompareTraces|ClusterTraces|Render(Report|Study)|ServerReflectionInfo";
 
     @TempDir
     Path folder;
@@ -102,8 +108,28 @@ class AccessTest {
     }
 
     @Test
+    void everyRpcDeclaresItsRight() throws IOException {
+        List<BindableService> apis = new ArrayList<>(List.of(
+                new OperationsGrpc.OperationsImplBase() {},
+                new HealthGrpc.HealthImplBase() {},
+                ProtoReflectionServiceV1.newInstance()));
+        try (Host host = Host.temporary(Services.all().toArray(Service[]::new))) {
+            for (Service service : Services.all()) {
+                apis.addAll(service.start(host.contextOf(service.name())));
+            }
+        }
+        assertThat(apis.stream()
+                        .flatMap(api -> api.bindService().getServiceDescriptor().getMethods().stream())
+                        .filter(method -> Methods.rightOf(method) == Right.RIGHT_UNSPECIFIED)
+                        .map(MethodDescriptor::getBareMethodName))
+                .as("the plug-in protocol alone imports no other file, and a read-only token is refused it")
+                .containsExactly("SimulateNetwork");
+    }
+
+    @Test
     void aNameCannotLeaveItsStore() throws IOException {
         Path outside = Files.writeString(folder.resolve("x"), "kept");
+        Files.createDirectory(folder.resolve("data"));
         for (String name : List.of("../x", "../../x", "workloads/../../x", outside.toString())) {
             assertThat(refusal("graph", "delete", name, "--data", folder.resolve("data")))
                     .contains("cannot name");

@@ -61,8 +61,6 @@ final class StoredOutputs {
                     zip.transferTo(out);
                 }
             }
-            // The store checks its digest at the last byte.
-            in.transferTo(OutputStream.nullOutputStream());
         }
     }
 

@@ -1,10 +1,8 @@
 package dev.orrery.pages;
 
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-import com.sun.net.httpserver.Filter;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.util.JsonFormat;
+import com.sun.net.httpserver.Filter;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.orrery.proto.tracing.v1.GetWindowRequest;
@@ -13,6 +11,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 
 /** Serves one page on loopback, and the windows of the timeline that it asks for. */
@@ -32,7 +32,8 @@ public final class ViewServer implements AutoCloseable {
     private final Function<GetWindowRequest, Window> windows;
 
     /** Port 0 takes a free one. The function must itself fix which trace a request reads. */
-    public ViewServer(int port, Filter guard, byte[] page, Function<GetWindowRequest, Window> windows) throws IOException {
+    public ViewServer(int port, Filter guard, byte[] page, Function<GetWindowRequest, Window> windows)
+            throws IOException {
         this.page = page.clone();
         this.windows = windows;
         server = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port), 0);

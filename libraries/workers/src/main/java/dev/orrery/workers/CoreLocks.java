@@ -1,10 +1,10 @@
 package dev.orrery.workers;
 
+import dev.orrery.kit.storage.OwnerOnly;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public final class CoreLocks implements Closeable {
     private boolean tryTake(int core) {
         try {
             FileChannel file = FileChannel.open(
-                    Files.createDirectories(folder).resolve("core" + core),
+                    OwnerOnly.folder(folder).resolve("core" + core),
                     StandardOpenOption.CREATE,
                     StandardOpenOption.WRITE);
             held.add(file);

@@ -14,7 +14,6 @@ import dev.orrery.tracing.event.Scope;
 import dev.orrery.tracing.log.Run;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -105,10 +104,6 @@ final class StoredTraces {
     }
 
     private Run load(Store.Entry entry) throws IOException {
-        // The store finds damage only at the end, so nothing is parsed until all has been read once.
-        try (InputStream in = Wanted.reading(store.open(entry))) {
-            in.transferTo(OutputStream.nullOutputStream());
-        }
         try (InputStream in = Wanted.reading(store.open(entry))) {
             return Run.read(in, new Spool());
         }

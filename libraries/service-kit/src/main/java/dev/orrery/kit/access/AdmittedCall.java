@@ -1,11 +1,11 @@
 package dev.orrery.kit.access;
 
-import dev.orrery.proto.type.v1.Turn;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Gate;
 import dev.orrery.kit.call.Heap;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.proto.type.v1.Turn;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;

@@ -17,7 +17,9 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -46,6 +48,10 @@ public final class Identity {
     /** The {@code authorization} header to send, if any. */
     public Optional<String> authorization() {
         return Optional.ofNullable(tokenFile).map(Tokens::headerFrom);
+    }
+
+    public Stream<Path> files() {
+        return Stream.of(tokenFile, authority, certificate, key).filter(Objects::nonNull);
     }
 
     public boolean callsOverTls() {

@@ -31,7 +31,8 @@ public final class Methods {
     }
 
     public static Right rightOf(MethodDescriptor<?, ?> method) {
-        return STANDARD.getOrDefault(method.getFullMethodName(), optionsOf(method).getExtension(MethodProto.right));
+        return STANDARD.getOrDefault(
+                method.getFullMethodName(), optionsOf(method).getExtension(MethodProto.right));
     }
 
     /** Unspecified for a computation. */
@@ -40,7 +41,9 @@ public final class Methods {
             return Turn.TURN_LOOKUP;
         }
         Turn declared = optionsOf(method).getExtension(MethodProto.turn);
-        return declared == Turn.TURN_UNSPECIFIED && !method.getType().clientSendsOneMessage() ? Turn.TURN_TRANSFER : declared;
+        return declared == Turn.TURN_UNSPECIFIED && !method.getType().clientSendsOneMessage()
+                ? Turn.TURN_TRANSFER
+                : declared;
     }
 
     private static MethodOptions optionsOf(MethodDescriptor<?, ?> method) {

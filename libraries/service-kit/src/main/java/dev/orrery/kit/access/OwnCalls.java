@@ -15,20 +15,23 @@ import java.util.Set;
 public final class OwnCalls implements ServerInterceptor {
     private final SocketTable sockets;
     /** By identity, so that an address stands for one connection and the table is read once for it. */
-    private final Set<InetSocketAddress> admitted = Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+    private final Set<InetSocketAddress> admitted =
+            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
     public OwnCalls(SocketTable sockets) {
         if (!sockets.exists()) {
             throw Problem.badInput(
                     "UNKNOWN_USERS",
-                    "This system has no " + sockets.folder() + " to say which user calls, so anyone on it could read and"
+                    "This system has no " + sockets.folder()
+                            + " to say which user calls, so anyone on it could read and"
                             + " delete everything. Give --tokens FILE, or --insecure if you are its only user.");
         }
         this.sockets = sockets;
     }
 
     @Override
-    public <Q, R> ServerCall.Listener<Q> interceptCall(ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+    public <Q, R> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
         if (call.getAttributes().get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR) instanceof InetSocketAddress server
                 && call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress client
                 && (admitted.contains(client) || sockets.oneUserHolds(server, client))) {

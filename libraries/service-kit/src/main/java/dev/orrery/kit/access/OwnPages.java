@@ -18,7 +18,10 @@ public final class OwnPages extends Filter {
         String host = String.valueOf(exchange.getRequestHeaders().getFirst("Host"));
         // Another site's page could reach loopback under that site's own name.
         if (!host.matches("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d+)?")) {
-            refuse(exchange, "Open this as http://127.0.0.1:" + exchange.getLocalAddress().getPort() + "/");
+            refuse(
+                    exchange,
+                    "Open this as http://127.0.0.1:"
+                            + exchange.getLocalAddress().getPort() + "/");
         } else if (!sockets.oneUserHolds(exchange.getLocalAddress(), exchange.getRemoteAddress())) {
             refuse(exchange, "This page answers only the user who started it, as " + sockets.folder() + " shows them.");
         } else {

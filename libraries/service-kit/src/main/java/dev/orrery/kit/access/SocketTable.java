@@ -43,7 +43,8 @@ public record SocketTable(Path folder) {
         return users.size() == 2 && users.values().stream().distinct().count() == 1;
     }
 
-    private static void read(Path table, List<InetSocketAddress> ends, Map<InetSocketAddress, String> users) throws IOException {
+    private static void read(Path table, List<InetSocketAddress> ends, Map<InetSocketAddress, String> users)
+            throws IOException {
         if (!Files.exists(table)) {
             return;
         }
@@ -68,6 +69,7 @@ public record SocketTable(Path folder) {
         for (int word = 0; word < colon; word += 8) {
             address.putInt(HexFormat.fromHexDigits(cell, word, word + 8));
         }
-        return new InetSocketAddress(InetAddress.getByAddress(address.array()), Integer.parseInt(cell.substring(colon + 1), 16));
+        return new InetSocketAddress(
+                InetAddress.getByAddress(address.array()), Integer.parseInt(cell.substring(colon + 1), 16));
     }
 }

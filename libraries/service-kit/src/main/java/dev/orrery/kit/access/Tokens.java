@@ -1,8 +1,8 @@
 package dev.orrery.kit.access;
 
-import dev.orrery.proto.type.v1.Right;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.proto.type.v1.Right;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -73,7 +73,8 @@ public final class Tokens implements ServerInterceptor {
                             "BAD_TOKEN",
                             "The call has no token that this server knows. Give --token-file, or the header \"authorization: Bearer TOKEN\"."));
         }
-        if (matching.stream().noneMatch(Grant::writes) && Methods.rightOf(call.getMethodDescriptor()) != Right.RIGHT_READ) {
+        if (matching.stream().noneMatch(Grant::writes)
+                && Methods.rightOf(call.getMethodDescriptor()) != Right.RIGHT_READ) {
             return Refusals.refuse(
                     call,
                     new Problem(

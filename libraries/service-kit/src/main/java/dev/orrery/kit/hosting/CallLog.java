@@ -1,7 +1,7 @@
 package dev.orrery.kit.hosting;
 
-import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.access.Methods;
+import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.call.Client;
 import dev.orrery.kit.call.RequestId;
 import io.grpc.Context;

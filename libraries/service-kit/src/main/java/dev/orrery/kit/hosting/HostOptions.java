@@ -5,6 +5,7 @@ import dev.orrery.kit.storage.Storage;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -80,6 +81,17 @@ public final class HostOptions {
 
     public Storage storage() {
         return Storage.of(System.getenv(), data == null ? usualData() : data);
+    }
+
+    /** For a command that stores nothing. Until something is stored, the usual folder is merely empty. */
+    public Storage storageAsFound() {
+        return storage().asFound(data != null);
+    }
+
+    /** The files that these flags name. */
+    public List<Path> files() {
+        return Stream.concat(identity.files(), Stream.ofNullable(temporalAuthority))
+                .toList();
     }
 
     Identity identity() {

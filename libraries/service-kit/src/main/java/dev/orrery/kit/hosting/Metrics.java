@@ -1,10 +1,10 @@
 package dev.orrery.kit.hosting;
 
-import dev.orrery.kit.access.SocketTable;
-import dev.orrery.kit.access.OwnPages;
-import com.sun.net.httpserver.HttpContext;
 import com.google.rpc.Code;
+import com.sun.net.httpserver.HttpContext;
 import com.sun.net.httpserver.HttpServer;
+import dev.orrery.kit.access.OwnPages;
+import dev.orrery.kit.access.SocketTable;
 import dev.orrery.kit.call.Gate;
 import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.storage.SqlStore;

@@ -1,6 +1,5 @@
 package dev.orrery.kit.hosting;
 
-import io.grpc.ServerInterceptor;
 import dev.orrery.kit.access.Admission;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.ServerLog;
@@ -9,6 +8,7 @@ import dev.orrery.model.problem.Problem;
 import io.grpc.InsecureServerCredentials;
 import io.grpc.Server;
 import io.grpc.ServerCredentials;
+import io.grpc.ServerInterceptor;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;

@@ -1,14 +1,14 @@
 package dev.orrery.kit.hosting;
 
-import dev.orrery.kit.access.SocketTable;
 import dev.orrery.kit.access.OwnCalls;
-import io.grpc.ServerInterceptor;
+import dev.orrery.kit.access.SocketTable;
 import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.call.ServerLog;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
+import io.grpc.ServerInterceptor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -55,7 +55,8 @@ public final class Serve implements Callable<Integer> {
 
     @Option(
             names = "--insecure",
-            description = "Answer every user without tokens or client certificates, and listen beyond loopback without TLS.")
+            description =
+                    "Answer every user without tokens or client certificates, and listen beyond loopback without TLS.")
     private boolean insecure;
 
     @Option(names = "--quiet", description = "Log no calls.")

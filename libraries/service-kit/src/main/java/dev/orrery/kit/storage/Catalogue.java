@@ -27,6 +27,10 @@ record Catalogue(Database.Session session) {
         return session.query(row -> row.getString(1), "SELECT DISTINCT collection FROM resource");
     }
 
+    List<String> digests() throws SQLException, IOException {
+        return session.query(row -> row.getString(1), "SELECT DISTINCT digest FROM resource");
+    }
+
     boolean refersTo(String digest) throws SQLException, IOException {
         String sql = "SELECT 1 FROM resource WHERE digest = ? UNION ALL SELECT 1 FROM upload WHERE digest = ? LIMIT 1";
         return !session.query(row -> true, sql, digest, digest).isEmpty();
@@ -45,9 +49,32 @@ record Catalogue(Database.Session session) {
         session.update("DELETE FROM upload WHERE id = ?", id);
     }
 
-    /** Forgets the uploads whose writers have died. */
-    int endUploadsBefore(Instant time) throws SQLException {
+    /** Lets go of the uploads whose writers have died. */
+    int endUploadsBefore(Instant time) throws SQLException, IOException {
+        for (String digest : session.query(
+                row -> row.getString(1), "SELECT digest FROM upload WHERE started_millis < ?", time.toEpochMilli())) {
+            release(digest);
+        }
         return session.update("DELETE FROM upload WHERE started_millis < ?", time.toEpochMilli());
+    }
+
+    /** Offers a blob to the collector. */
+    void release(String digest) throws SQLException, IOException {
+        session.lock(digest);
+        session.update("INSERT INTO released_blob VALUES (?) ON CONFLICT DO NOTHING", digest);
+    }
+
+    List<String> released() throws SQLException, IOException {
+        return session.query(row -> row.getString(1), "SELECT digest FROM released_blob");
+    }
+
+    /** Takes up the offer of a blob, and returns whether it may go. */
+    boolean settle(String digest) throws SQLException, IOException {
+        session.lock(digest);
+        return session.update("DELETE FROM released_blob WHERE digest = ?", digest) > 0
+                && !refersTo(digest)
+                && session.query(row -> true, "SELECT 1 FROM inherited_blob WHERE digest = ?", digest)
+                        .isEmpty();
     }
 
     void put(Store.Entry entry) throws SQLException {

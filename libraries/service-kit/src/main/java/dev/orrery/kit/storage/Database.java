@@ -8,6 +8,7 @@ import dev.orrery.model.problem.Problem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
@@ -57,13 +58,41 @@ final class Database implements AutoCloseable {
     }
 
     static Database sqlite(Path folder) throws IOException {
+        return sqlite(folder, placeOf(folder));
+    }
+
+    /** A copy in a scratch folder, for which the original is only read. */
+    static Database sqliteCopy(Path folder, Path scratch) throws IOException {
+        if (Files.notExists(folder.resolve(DataFolder.CATALOGUE))) {
+            throw new Problem(Problem.Kind.DAMAGED, "UNUSABLE_STORE", placeOf(folder) + " is missing.");
+        }
+        try (Connection original = fileIn(folder).getConnection();
+                PreparedStatement copy = original.prepareStatement("VACUUM INTO ?")) {
+            copy.setString(
+                    1, scratch.resolve(DataFolder.CATALOGUE).toAbsolutePath().toString());
+            copy.execute();
+        } catch (SQLException e) {
+            throw SqlFailures.explain(e, placeOf(folder));
+        }
+        return sqlite(scratch, placeOf(folder));
+    }
+
+    private static String placeOf(Path folder) {
+        return "The catalogue in " + folder;
+    }
+
+    private static SQLiteDataSource fileIn(Path folder) {
         SQLiteConfig settings = new SQLiteConfig();
         settings.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
         settings.setBusyTimeout(30_000);
         SQLiteDataSource file = new SQLiteDataSource(settings);
-        file.setUrl(
-                "jdbc:sqlite:" + folder.resolve("catalogue.db").toAbsolutePath().toUri());
-        String place = "The catalogue in " + folder;
+        file.setUrl("jdbc:sqlite:"
+                + folder.resolve(DataFolder.CATALOGUE).toAbsolutePath().toUri());
+        return file;
+    }
+
+    private static Database sqlite(Path folder, String place) throws IOException {
+        SQLiteDataSource file = fileIn(folder);
         // Flyway takes no lock of its own on SQLite.
         synchronized (Database.class) {
             try (FileChannel lock =
@@ -72,6 +101,8 @@ final class Database implements AutoCloseable {
                 migrate(Flyway.configure().dataSource(file), place);
             }
         }
+        OwnerOnly.close(folder.resolve("lock"));
+        OwnerOnly.close(folder.resolve(DataFolder.CATALOGUE));
         HikariConfig config = new HikariConfig();
         config.setDataSource(file);
         // Threads queue for one connection more quickly than they would poll for SQLite's lock.
@@ -143,6 +174,10 @@ final class Database implements AutoCloseable {
             fullUntil = Instant.now().plusSeconds(30);
         }
         return failure;
+    }
+
+    String place() {
+        return place;
     }
 
     boolean wasFull() {

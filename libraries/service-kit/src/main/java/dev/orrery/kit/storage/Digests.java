@@ -12,6 +12,8 @@ import java.util.HexFormat;
 
 /** Names content by its SHA-256 as it is written, and checks it as it is read. */
 final class Digests {
+    static final String DAMAGED = "DAMAGED_BLOB";
+
     private Digests() {}
 
     /** Writes content through to a stream, which stays open, and describes it. */
@@ -72,7 +74,7 @@ final class Digests {
     static Problem damaged(Store.Entry entry) {
         return new Problem(
                         Problem.Kind.DAMAGED,
-                        "DAMAGED_BLOB",
+                        DAMAGED,
                         "The stored content of " + entry.name() + " is damaged or missing. Store it again, or restore"
                                 + " a backup.")
                 .with("name", entry.name());

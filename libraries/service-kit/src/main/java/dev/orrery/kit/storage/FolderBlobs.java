@@ -51,16 +51,24 @@ record FolderBlobs(Path folder) implements Blobs {
 
     @Override
     public List<String> survey() throws IOException {
-        List<String> names;
-        try (Stream<Path> files = Files.list(folder)) {
-            names = files.map(file -> file.getFileName().toString()).toList();
-        }
+        return names().stream().filter(Blobs::isDigest).toList();
+    }
+
+    @Override
+    public void tidy() throws IOException {
         long stale = Instant.now().minus(ABANDONED).toEpochMilli();
-        for (String name : names) {
+        for (String name : names()) {
             if (name.startsWith(STAGED) && folder.resolve(name).toFile().lastModified() < stale) {
                 Files.deleteIfExists(folder.resolve(name));
             }
         }
-        return names;
+    }
+
+    private List<String> names() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> file.getFileName().toString()).toList();
+        } catch (NoSuchFileException none) {
+            return List.of();
+        }
     }
 }

@@ -15,7 +15,7 @@ record Reserve(Path file) {
             byte[] filling = new byte[BYTES];
             ThreadLocalRandom.current().nextBytes(filling);
             try {
-                Files.write(file, filling);
+                OwnerOnly.close(Files.write(file, filling));
             } catch (IOException noRoom) {
                 release();
             }

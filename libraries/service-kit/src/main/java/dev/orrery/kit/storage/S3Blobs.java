@@ -29,6 +29,7 @@ import software.amazon.awssdk.services.s3.model.BucketAlreadyExistsException;
 import software.amazon.awssdk.services.s3.model.BucketAlreadyOwnedByYouException;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchBucketException;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
@@ -68,7 +69,7 @@ final class S3Blobs implements Blobs {
                 .overrideConfiguration(settings -> settings.retryStrategy(AwsRetryStrategy.doNotRetry()))
                 .build();
         try {
-            call(Retries.AT_START, "s3:ListBucket", this::lookAtPrefix);
+            call(Retries.AT_START, "s3:ListBucket", () -> look(prefix));
         } catch (Problem problem) {
             if (!(problem.getCause() instanceof NoSuchBucketException)) {
                 throw problem;
@@ -102,6 +103,12 @@ final class S3Blobs implements Blobs {
                 return Optional.of(new Download(digest));
             } catch (NoSuchKeyException e) {
                 return Optional.empty();
+            } catch (S3Exception e) {
+                // To a key that may list only its prefix, S3 denies an object that is not there.
+                if (e.statusCode() == 403 && look(prefix + digest).contents().isEmpty()) {
+                    return Optional.empty();
+                }
+                throw e;
             }
         });
     }
@@ -123,6 +130,7 @@ final class S3Blobs implements Blobs {
                 "s3:ListBucket",
                 () -> s3.listObjectsV2Paginator(list -> list.bucket(bucket).prefix(prefix)).contents().stream()
                         .map(object -> object.key().substring(prefix.length()))
+                        .filter(Blobs::isDigest)
                         .toList());
     }
 
@@ -132,8 +140,8 @@ final class S3Blobs implements Blobs {
     }
 
     /** Unlike HeadBucket, this is allowed to a key that is limited to the prefix. */
-    private Object lookAtPrefix() {
-        return s3.listObjectsV2(list -> list.bucket(bucket).prefix(prefix).maxKeys(1));
+    private ListObjectsV2Response look(String start) {
+        return s3.listObjectsV2(list -> list.bucket(bucket).prefix(start).maxKeys(1));
     }
 
     private Object makeBucket() {

@@ -2,10 +2,13 @@ package dev.orrery.kit.storage;
 
 import dev.orrery.kit.call.ServerLog;
 import dev.orrery.kit.call.Statuses;
+import dev.orrery.kit.call.Wanted;
 import dev.orrery.model.problem.Problem;
+import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -19,25 +22,30 @@ import java.util.function.Predicate;
 
 /**
  * A SQL catalogue beside blobs named by their content. A blob is announced as an upload, then stored, then named by a
- * resource, and goes only when neither refers to it. It is announced and removed under a lock on its digest, so any
- * number of processes may share the store, and none holds a connection while it uploads.
+ * resource. It goes only when the catalogue that has {@link Custody} of it has let it go, and neither refers to it. It is
+ * announced and removed under a lock on its digest, so any number of processes may share the store, and none holds a
+ * connection while it uploads.
  */
 public final class SqlStore implements Store {
     private static final long LEAST_FREE_BYTES = 1 << 20;
+    /** Content up to this size is checked in memory, and any larger is read twice. */
+    private static final long HELD_BYTES = 1 << 20;
 
     private final Database database;
     private final Blobs blobs;
+    private final Custody custody;
     /** Removing a blob holds a connection, so a frozen blob store must not get more than one. */
     private final Semaphore collecting = new Semaphore(1);
 
     SqlStore(Database database, Blobs blobs) {
         this.database = database;
         this.blobs = blobs;
+        custody = new Custody(database, blobs);
     }
 
     /** SQLite and files. */
-    public static SqlStore inFolder(Path folder) throws IOException {
-        Blobs blobs = new FolderBlobs(Files.createDirectories(folder.resolve("blobs")));
+    static SqlStore inFolder(Path folder) throws IOException {
+        Blobs blobs = new FolderBlobs(OwnerOnly.folder(OwnerOnly.folder(folder).resolve(DataFolder.BLOBS)));
         return new SqlStore(Database.sqlite(folder), blobs);
     }
 
@@ -67,16 +75,17 @@ public final class SqlStore implements Store {
     }
 
     @Override
-    public void link(ResourceName name, Entry entry) {
-        database.transact(session -> {
+    public void link(ResourceName name, Entry entry) throws IOException {
+        custody.take();
+        custody.renew(database.transact(session -> {
             Catalogue catalogue = new Catalogue(session);
             session.lock(entry.digest());
             if (!catalogue.refersTo(entry.digest())) {
                 throw entry.name().notFound();
             }
             catalogue.put(new Entry(name, entry.summary(), entry.digest(), entry.size()));
-            return name;
-        });
+            return custody.issue(session);
+        }));
     }
 
     /** The room that is left for blobs, if the blob store says. */
@@ -91,11 +100,22 @@ public final class SqlStore implements Store {
 
     @Override
     public Entry get(ResourceName name) {
-        return database.read(session -> new Catalogue(session).find(name)).orElseThrow(name::notFound);
+        return find(name).orElseThrow(name::notFound);
     }
 
     @Override
     public InputStream open(Entry entry) throws IOException {
+        try (InputStream in = stream(entry)) {
+            if (entry.size() <= HELD_BYTES) {
+                return new ByteArrayInputStream(in.readAllBytes());
+            }
+            Wanted.reading(in).transferTo(OutputStream.nullOutputStream());
+        }
+        return stream(entry);
+    }
+
+    /** The content in one pass, where damage shows only at the last byte. */
+    InputStream stream(Entry entry) throws IOException {
         return Digests.checked(
                 entry,
                 blobs.open(entry.digest())
@@ -118,32 +138,21 @@ public final class SqlStore implements Store {
             session.lock(name.toString());
             Entry entry = new Catalogue(session).find(name).orElse(seen);
             new Catalogue(session).remove(name);
+            new Catalogue(session).release(entry.digest());
             return entry.digest();
         }));
     }
 
-    /** Removes the blobs that nothing names, as a crash between storing one and its row leaves them. */
+    /** Removes the blobs that were let go, and that a crash or an outage has left. */
     public void sweep() throws IOException {
-        database.read(
+        blobs.tidy();
+        database.transact(
                 session -> new Catalogue(session).endUploadsBefore(Instant.now().minus(Blobs.ABANDONED)));
-        blobs.survey().stream().filter(name -> name.matches("[0-9a-f]{64}")).forEach(this::collect);
-    }
-
-    /** Copies every resource and finished operation, checking each, and returns how many resources there were. */
-    public long copyTo(SqlStore other, boolean replace) throws IOException {
-        long count = 0;
-        for (String collection : database.read(session -> new Catalogue(session).collections())) {
-            String token = "";
-            do {
-                Page<Entry> page = list(collection, 0, token);
-                for (Entry listed : page.items()) {
-                    count += copy(listed.name(), other, replace) ? 1 : 0;
-                }
-                token = page.nextToken();
-            } while (!token.isEmpty());
+        if (custody.isKnown()) {
+            database.read(session -> new Catalogue(session).released()).forEach(this::collect);
+        } else if (custody.isAnothers()) {
+            ServerLog.warn(custody.doubt() + " No blob is deleted. Put the right one back, or restore a backup.");
         }
-        ledger().copyFinishedTo(other.ledger());
-        return count;
     }
 
     @Override
@@ -152,32 +161,25 @@ public final class SqlStore implements Store {
         database.close();
     }
 
-    /** A resource that is replaced meanwhile is read again, and one that is deleted is passed over. */
-    private boolean copy(ResourceName name, SqlStore other, boolean replace) throws IOException {
-        while (true) {
-            Entry current =
-                    database.read(session -> new Catalogue(session).find(name)).orElse(null);
-            if (current == null) {
-                return false;
-            }
-            try (InputStream in = open(current)) {
-                other.put(name, replace, out -> {
-                    in.transferTo(out);
-                    return current.summary();
-                });
-                return true;
-            } catch (Problem problem) {
-                if (problem.kind() != Problem.Kind.NOT_FOUND) {
-                    throw problem;
-                }
-            }
-        }
+    Optional<Entry> find(ResourceName name) {
+        return database.read(session -> new Catalogue(session).find(name));
     }
+
+    List<String> collections() {
+        return database.read(session -> new Catalogue(session).collections());
+    }
+
+    Custody custody() {
+        return custody;
+    }
+
+    private record Named(Optional<Entry> old, String stamp) {}
 
     /** Returns the entry that this one replaced. */
     private Optional<Entry> upload(Entry entry, Path staged, boolean replace) throws IOException {
         String id = UUID.randomUUID().toString();
         Predicate<Entry> inTheWay = old -> !replace && !old.digest().equals(entry.digest());
+        custody.take();
         database.transact(session -> {
             if (new Catalogue(session).find(entry.name()).filter(inTheWay).isPresent()) {
                 throw entry.name().taken();
@@ -187,16 +189,23 @@ public final class SqlStore implements Store {
             return id;
         });
         blobs.put(entry.digest(), staged);
-        Optional<Entry> old = database.transact(session -> {
+        Named named = database.transact(session -> {
             Catalogue catalogue = new Catalogue(session);
             session.lock(entry.name().toString());
             Optional<Entry> found = catalogue.find(entry.name());
-            if (found.filter(inTheWay).isEmpty()) {
+            if (found.filter(inTheWay).isPresent()) {
+                catalogue.release(entry.digest());
+            } else {
                 catalogue.put(entry);
+                if (found.isPresent()) {
+                    catalogue.release(found.get().digest());
+                }
             }
             catalogue.endUpload(id);
-            return found;
+            return new Named(found, custody.issue(session));
         });
+        custody.renew(named.stamp());
+        Optional<Entry> old = named.old();
         if (old.filter(inTheWay).isPresent()) {
             collectOrLeave(entry.digest());
             throw entry.name().taken();
@@ -207,7 +216,7 @@ public final class SqlStore implements Store {
     /** The caller's change is made already, so a blob that cannot go now is left to the next sweep. */
     private void collectOrLeave(String digest) {
         try {
-            if (collecting.tryAcquire(2, TimeUnit.SECONDS)) {
+            if (custody.isKnown() && collecting.tryAcquire(2, TimeUnit.SECONDS)) {
                 try {
                     collect(digest);
                 } finally {
@@ -216,15 +225,14 @@ public final class SqlStore implements Store {
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        } catch (Problem problem) {
+        } catch (IOException | Problem problem) {
             ServerLog.warn("An unused blob stays for now", problem);
         }
     }
 
     private void collect(String digest) {
-        database.transact(session -> {
-            session.lock(digest);
-            if (!new Catalogue(session).refersTo(digest)) {
+        database.transactToFree(session -> {
+            if (new Catalogue(session).settle(digest)) {
                 blobs.delete(digest);
             }
             return digest;

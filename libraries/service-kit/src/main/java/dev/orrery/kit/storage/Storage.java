@@ -12,8 +12,40 @@ import java.util.function.UnaryOperator;
 public interface Storage {
     SqlStore open(String service) throws IOException;
 
+    /** Whether a service has a store already. */
+    default boolean holds(String service) throws IOException {
+        return true;
+    }
+
+    /** Refuses a place that was surely mistyped. */
+    default void mustExist() throws IOException {}
+
+    /** For work that only reads or deletes, and so is not to make a store where there is none. */
+    default Storage asFound(boolean mustExist) {
+        Storage whole = this;
+        return new Storage() {
+            @Override
+            public SqlStore open(String service) throws IOException {
+                return whole.open(service);
+            }
+
+            @Override
+            public boolean keeps(String service) throws IOException {
+                if (mustExist) {
+                    whole.mustExist();
+                }
+                return whole.holds(service);
+            }
+        };
+    }
+
+    /** If not, what the service stores lasts only as long as its process. */
+    default boolean keeps(String service) throws IOException {
+        return true;
+    }
+
     static Storage inFolder(Path folder) {
-        return service -> SqlStore.inFolder(folder.resolve(service));
+        return new DataFolder(folder);
     }
 
     /** PostgreSQL and S3 if the environment names them, else the folder. Secrets come this way, never as flags. */

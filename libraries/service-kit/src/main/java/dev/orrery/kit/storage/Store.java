@@ -28,7 +28,7 @@ public interface Store extends Closeable {
 
     Entry get(ResourceName name) throws IOException;
 
-    /** The content. Damage shows as a problem no later than the read that would return its last byte. */
+    /** The content. It is checked first, so that no reader takes damage for bad input. */
     InputStream open(Entry entry) throws IOException;
 
     Page<Entry> list(String collection, int pageSize, String pageToken) throws IOException;

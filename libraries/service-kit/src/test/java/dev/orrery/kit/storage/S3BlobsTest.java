@@ -53,6 +53,9 @@ class S3BlobsTest {
             outages.set(4);
             blobs.put("a", Files.writeString(folder.resolve("a"), TEXT));
             assertThat(blobs.open("a").orElseThrow()).hasContent(TEXT);
+            assertThat(blobs.open("absent"))
+                    .as("denied to a key that lists one prefix")
+                    .isEmpty();
         }
     }
 
@@ -104,7 +107,9 @@ class S3BlobsTest {
         boolean writes = exchange.getRequestMethod().equals("PUT");
         if (!token.equals(exchange.getRequestHeaders().getFirst("X-Amz-Security-Token"))) {
             reply(exchange, 400, "<Error><Code>ExpiredToken</Code></Error>");
-        } else if (!target.matches(".*(/bucket/|prefix=)team/.*") || (writes && readOnly)) {
+        } else if (!target.matches(".*(/bucket/|prefix=)team/.*")
+                || (writes && readOnly)
+                || target.endsWith("/absent?null")) {
             reply(exchange, 403, "<Error><Code>AccessDenied</Code></Error>");
         } else if (outages.getAndDecrement() > 0) {
             reply(exchange, 503, "<Error><Code>ServiceUnavailable</Code></Error>");

@@ -7,6 +7,7 @@ import com.google.longrunning.Operation;
 import com.google.protobuf.Any;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.StringValue;
+import dev.orrery.model.problem.Problem;
 import dev.orrery.testkit.Daemon;
 import dev.orrery.testkit.Programs;
 import java.io.IOException;
@@ -14,6 +15,8 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -29,6 +32,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What a store that outlives its process promises besides. */
 abstract class SqlStoreContract extends StoreContract {
+    private static final ResourceName C = new ResourceName("things", "c");
+
     @TempDir
     Path folder;
 
@@ -84,17 +89,141 @@ abstract class SqlStoreContract extends StoreContract {
                                     session -> session.query(
                                             row -> row.getString(1),
                                             "SELECT version FROM flyway_schema_history WHERE version IS NOT NULL ORDER BY installed_rank")))
-                    .containsExactly("1", "2", "3", "999");
+                    .containsExactly("1", "2", "3", "4", "999");
         }
         assertThat(read(A)).isEqualTo("kept");
     }
 
     @Test
-    void aSweepTakesOnlyBlobsThatNothingNames() throws IOException {
+    void damageShowsBeforeTheFirstByte() throws IOException {
+        for (int size : new int[] {100, 3 << 20}) {
+            Store.Entry entry = put(A, true, "a".repeat(size));
+            assertThat(read(A)).hasSize(size);
+            blobs().put(entry.digest(), Files.writeString(folder.resolve("damage"), "c" + "a".repeat(size - 1)));
+            assertThatThrownBy(() -> store.open(entry))
+                    .isInstanceOfSatisfying(
+                            Problem.class, problem -> assertThat(problem.kind()).isEqualTo(Problem.Kind.DAMAGED));
+        }
+    }
+
+    @Test
+    void aSweepTakesWhatACrashLeftAndNoStranger() throws IOException {
         String kept = put(A, false, "kept").digest();
-        blobs().put("0".repeat(64), Files.writeString(folder.resolve("orphan"), "orphan"));
+        List<String> left =
+                Stream.of("0", "1", "2").map(digit -> digit.repeat(64)).toList();
+        for (String digest : left) {
+            blobs().put(digest, Files.writeString(folder.resolve("orphan"), "orphan"));
+        }
+        try (Database database = database()) {
+            database.transact(session -> {
+                new Catalogue(session).release(left.get(0));
+                new Catalogue(session).release(kept);
+                return session.update("INSERT INTO upload VALUES ('dead', ?, 1)", left.get(1));
+            });
+        }
         ((SqlStore) store).sweep();
-        assertThat(blobs().survey()).containsExactly(kept);
+        assertThat(blobs().survey()).containsExactlyInAnyOrder(kept, left.get(2));
+    }
+
+    @Test
+    void anEmptyAnOlderAndAnotherStoresCatalogueDeleteNothing() throws IOException {
+        Store ours = store;
+        try (Database database = database();
+                SqlStore theirs = SqlStore.inFolder(folder.resolve("theirs"));
+                Database theirDatabase = Database.sqlite(folder.resolve("theirs"))) {
+            store = theirs;
+            put(A, false, "shared");
+            store = ours;
+            Rows empty = Rows.of(database);
+            put(A, false, "shared");
+            Rows older = Rows.of(database);
+            put(B, false, "shared");
+            put(C, false, "later");
+            Rows right = Rows.of(database);
+            for (Rows wrong : List.of(older, empty, Rows.of(theirDatabase))) {
+                wrong.replace(database);
+                useAndEmpty();
+                right.replace(database);
+                assertThat(List.of(read(A), read(B), read(C))).containsExactly("shared", "shared", "later");
+                assertThat(blobs().survey())
+                        .as("what was stored meanwhile is collected")
+                        .hasSize(2);
+            }
+        }
+    }
+
+    @Test
+    void aStoreWithNoStampIsCollectedOnlyByTheCatalogueThatNamesAllOfIt() throws IOException {
+        try (Database database = database()) {
+            Rows empty = Rows.of(database);
+            put(A, false, "shared");
+            Rows older = Rows.of(database);
+            String later = put(C, false, "later").digest();
+            Rows right = Rows.of(database);
+            for (Rows wrong : List.of(empty, older)) {
+                wrong.replace(database);
+                unstamp(database);
+                useAndEmpty();
+                assertThat(blobs().survey()).hasSize(2);
+            }
+            right.replace(database);
+            unstamp(database);
+            store.delete(A);
+            assertThat(blobs().survey()).containsExactly(later);
+            useAndEmpty();
+            assertThat(blobs().survey()).isEmpty();
+        }
+    }
+
+    /** As release 1 left it. */
+    private void unstamp(Database database) throws IOException {
+        blobs().delete(Blobs.STAMP);
+        database.read(session -> session.update("DELETE FROM stamp"));
+    }
+
+    /** Deletes all that the catalogue names, before and after storing both old and new content. */
+    private void useAndEmpty() throws IOException {
+        for (List<String> contents : List.of(List.<String>of(), List.of("shared", "later", "fresh"))) {
+            for (String content : contents) {
+                put(A, true, content);
+            }
+            for (Store.Entry entry : store.list("things", 0, "").items()) {
+                store.delete(entry.name());
+            }
+            ((SqlStore) store).sweep();
+        }
+    }
+
+    /** A dump of a catalogue, which suits either database. */
+    private record Rows(Map<String, List<List<Object>>> tables) {
+        static Rows of(Database database) {
+            Map<String, List<List<Object>>> tables = new HashMap<>();
+            for (String table : List.of("resource", "upload", "stamp", "released_blob", "inherited_blob")) {
+                tables.put(
+                        table,
+                        database.read(session -> session.query(
+                                row -> {
+                                    List<Object> cells = new ArrayList<>();
+                                    while (cells.size() < row.getMetaData().getColumnCount()) {
+                                        cells.add(row.getObject(cells.size() + 1));
+                                    }
+                                    return cells;
+                                },
+                                "SELECT * FROM " + table)));
+            }
+            return new Rows(tables);
+        }
+
+        void replace(Database database) {
+            tables.forEach((table, rows) -> database.transact(session -> {
+                session.update("DELETE FROM " + table);
+                for (List<Object> row : rows) {
+                    session.update(
+                            "INSERT INTO " + table + " VALUES (?" + ", ?".repeat(row.size() - 1) + ")", row.toArray());
+                }
+                return table;
+            }));
+        }
     }
 
     @Test
@@ -139,12 +268,13 @@ abstract class SqlStoreContract extends StoreContract {
                 Operation.newBuilder().setName("s/operations/1").setDone(true).build();
         Ledger.Kept kept = new Ledger.Kept(finished, "digest", null, false);
         live.ledger().claim(kept, "me", Ledger.Kept::lost);
-        try (SqlStore backup = SqlStore.inFolder(folder.resolve("backup"))) {
-            assertThat(live.copyTo(backup, true)).isEqualTo(1);
+        Copy.Source saved = () -> SqlStore.inFolder(folder.resolve("backup"));
+        try (SqlStore backup = saved.open()) {
+            assertThat(Copy.of(this::newStore, backup, true).count()).isEqualTo(1);
             put(A, true, "changed");
             live.ledger().delete(finished.getName());
-            assertThatThrownBy(() -> backup.copyTo(live, false)).hasMessageContaining("Something else is stored");
-            backup.copyTo(live, true);
+            assertThatThrownBy(() -> Copy.of(saved, live, false)).hasMessageContaining("Something else is stored");
+            Copy.of(saved, live, true);
         }
         assertThat(store.get(A)).isEqualTo(entry);
         assertThat(read(A)).isEqualTo("kept");

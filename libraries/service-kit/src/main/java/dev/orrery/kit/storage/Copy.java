@@ -1,0 +1,95 @@
+package dev.orrery.kit.storage;
+
+import dev.orrery.model.problem.Problem;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Copies a store's sound resources and finished operations into another, and tells what was not sound. */
+final class Copy {
+    @FunctionalInterface
+    interface Source {
+        SqlStore open() throws IOException;
+    }
+
+    private final List<String> faults = new ArrayList<>();
+    private final List<String> lacking = new ArrayList<>();
+    private long count;
+
+    static Copy of(Source source, SqlStore to, boolean replace) throws IOException {
+        Copy copy = new Copy();
+        try (SqlStore from = source.open()) {
+            copy.everything(from, to, replace);
+        } catch (Problem problem) {
+            if (problem.kind() != Problem.Kind.DAMAGED) {
+                throw problem;
+            }
+            copy.note(problem.message(), true);
+        }
+        return copy;
+    }
+
+    long count() {
+        return count;
+    }
+
+    List<String> faults() {
+        return faults;
+    }
+
+    /** The faults that no earlier copy makes good. */
+    List<String> lacking() {
+        return lacking;
+    }
+
+    private void everything(SqlStore from, SqlStore to, boolean replace) throws IOException {
+        if (from.custody().isAnothers()) {
+            note(from.custody().doubt(), true);
+        }
+        for (String collection : from.collections()) {
+            String token = "";
+            do {
+                Page<Store.Entry> page = from.list(collection, 0, token);
+                for (Store.Entry listed : page.items()) {
+                    resource(listed.name(), from, to, replace);
+                }
+                token = page.nextToken();
+            } while (!token.isEmpty());
+        }
+        from.ledger().copyFinishedTo(to.ledger());
+    }
+
+    /** A resource that is replaced meanwhile is read again, and one that is deleted is passed over. */
+    private void resource(ResourceName name, SqlStore from, SqlStore to, boolean replace) throws IOException {
+        for (Optional<Store.Entry> found = from.find(name); found.isPresent(); found = from.find(name)) {
+            Store.Entry entry = found.get();
+            try (InputStream in = from.stream(entry)) {
+                to.put(name, replace, out -> {
+                    in.transferTo(out);
+                    return entry.summary();
+                });
+                count++;
+                return;
+            } catch (Problem problem) {
+                if (problem.reason().equals(Digests.DAMAGED)) {
+                    note(
+                            "The content of " + name + " is damaged or missing.",
+                            !to.find(name).equals(found));
+                    return;
+                }
+                if (problem.kind() != Problem.Kind.NOT_FOUND) {
+                    throw problem;
+                }
+            }
+        }
+    }
+
+    private void note(String fault, boolean lacks) {
+        faults.add(fault);
+        if (lacks) {
+            lacking.add(fault);
+        }
+    }
+}
