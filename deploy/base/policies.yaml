@@ -28,7 +28,7 @@ metadata:
   name: metrics
 spec:
   podSelector:
-    matchLabels: {role: service}
+    matchExpressions: [{key: role, operator: In, values: [service, worker]}]
   ingress:
     - from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
       ports: [{port: 9090}]

@@ -2,7 +2,16 @@ groups:
   - name: orrery
     rules:
       - alert: OrreryDown
-        expr: sum by (app) (up{job="orrery"}) == 0
+        # A service with no pod has no series at all. Only a cluster that has had workers misses them.
+        expr: |
+          sum by (app) (up{job="orrery"}) == 0
+            or absent(up{app="orrery-gateway"})
+            or absent(up{app="orrery-graph"})
+            or absent(up{app="orrery-translator"})
+            or absent(up{app="orrery-simulator"})
+            or absent(up{app="orrery-gpu"})
+            or absent(up{app="orrery-tracing"})
+            or (group by (app) (max_over_time(up{app="orrery-worker"}[1d])) unless on (app) up)
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "No replica of {{ $labels.app }} answers."}
@@ -13,6 +22,21 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations: {summary: "Over 5% of the calls to {{ $labels.app }} fail."}
+      - alert: OrreryOperationsFailing
+        expr: |
+          sum by (service) (
+            increase(orrery_operations_total{job="orrery", status_code=~"INTERNAL|UNAVAILABLE|DATA_LOSS|PERMISSION_DENIED"}[15m])) > 0
+        labels: {severity: warning}
+        annotations: {summary: "Operations of {{ $labels.service }} have failed through no fault of their requests."}
+      - alert: OrreryDiskFull
+        expr: max by (service) (orrery_storage_full{job="orrery"}) > 0
+        labels: {severity: critical}
+        annotations: {summary: "The disk of {{ $labels.service }} is full. Delete what is not needed, or give it more room."}
+      - alert: OrreryDiskFilling
+        expr: min by (service) (predict_linear(orrery_storage_free_bytes{job="orrery"}[1h], 6 * 3600)) < 0
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "The disk of {{ $labels.service }} will be full within six hours."}
       - alert: OrreryDamagedData
         # The series is born with its first failure, which increase() alone would miss.
         expr: |

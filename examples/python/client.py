@@ -1,6 +1,7 @@
 """What every example needs: a channel, operations, and files in chunks. Import it before any of Orrery's stubs."""
 
 import argparse
+import json
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +15,23 @@ from google.longrunning import operations_pb2, operations_pb2_grpc
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent
 CHUNK_BYTES = 1 << 20
+
+# Pings find a frozen server, and a wait is sent again when its replica stops.
+RETRY = {
+    "maxAttempts": 5,
+    "initialBackoff": "1s",
+    "maxBackoff": "8s",
+    "backoffMultiplier": 2,
+    "retryableStatusCodes": ["UNAVAILABLE"],
+}
+SERVICE_CONFIG = {"methodConfig": [{"name": [{"service": "google.longrunning.Operations"}], "retryPolicy": RETRY}]}
+CHANNEL_OPTIONS = [
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.service_config", json.dumps(SERVICE_CONFIG)),
+]
 
 PROTOS = EXAMPLES.parent / "protos" / "src" / "main" / "proto"
 STUBS = HERE / "generated"
@@ -47,11 +65,11 @@ def connect(options: argparse.Namespace) -> grpc.Channel:
         # gRPC refuses these credentials on anything but loopback, so a token never travels in the clear.
         credentials = grpc.local_channel_credentials()
     else:
-        return grpc.insecure_channel(options.server)
+        return grpc.insecure_channel(options.server, CHANNEL_OPTIONS)
     if options.token_file:
         token = grpc.access_token_call_credentials(options.token_file.read_text().strip())
         credentials = grpc.composite_channel_credentials(credentials, token)
-    return grpc.secure_channel(options.server, credentials)
+    return grpc.secure_channel(options.server, credentials, CHANNEL_OPTIONS)
 
 
 def run(job: Callable[[grpc.Channel, argparse.Namespace], None], parser: argparse.ArgumentParser) -> None:

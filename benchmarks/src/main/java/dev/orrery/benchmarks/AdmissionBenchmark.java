@@ -61,6 +61,8 @@ public final class AdmissionBenchmark {
                 "collective all-to-all --bytes 1GB --machine dgx-h100 --nodes 400",
                 LLAMA + " --set parallel.data=4096 --set training.global_batch=65536",
                 LLAMA + " --set network.scale_out.routing=ecmp",
+                LLAMA + " --set network.scale_out.routing=ecmp --set model.layers=16 --set parallel.virtual_stages=1"
+                        + " --set training.recompute=none --set parallel.data=32 --set training.global_batch=32",
                 "predict llama3-70b --machine dgx-h100 --nodes 16 --no-fold --report " + folder + "/report.html",
                 "translate llama3-8b " + folder
                         + " --set parallel.data=512 --set training.global_batch=8192 --translation examples/translation.json",
@@ -72,10 +74,10 @@ public final class AdmissionBenchmark {
                 continue;
             }
             StringBuilder line = new StringBuilder();
-            for (long millis = 250; millis <= 4000; millis *= 2) {
+            for (long millis = 250; millis <= 8000; millis *= 2) {
                 line.append(String.format("%7s", stopping(command, millis, folder)));
             }
-            System.out.println(line + " ms to stop after 0.25 to 4 s of: " + command.replace(folder + "/", ""));
+            System.out.println(line + " ms to stop after 0.25 to 8 s of: " + command.replace(folder + "/", ""));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.orrery.benchmarks;
 
 import dev.orrery.kit.hosting.Host;
+import dev.orrery.kit.hosting.Peers;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.MachineChoice;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
@@ -8,6 +9,7 @@ import dev.orrery.proto.simulator.v1.SimulatorServiceGrpc;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +19,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Many clients, each with its own connection, ask one server for small predictions. The argument is the seconds. */
+/**
+ * Many clients, each with its own connection, ask one server for small predictions. The first argument is the seconds.
+ * With "rolling" after it there are two replicas, which are restarted in turn for all that time.
+ */
 public final class LoadBenchmark {
     private static final int CLIENTS = 64;
     private static final int SAMPLES = 5;
@@ -26,9 +31,16 @@ public final class LoadBenchmark {
 
     public static void main(String[] args) throws IOException, InterruptedException {
         long seconds = args.length > 0 ? Long.parseLong(args[0]) : 300;
+        boolean rolling = List.of(args).contains("rolling");
+        // One name for both replicas, as a headless Service has. The JDK reads this at its first lookup.
+        Path hosts = Files.writeString(
+                Files.createTempFile("orrery", ".hosts"), "127.0.0.1 localhost replicas\n127.0.0.2 replicas\n");
+        System.setProperty("jdk.net.hosts.file", hosts.toString());
         Queue<Double> latencies = new ConcurrentLinkedQueue<>();
         Map<Status.Code, Integer> failures = new ConcurrentHashMap<>();
-        try (LoopbackServer server = new LoopbackServer("-Xmx1g")) {
+        try (LoopbackServer server = new LoopbackServer("-Xmx1g");
+                LoopbackServer second = rolling ? server.replica("127.0.0.2") : null) {
+            String address = rolling ? "replicas:" + server.port() : server.address;
             WholeProcess unused = WholeProcess.orrery(
                     "",
                     "graph",
@@ -39,17 +51,23 @@ public final class LoadBenchmark {
                     "--server",
                     server.address);
             long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
-            List<Thread> clients = Stream.generate(() -> new Thread(() -> call(server, end, latencies, failures)))
+            List<Thread> clients = Stream.generate(() -> new Thread(() -> call(address, end, latencies, failures)))
                     .limit(CLIENTS)
                     .toList();
             clients.forEach(Thread::start);
-            for (int i = 1; i <= SAMPLES; i++) {
+            for (int restarts = 1; second != null && System.nanoTime() < end; restarts++) {
+                (restarts % 2 == 0 ? second : server).restart();
+                System.out.printf("%,d done after %d restarts%n", latencies.size(), restarts);
+            }
+            for (int i = 1; !rolling && i <= SAMPLES; i++) {
                 Thread.sleep(Math.max(0, TimeUnit.NANOSECONDS.toMillis(end - System.nanoTime())) / (SAMPLES + 1 - i));
                 System.out.printf("%,d done; %s of heap is live%n", latencies.size(), liveHeap(server));
             }
             for (Thread client : clients) {
                 client.join();
             }
+        } finally {
+            Files.delete(hosts);
         }
         double[] sorted = latencies.stream().mapToDouble(each -> each).sorted().toArray();
         System.out.printf(
@@ -62,13 +80,12 @@ public final class LoadBenchmark {
                 failures.isEmpty() ? "none" : failures);
     }
 
-    private static void call(
-            LoopbackServer server, long end, Queue<Double> latencies, Map<Status.Code, Integer> failures) {
+    private static void call(String address, long end, Queue<Double> latencies, Map<Status.Code, Integer> failures) {
         SimulateRequest request = SimulateRequest.newBuilder()
                 .setWorkload("small")
                 .setMachine(MachineChoice.newBuilder().setPreset("dgx-h100"))
                 .build();
-        try (Host client = server.client()) {
+        try (Host client = new Host(List.of(), null, new Peers(List.of(address)))) {
             var simulator = SimulatorServiceGrpc.newBlockingStub(client.channel("simulator"));
             for (long start = System.nanoTime(); start < end; start = System.nanoTime()) {
                 try {

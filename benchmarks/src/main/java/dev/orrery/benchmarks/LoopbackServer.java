@@ -1,6 +1,7 @@
 package dev.orrery.benchmarks;
 
 import com.google.common.io.MoreFiles;
+import dev.orrery.kit.hosting.Address;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.Peers;
 import java.io.IOException;
@@ -14,21 +15,37 @@ import java.util.regex.Pattern;
 final class LoopbackServer implements AutoCloseable {
     final String address;
 
-    private final Path data = Files.createTempDirectory("orrery-benchmark");
-    private final Process process;
+    private final Path data;
+    private final boolean ownsData;
+    private final String javaOptions;
+    private Process process;
 
     LoopbackServer(String javaOptions) throws IOException {
-        ProcessBuilder serve = new ProcessBuilder(
-                "./orrery", "serve", "--listen", "127.0.0.1:0", "--quiet", "--data", data.toString());
-        serve.environment().put("ORRERY_JAVA_OPTS", javaOptions);
-        process = serve.redirectErrorStream(true).start();
-        String line = process.inputReader().readLine();
-        Matcher found = Pattern.compile(" on (\\S+), with metrics").matcher(String.valueOf(line));
-        if (!found.find()) {
-            process.destroy();
-            throw new IOException("The server did not start: " + line);
-        }
-        address = found.group(1);
+        this(javaOptions, "127.0.0.1:0", Files.createTempDirectory("orrery-benchmark"), true);
+    }
+
+    private LoopbackServer(String javaOptions, String listen, Path data, boolean ownsData) throws IOException {
+        this.javaOptions = javaOptions;
+        this.data = data;
+        this.ownsData = ownsData;
+        process = launch(listen);
+        address = awaitAddress();
+    }
+
+    /** A second server with the same data and port, on another address of loopback. */
+    LoopbackServer replica(String host) throws IOException {
+        return new LoopbackServer(javaOptions, host + ":" + port(), data, false);
+    }
+
+    int port() {
+        return Address.parse(address).port();
+    }
+
+    /** Sends SIGTERM, and starts it again once it has ended. */
+    void restart() throws IOException {
+        stop();
+        process = launch(address);
+        awaitAddress();
     }
 
     /** A client with a connection of its own. */
@@ -42,8 +59,31 @@ final class LoopbackServer implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        stop();
+        if (ownsData) {
+            MoreFiles.deleteRecursively(data);
+        }
+    }
+
+    private void stop() {
         process.destroy();
         process.onExit().join();
-        MoreFiles.deleteRecursively(data);
+    }
+
+    private Process launch(String listen) throws IOException {
+        ProcessBuilder serve =
+                new ProcessBuilder("./orrery", "serve", "--listen", listen, "--quiet", "--data", data.toString());
+        serve.environment().put("ORRERY_JAVA_OPTS", javaOptions);
+        return serve.redirectErrorStream(true).start();
+    }
+
+    private String awaitAddress() throws IOException {
+        String line = process.inputReader().readLine();
+        Matcher found = Pattern.compile(" on (\\S+), with metrics").matcher(String.valueOf(line));
+        if (!found.find()) {
+            process.destroy();
+            throw new IOException("The server did not start: " + line);
+        }
+        return found.group(1);
     }
 }

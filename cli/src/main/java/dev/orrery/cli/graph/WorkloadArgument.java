@@ -67,9 +67,14 @@ public record WorkloadArgument(String text, List<Path> companions) {
     public static Workload deletedAtEnd(ClientCommand command, Workload workload) throws IOException {
         var graph = GraphServiceGrpc.newBlockingStub(command.channel("graph"));
         command.atEnd(() -> {
-            var unused = graph.deleteWorkload(DeleteWorkloadRequest.newBuilder()
-                    .setName(workload.getName())
-                    .build());
+            if (!command.hasLeftWork()) {
+                var unused = graph.deleteWorkload(DeleteWorkloadRequest.newBuilder()
+                        .setName(workload.getName())
+                        .build());
+            } else if (!command.detaches()) {
+                command.warn(List.of(
+                        "The upload " + workload.getName() + " stays stored for that work. Delete it afterwards."));
+            }
         });
         return workload;
     }

@@ -203,6 +203,7 @@ public final class PredictCommand extends ClientCommand {
         Calls.Answer<Operation> operation = () -> SimulatorServiceGrpc.newBlockingStub(channel("simulator"))
                 .startSimulation(StartSimulationRequest.newBuilder()
                         .setSimulation(request)
+                        .setDeletesWorkload(detaches() && !new WorkloadArgument(workload).isStored())
                         .build());
         return await(operation, SimulateResponse.class).getPrediction();
     }

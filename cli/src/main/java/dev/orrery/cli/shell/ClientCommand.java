@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -50,6 +49,7 @@ public abstract class ClientCommand implements Callable<Integer> {
 
     private final Deque<Runnable> tidying = new ArrayDeque<>();
     private volatile boolean interrupted;
+    private volatile boolean leftWork;
     private @Nullable Host host;
     private @Nullable StatusLine status;
     private @Nullable CallWatch calls;
@@ -75,6 +75,11 @@ public abstract class ClientCommand implements Callable<Integer> {
     /** Whether long work is left to go on in a server. */
     public final boolean detaches() {
         return detach;
+    }
+
+    /** Whether this ends with an operation still running, which needs its inputs. */
+    public final boolean hasLeftWork() {
+        return leftWork;
     }
 
     @Override
@@ -144,7 +149,7 @@ public abstract class ClientCommand implements Callable<Integer> {
     public final <T extends Message> T await(Operation operation, Class<T> result) throws IOException {
         if (detach) {
             print(operation.toBuilder().clearMetadata().clearResult().build(), out -> out.println(operation.getName()));
-            leaveInputs();
+            leftWork = true;
             throw new Detached();
         }
         OperationWatch watch = watch(operation);
@@ -155,9 +160,7 @@ public abstract class ClientCommand implements Callable<Integer> {
         } catch (Problem problem) {
             synchronized (this) {
                 tidying.remove(cancel);
-                if (watch.mayBeRunning()) {
-                    leaveInputs();
-                }
+                leftWork = watch.mayBeRunning();
             }
             throw problem;
         }
@@ -177,13 +180,6 @@ public abstract class ClientCommand implements Callable<Integer> {
             status = new StatusLine(err(), Boolean.getBoolean("orrery.terminal"));
         }
         return status;
-    }
-
-    private synchronized void leaveInputs() {
-        if (!tidying.isEmpty()) {
-            warn(List.of("What was uploaded for this stays stored. Delete it when the operation is done."));
-            tidying.clear();
-        }
     }
 
     /** Ends a command whose work goes on in a server. */

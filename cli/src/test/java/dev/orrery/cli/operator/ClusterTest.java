@@ -4,6 +4,7 @@ import static dev.orrery.cli.Orrery.json;
 import static dev.orrery.cli.Orrery.project;
 import static dev.orrery.cli.Orrery.refusal;
 import static dev.orrery.cli.Orrery.run;
+import static dev.orrery.cli.operator.Pages.fetch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -16,8 +17,6 @@ import dev.orrery.testkit.Programs;
 import dev.orrery.testkit.SharedStorage;
 import dev.orrery.testkit.TemporalServer;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -155,10 +154,13 @@ class ClusterTest {
     private void prometheusScrapesIt(Rehearsal cluster) throws Exception {
         assertThat(refusal(Programs.words("graph", "delete", "missing", door).toArray()))
                 .contains("Nothing is stored");
-        List<String> targets = cluster.addresses.entrySet().stream()
-                .filter(pod -> !pod.getKey().contains("worker"))
-                .map(pod -> pod.getValue() + ":9090")
-                .toList();
+        List<String> targets =
+                cluster.addresses.values().stream().map(pod -> pod + ":9090").toList();
+        assertThat(fetch(cluster.addresses.get("orrery-gpu") + ":9090/metrics"))
+                .as("a pod that asks for one CPU has one")
+                .contains("orrery_cpus 1.0");
+        assertThat(fetch(cluster.addresses.get("orrery-worker") + ":9090/metrics"))
+                .contains("orrery_worker_devices 2.0", "orrery_worker_tasks_total{status_code=\"OK\"}");
         for (String target : targets) {
             Path page = Files.writeString(folder.resolve("metrics.txt"), fetch(target + "/metrics"));
             Programs.run(
@@ -190,15 +192,6 @@ class ClusterTest {
                 .readTree(fetch(
                         prometheus + "/api/v1/query?query=" + URLEncoder.encode(expression, StandardCharsets.UTF_8)))
                 .at("/data/result");
-    }
-
-    private static String fetch(String address) throws IOException {
-        try (InputStream in = URI.create("http://" + address)
-                .toURL()
-                .openConnection(java.net.Proxy.NO_PROXY)
-                .getInputStream()) {
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-        }
     }
 
     private double result(String operation) {

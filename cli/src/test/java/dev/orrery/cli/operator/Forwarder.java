@@ -10,11 +10,17 @@ import java.util.concurrent.Executors;
 
 /** What {@code kubectl port-forward} does: a port on 127.0.0.1 that leads to a pod's. */
 final class Forwarder implements AutoCloseable {
-    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final ServerSocket listener;
     private final ExecutorService threads = Executors.newCachedThreadPool(Calls.daemons("forwarder"));
-    final String address = "127.0.0.1:" + listener.getLocalPort();
+    final String address;
 
     Forwarder(String host, int port) throws IOException {
+        this(new ServerSocket(0, 50, InetAddress.getLoopbackAddress()), host, port);
+    }
+
+    Forwarder(ServerSocket listener, String host, int port) {
+        this.listener = listener;
+        address = "127.0.0.1:" + listener.getLocalPort();
         var unused = threads.submit(() -> {
             while (true) {
                 Socket near = listener.accept();

@@ -4,19 +4,25 @@ import static dev.orrery.cli.Orrery.json;
 import static dev.orrery.cli.Orrery.refusal;
 import static dev.orrery.cli.Orrery.run;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.orrery.cli.Main;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.Peers;
+import dev.orrery.proto.graph.v1.DownloadWorkloadRequest;
+import dev.orrery.proto.graph.v1.GraphServiceGrpc;
+import dev.orrery.proto.graph.v1.UploadWorkloadRequest;
+import dev.orrery.proto.graph.v1.UploadWorkloadResponse;
 import dev.orrery.proto.simulator.v1.DriveSchedulerResponse;
 import dev.orrery.proto.simulator.v1.SchedulerServiceGrpc;
 import dev.orrery.testkit.Programs;
 import dev.orrery.testkit.ServiceProcess;
+import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -103,29 +109,44 @@ class OverloadTest {
         Object[] serve = {"serve", "--listen", ":0", "--data", folder.resolve("data")};
         try (ServiceProcess server = new ServiceProcess(tight, Main.class, folder.resolve("log"), serve);
                 Host client = new Host(List.of(), null, new Peers(List.of(server.address)))) {
-            CompletableFuture<Throwable> refused = new CompletableFuture<>();
-            StreamObserver<DriveSchedulerResponse> watcher = new StreamObserver<>() {
-                @Override
-                public void onNext(DriveSchedulerResponse response) {}
-
-                @Override
-                public void onError(Throwable failure) {
-                    refused.complete(failure);
-                }
-
-                @Override
-                public void onCompleted() {}
-            };
+            Ending<DriveSchedulerResponse> watcher = new Ending<>();
             // Of three silent streams, one runs and one waits.
             var streams = Stream.generate(() -> SchedulerServiceGrpc.newStub(client.channel("simulator"))
                             .driveScheduler(watcher))
                     .limit(3)
                     .toList();
-            assertThat(refused.get(1, TimeUnit.MINUTES))
+            assertThat(watcher.failure.get(1, TimeUnit.MINUTES))
                     .hasMessageContaining("RESOURCE_EXHAUSTED")
                     .hasMessageContaining("(transfer)");
             assertThat(json(at(server, SMALL)).get("results")).hasSize(1);
             streams.forEach(StreamObserver::onCompleted);
+        }
+    }
+
+    @Test
+    void streamsThatStallAreDroppedAndGiveUpTheirTurns() throws Exception {
+        Map<String, String> tight = Map.of("ORRERY_MAX_IDLE_SECONDS", "3");
+        Object[] serve = {"serve", "graph", "--listen", ":0", "--data", folder.resolve("data")};
+        Path script = Files.writeString(
+                folder.resolve("big.yaml"),
+                "nodes: 400\nscript: [{compute: 1 ms * (node + 1)}, barrier, {barrier: 2}, {barrier: 3}]");
+        try (ServiceProcess server = new ServiceProcess(tight, Main.class, folder.resolve("log"), serve);
+                Host client = new Host(List.of(), null, new Peers(List.of(server.address)))) {
+            json(at(server, "graph", "put", script, "--name", "big"));
+            Ending<UploadWorkloadResponse> silent = new Ending<>();
+            GraphServiceGrpc.newStub(client.channel("graph"))
+                    .uploadWorkload(silent)
+                    .onNext(UploadWorkloadRequest.getDefaultInstance());
+            var unread = GraphServiceGrpc.newBlockingStub(client.channel("graph"))
+                    .downloadWorkload(DownloadWorkloadRequest.newBuilder()
+                            .setName("big")
+                            .setFormat("textproto")
+                            .build());
+            server.await(() -> server.log().contains("DownloadWorkload\",\"code\":\"RESOURCE_EXHAUSTED"));
+            assertThat(silent.failure.get(1, TimeUnit.MINUTES)).hasMessageContaining("ORRERY_MAX_IDLE_SECONDS");
+            assertThat(Pages.metricsOf(server)).contains("orrery_work_running{kind=\"transfer\"} 0");
+            assertThatThrownBy(() -> unread.forEachRemaining(response -> {}))
+                    .isInstanceOf(StatusRuntimeException.class);
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -88,10 +89,9 @@ final class Rehearsal implements AutoCloseable {
             Files.writeString(identity.resolve(file.getKey()), file.getValue());
         }
         Map<String, String> environment = new HashMap<>();
-        container
-                .path("env")
-                .forEach(variable -> environment.put(
-                        variable.get("name").asText(), variable.get("value").asText()));
+        for (JsonNode variable : container.path("env")) {
+            environment.put(variable.get("name").asText(), valueOf(variable, container, environment));
+        }
         for (JsonNode source : container.path("envFrom")) {
             environment.putAll(Manifests.data(
                     objects,
@@ -107,6 +107,17 @@ final class Rehearsal implements AutoCloseable {
                         .replace("0.0.0.0", addresses.get(pod))
                         .replace("/etc/orrery", identity.toString())));
         return new Daemon(folder.resolve(pod + ".log"), environment, Programs.java(Main.class), args);
+    }
+
+    /** As the kubelet gives it: a share of a CPU is rounded up, and {@code $(NAME)} is an earlier variable. */
+    private static String valueOf(JsonNode variable, JsonNode container, Map<String, String> earlier) {
+        if (variable.at("/valueFrom/resourceFieldRef/resource").asText().equals("requests.cpu")) {
+            String cpu = container.at("/resources/requests/cpu").asText();
+            return cpu.endsWith("m") ? Integer.toString((Integer.parseInt(cpu.replace("m", "")) + 999) / 1000) : cpu;
+        }
+        return Pattern.compile("\\$\\((\\w+)\\)")
+                .matcher(variable.get("value").asText())
+                .replaceAll(name -> earlier.get(name.group(1)));
     }
 
     private String relocate(String text) {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.orrery.cli.Main;
-import dev.orrery.cli.Orrery;
 import dev.orrery.testkit.Daemon;
 import dev.orrery.testkit.Programs;
 import dev.orrery.testkit.ServiceProcess;
@@ -18,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -95,6 +93,8 @@ class RecoveryTest {
                 studyFile(),
                 "--name",
                 "s",
+                "--workers",
+                1,
                 where));
         first.await(() -> evaluator.calls.get() > 100
                 && json("study", "show", "s", where.get(1))
@@ -129,8 +129,10 @@ class RecoveryTest {
         List<Object> campaign =
                 List.of("gpu", "campaign", "--a", matrix, "--b", matrix, "--sample", 8000, "--set", "workers=4");
         Object[] served = Programs.words(campaign, server, "--request-id", "c").toArray();
-        json("study", "run", studyFile(), "--name", "s", server, "--detach");
-        CompletableFuture<Orrery> interrupted = CompletableFuture.supplyAsync(() -> Orrery.run(served));
+        String studying = json("study", "run", studyFile(), "--name", "s", server, "--detach")
+                .get("name")
+                .asText();
+        json(Programs.words(List.of(served), "--detach").toArray());
         worker.await(() -> doomed.calls.get() > 60 && faultsDone(server) > 0);
         worker.close();
         long faultsBefore = faultsDone(server);
@@ -144,21 +146,19 @@ class RecoveryTest {
                 () -> json("study", "show", "s", server).get("evaluation_count").asInt() > 70);
         assertThat(faultsDone(server)).isBetween(faultsBefore, 7999L);
         service.close();
-        assertThat(interrupted.join().status()).isEqualTo(1);
 
         quick.allowed = Integer.MAX_VALUE;
-        service = start(serve);
+        start(serve);
         start("worker", temporal, server, "--name=last", "--devices=1", "--kernel=scalar");
-        assertThat(evaluations("resume", "s", server)).isEqualTo(undisturbed());
+        json("operation", "wait", studying, server);
+        assertThat(evaluations("show", "s", server)).isEqualTo(undisturbed());
         JsonNode study = json("study", "show", "s", server);
         assertThat(tasksOf(study, "")).isEqualTo(BUDGET);
         assertThat(tasksOf(study, "first/mine")).isBetween(40L, 60L);
         assertThat(tasksOf(study, "late/mine.cpu")).isPositive().isLessThan(tasksOf(study, "late/mine.gpu"));
 
-        service.await(() -> Orrery.run("operation", "wait", "gpu/operations/c", server)
-                .err()
-                .contains("has stopped"));
-        ObjectNode resumed = (ObjectNode) json(served);
+        ObjectNode resumed = (ObjectNode) json("operation", "wait", "gpu/operations/c", server);
+        assertThat(json(served)).as("the same request starts nothing new").isEqualTo(resumed);
         assertThat(tasksOf(resumed, "first/core")).isPositive();
         assertThat(tasksOf(resumed, "last/core")).isPositive();
         resumed.putArray("devices");

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.orrery.cli.Orrery;
+import dev.orrery.kit.call.Calls;
 import dev.orrery.testkit.Daemon;
 import dev.orrery.testkit.Programs;
 import java.io.IOException;
@@ -17,7 +18,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class StudyCommandsTest {
@@ -250,6 +253,23 @@ class StudyCommandsTest {
                                 "infeasible,,'=too hot",
                                 "no answer in 3 s"),
                         (line, reason) -> assertThat(line).contains(reason));
+    }
+
+    @Test
+    @Timeout(120)
+    void aLocalEvaluatorGetsAPointForEachCore() throws IOException {
+        int cores = Runtime.getRuntime().availableProcessors();
+        Path file =
+                write("study.yaml", "{evaluator: mine, objectives: y, parameters: {x: {from: 0, to: 5, steps: 8}}}");
+        try (TestEvaluator evaluator = new TestEvaluator(1)) {
+            evaluator.allowed = 0;
+            var study = CompletableFuture.supplyAsync(() -> json(study("run", file, evaluator.as("mine"))));
+            while (evaluator.calls.get() < Math.min(cores, 8)) {
+                Calls.pause();
+            }
+            evaluator.allowed = Integer.MAX_VALUE;
+            assertThat(study.join().get("evaluation_count").asInt()).isEqualTo(8);
+        }
     }
 
     @Test

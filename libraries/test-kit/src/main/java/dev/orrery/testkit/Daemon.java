@@ -56,6 +56,19 @@ public class Daemon implements AutoCloseable {
         });
     }
 
+    /** Sends a signal, such as {@code TERM} or {@code STOP}. */
+    public final void signal(String name) throws IOException, InterruptedException {
+        Programs.run("sh", "-c", "kill -" + name + " " + process.pid());
+    }
+
+    /** Waits for it to end by itself, and returns its status. */
+    public final int awaitEnd() throws IOException, InterruptedException {
+        if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+            throw new AssertionError("This program does not end:\n" + log());
+        }
+        return process.exitValue();
+    }
+
     /** As {@code kill -9}, with whatever it started. */
     @Override
     public final void close() {

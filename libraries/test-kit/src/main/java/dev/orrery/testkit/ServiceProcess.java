@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** A Java server in a process of its own, on a loopback port that it prints. */
 public final class ServiceProcess extends Daemon {
-    private static final Pattern ADDRESS = Pattern.compile(" on (127\\.0\\.0\\.1:\\d+)");
+    private static final Pattern ADDRESS = Pattern.compile(" on (127\\.0\\.0\\.\\d+:\\d+)");
 
     public final String address;
 

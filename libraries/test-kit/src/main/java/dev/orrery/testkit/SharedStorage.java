@@ -14,12 +14,16 @@ public final class SharedStorage implements AutoCloseable {
     public final int databasePort = Programs.freePort();
     public final int s3Port = Programs.freePort();
     private final Path folder;
-    private final Daemon seaweed;
+    private final List<String> seaweedPorts = List.of(
+            "-master.port=" + Programs.freePort(),
+            "-volume.port=" + Programs.freePort(),
+            "-filer.port=" + Programs.freePort());
+    private Daemon seaweed;
     private Daemon postgres;
 
     public SharedStorage(Path folder) throws IOException, InterruptedException {
         this.folder = folder;
-        String weed = Programs.find("weed");
+        Programs.find("weed");
         // PostgreSQL refuses to run as root, so its folder must be open to the user who stands in.
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
         Programs.run(
@@ -32,30 +36,11 @@ public final class SharedStorage implements AutoCloseable {
                 "--no-sync",
                 "-D",
                 folder.resolve("postgres"));
-        Path keys = Files.writeString(folder.resolve("keys.json"), """
+        Files.writeString(folder.resolve("keys.json"), """
                 {"identities": [{"name": "orrery", "actions": ["Admin", "Read", "Write", "List"],
                   "credentials": [{"accessKey": "orrery", "secretKey": "%s"}]}]}""".formatted(SECRET));
         postgres = startDatabase();
-        seaweed = new Daemon(
-                folder.resolve("seaweed.log"),
-                Map.of(),
-                weed,
-                "server",
-                "-dir=" + Files.createDirectory(folder.resolve("seaweed")),
-                "-ip=127.0.0.1",
-                "-ip.bind=127.0.0.1",
-                "-master.telemetry=false",
-                "-master.volumeSizeLimitMB=64",
-                "-volume.max=100",
-                "-volume.minFreeSpace=0",
-                "-master.port=" + Programs.freePort(),
-                "-volume.port=" + Programs.freePort(),
-                "-filer.port=" + Programs.freePort(),
-                "-s3",
-                "-s3.port=" + s3Port,
-                "-s3.port.iceberg=0",
-                "-s3.config=" + keys);
-        seaweed.awaitPort(s3Port);
+        seaweed = startS3();
     }
 
     /** What points a service at these. */
@@ -86,6 +71,15 @@ public final class SharedStorage implements AutoCloseable {
         postgres = startDatabase();
     }
 
+    /** Ends SeaweedFS at once, as a crash would. */
+    public void stopS3() {
+        seaweed.close();
+    }
+
+    public void restartS3() throws IOException, InterruptedException {
+        seaweed = startS3();
+    }
+
     @Override
     public void close() throws IOException {
         seaweed.close();
@@ -94,6 +88,28 @@ public final class SharedStorage implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private Daemon startS3() throws IOException, InterruptedException {
+        Daemon daemon = new Daemon(
+                folder.resolve("seaweed.log"),
+                Map.of(),
+                Programs.find("weed"),
+                "server",
+                "-dir=" + Files.createDirectories(folder.resolve("seaweed")),
+                "-ip=127.0.0.1",
+                "-ip.bind=127.0.0.1",
+                "-master.telemetry=false",
+                "-master.volumeSizeLimitMB=64",
+                "-volume.max=100",
+                "-volume.minFreeSpace=0",
+                seaweedPorts,
+                "-s3",
+                "-s3.port=" + s3Port,
+                "-s3.port.iceberg=0",
+                "-s3.config=" + folder.resolve("keys.json"));
+        daemon.awaitPort(s3Port);
+        return daemon;
     }
 
     private Daemon startDatabase() throws IOException, InterruptedException {

@@ -23,9 +23,10 @@ public interface Workers extends AutoCloseable {
     /** Refuses an evaluator that no worker can ever have. */
     default void require(String evaluator) {}
     /**
-     * Runs a job to its end. A task that meets an outage is run again. Any other failed task ends it when that task's turn comes, with the task's own failure; a job that
-     * should outlive failures puts them in its results. A cancellation thrown by {@code progress} ends it promptly.
-     * Either way the tasks in flight are cancelled. What the journal holds is delivered from it and not run again.
+     * Runs a job to its end. A task that meets an outage is run again. Any other failed task ends the job when that
+     * task's turn comes, with the task's own failure; a job that should outlive failures puts them in its results. A
+     * cancellation thrown by {@code progress} ends it promptly. Either way the tasks in flight are cancelled. What the
+     * journal holds is delivered from it and not run again.
      */
     <T extends Message, R extends Message> void run(
             TaskKind<T, R> kind, Job<T, R> job, Journal journal, Progress progress) throws IOException;

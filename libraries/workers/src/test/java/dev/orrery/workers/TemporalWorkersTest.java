@@ -14,7 +14,10 @@ import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.temporal.client.WorkflowExecutionMetadata;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -86,6 +89,36 @@ class TemporalWorkersTest extends WorkersContract {
                             .orElseThrow())
                     .isBetween(1L, 256_000L);
         }
+    }
+
+    @Test
+    void aStoppingWorkerGoesOnWithItsTaskAndThenHandsItBack() throws Exception {
+        Script job = new Script(NEVER_ENDS);
+        try (Workers workers = new TemporalWorkers(plain(server.address))) {
+            FutureTask<Script> running = new FutureTask<>(() -> {
+                workers.run(squares, job, Journal.NONE, Progress.NONE);
+                return job;
+            });
+            try (TemporalPeer first = peer("first")) {
+                new Thread(running).start();
+                assertThat(started.await(2, TimeUnit.MINUTES)).isTrue();
+                first.drain(Duration.ofSeconds(3));
+                assertThat(stopped.getCount())
+                        .as("the task outlasts several heartbeats")
+                        .isEqualTo(1);
+            }
+            assertThat(stopped.await(2, TimeUnit.MINUTES)).isTrue();
+            endless = false;
+            TemporalPeer second = peer("second");
+            try (second) {
+                assertThat(running.get(2, TimeUnit.MINUTES).devices).containsExactly("second/core0 (scalar)");
+            }
+        }
+    }
+
+    private TemporalPeer peer(String name) {
+        return new TemporalPeer(
+                plain(server.address), List.of(WorkerDevice.core(name, 0, false)), List.of(squares), end -> {});
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.Int64Value;
 import com.google.protobuf.Parser;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.storage.Store;
 import dev.orrery.kit.storage.TemporaryStore;
 import dev.orrery.model.problem.Problem;
@@ -28,14 +29,16 @@ import org.junit.jupiter.api.Test;
 /** What every back end promises. Extend it once for each. */
 abstract class WorkersContract {
     private static final long FAILS = -1;
-    private static final long NEVER_ENDS = -2;
+    static final long NEVER_ENDS = -2;
+    private static final long MEETS_AN_OUTAGE = -3;
 
-    private final List<Long> ran = Collections.synchronizedList(new ArrayList<>());
-    private final CountDownLatch started = new CountDownLatch(1);
-    private final CountDownLatch stopped = new CountDownLatch(1);
+    final List<Long> ran = Collections.synchronizedList(new ArrayList<>());
+    final CountDownLatch started = new CountDownLatch(1);
+    final CountDownLatch stopped = new CountDownLatch(1);
+    volatile boolean endless = true;
 
     /** Squares a number. Even ones take longer, so results finish out of order. */
-    private final TaskKind<Int64Value, Int64Value> squares = new TaskKind<>() {
+    final TaskKind<Int64Value, Int64Value> squares = new TaskKind<>() {
         @Override
         public String name() {
             return "test.squares.v1";
@@ -58,12 +61,15 @@ abstract class WorkersContract {
             if (value == FAILS) {
                 throw Problem.badInput("BAD_TASK", "This task fails.");
             }
+            if (value == MEETS_AN_OUTAGE && Collections.frequency(List.copyOf(ran), value) < 3) {
+                throw new Problem(Problem.Kind.UNAVAILABLE, Outage.BLOB_STORE, "No S3.");
+            }
             try {
                 do {
                     started.countDown();
                     java.util.concurrent.locks.LockSupport.parkNanos(value % 2 == 0 ? 2_000_000 : 0);
                     progress.report("", 0, 0);
-                } while (value == NEVER_ENDS);
+                } while (value == NEVER_ENDS && endless);
             } finally {
                 stopped.countDown();
             }
@@ -253,6 +259,15 @@ abstract class WorkersContract {
                 .isInstanceOf(Problem.class)
                 .hasMessage("This task fails.");
         assertThat(job.calls).endsWith("2 gave 4");
+    }
+
+    @Test
+    void aTaskThatMeetsAnOutageRunsAgainAndTheJobSaysWhatItWaitsFor() throws IOException {
+        Script job = new Script(2, MEETS_AN_OUTAGE, 4);
+        List<String> stages = new ArrayList<>();
+        run(2, job, (stage, done, total) -> stages.add(stage));
+        assertThat(job.calls).endsWith("2 gave 4", "-3 gave 9", "4 gave 16");
+        assertThat(stages).contains("waiting: No S3.");
     }
 
     @Test

@@ -13,11 +13,13 @@ public final class Outage {
     public static final String CATALOGUE = "CATALOGUE_FAILURE";
     public static final String BLOB_STORE = "BLOB_STORE_FAILURE";
     public static final String TEMPORAL = "TEMPORAL_FAILURE";
+    public static final String EVALUATOR = "EVALUATOR_DOWN";
     public static final String STOPPING = "STOPPING";
     /** A peer that cannot be reached sends no reason, so its status code stands in. */
     public static final String NO_ANSWER = "UNAVAILABLE";
 
-    private static final Set<String> PASSING = Set.of(CATALOGUE, BLOB_STORE, TEMPORAL, STOPPING, NO_ANSWER, "BUSY");
+    private static final Set<String> PASSING =
+            Set.of(CATALOGUE, BLOB_STORE, TEMPORAL, EVALUATOR, STOPPING, NO_ANSWER, "BUSY");
     private static final Duration PATIENCE = Duration.ofMinutes(10);
     /** Any failure shows sooner than this, so one that comes later belongs to a new outage. */
     private static final Duration CALM = Duration.ofMinutes(3);

@@ -48,6 +48,7 @@ public final class Metrics implements AutoCloseable {
                 });
         new JvmMemoryMetrics().bindTo(registry);
         new JvmThreadMetrics().bindTo(registry);
+        gauge("orrery_cpus", "The CPUs that pools are sized for", Runtime.getRuntime()::availableProcessors);
         for (Gate gate : gates) {
             Gauge.builder("orrery_work_running", gate::running)
                     .description("Work under way")

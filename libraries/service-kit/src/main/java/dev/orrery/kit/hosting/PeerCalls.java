@@ -7,6 +7,7 @@ import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.ClientInterceptor;
+import io.grpc.ClientStreamTracer;
 import io.grpc.ConnectivityState;
 import io.grpc.Context;
 import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
@@ -24,7 +25,8 @@ record PeerCalls(String service, Address address, @Nullable String token, Manage
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
         Context context = Context.current();
-        return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
+        return new SimpleForwardingClientCall<>(
+                next.newCall(method, options.withStreamTracerFactory(new Reconnect(channel)))) {
             private volatile boolean cancelled;
 
             @Override
@@ -36,10 +38,7 @@ record PeerCalls(String service, Address address, @Nullable String token, Manage
                     headers.put(RequestId.HEADER, RequestId.current());
                     headers.put(Client.HEADER, Client.current());
                 }
-                // After a long outage gRPC would wait up to two minutes before it tried to connect again.
-                if (channel.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
-                    channel.resetConnectBackoff();
-                }
+
                 super.start(
                         new SimpleForwardingClientCallListener<>(listener) {
                             @Override
@@ -63,6 +62,24 @@ record PeerCalls(String service, Address address, @Nullable String token, Manage
                 super.cancel(message, cause);
             }
         };
+    }
+
+    /** gRPC waits up to two minutes before it dials a replica that was down, even when the last other one has gone. */
+    private static final class Reconnect extends ClientStreamTracer.Factory {
+        private final ManagedChannel channel;
+
+        Reconnect(ManagedChannel channel) {
+            this.channel = channel;
+        }
+
+        /** This is the one hook that each retry of a call passes. */
+        @Override
+        public ClientStreamTracer newClientStreamTracer(ClientStreamTracer.StreamInfo attempt, Metadata headers) {
+            if (channel.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
+                channel.resetConnectBackoff();
+            }
+            return new ClientStreamTracer() {};
+        }
     }
 
     private Status explain(Status status, Metadata trailers) {

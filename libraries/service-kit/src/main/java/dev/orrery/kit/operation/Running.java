@@ -81,7 +81,7 @@ final class Running implements Progress {
         try {
             work.finish(outcome.hasResponse());
         } catch (IOException | RuntimeException e) {
-            ServerLog.warn("Could not remove the journal of " + name, e);
+            ServerLog.warn("Could not clear up after " + name, e);
         }
     }
 

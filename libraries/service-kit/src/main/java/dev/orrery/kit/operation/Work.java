@@ -9,7 +9,7 @@ import java.io.IOException;
 public interface Work {
     Message run(Progress progress) throws IOException;
 
-    /** Removes what was stored for resuming. It is called once the outcome is kept, so never after a hand-over. */
+    /** Removes what was stored for it alone. It is called once the outcome is kept, so never after a hand-over. */
     default void finish(boolean succeeded) throws IOException {}
 
     /** Frees what it holds in this process, whether or not it ever ran. */

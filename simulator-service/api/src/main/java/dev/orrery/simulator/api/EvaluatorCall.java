@@ -1,6 +1,7 @@
 package dev.orrery.simulator.api;
 
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Outage;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Units;
@@ -25,6 +26,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Has an outside evaluator measure one point. Whatever goes wrong once the point is sent fails the point. An evaluator
@@ -37,10 +39,13 @@ final class EvaluatorCall {
     private final StudyFile study;
     private final WorkerDevice device;
     private final EvaluateRequest request;
+    private final AtomicBoolean everReached;
     private volatile boolean sent;
     private boolean unanswered;
 
-    EvaluatorCall(StudyFile study, StudyTask task, WorkerDevice device) {
+    /** An evaluator that this study has reached before is down for a while, where another may be a wrong address. */
+    EvaluatorCall(StudyFile study, StudyTask task, WorkerDevice device, AtomicBoolean everReached) {
+        this.everReached = everReached;
         this.study = study;
         this.device = device;
         EvaluateRequest.Builder point = EvaluateRequest.newBuilder().setStudy(task.getStudy());
@@ -73,7 +78,12 @@ final class EvaluatorCall {
                     unanswered = status.getCode().name().matches("DEADLINE_EXCEEDED|UNAVAILABLE|CANCELLED");
                     return Goals.rejected(Verdict.VERDICT_FAILED, "The evaluator " + explain(status));
                 } else if (System.nanoTime() - start > RESTART_NANOS) {
-                    throw unreachable("cannot be reached");
+                    throw everReached.get()
+                            ? new Problem(
+                                    Problem.Kind.UNAVAILABLE,
+                                    Outage.EVALUATOR,
+                                    "The evaluator " + device.name() + " is down. Start it again.")
+                            : unreachable("cannot be reached");
                 }
             }
         }
@@ -87,6 +97,7 @@ final class EvaluatorCall {
                     @Override
                     public void outboundHeaders() {
                         sent = true;
+                        everReached.set(true);
                     }
                 };
             }

@@ -8,10 +8,12 @@ import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.operation.Work;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
 import dev.orrery.proto.graph.v1.GetWorkloadRequest;
 import dev.orrery.proto.graph.v1.GetWorkloadResponse;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
+import dev.orrery.proto.simulator.v1.StartSimulationRequest;
 import io.grpc.Context;
 import java.io.IOException;
 import java.util.Objects;
@@ -24,15 +26,19 @@ final class PinnedSimulation implements Work {
     /** A graph service that takes longer must not hold up the start, and fails the operation if it never answers. */
     private static final int LONGEST_WAIT_TICKS = 20;
 
+    private final ServiceContext context;
     private final Predictions predictions;
+    private final boolean deletesWorkload;
     private final SimulateRequest request;
     private final Semaphore answered = new Semaphore(0);
     private final @Nullable ListenableFuture<GetWorkloadResponse> found;
 
-    PinnedSimulation(ServiceContext context, Predictions predictions, SimulateRequest request) {
+    PinnedSimulation(ServiceContext context, Predictions predictions, StartSimulationRequest start) {
+        this.context = context;
         this.predictions = predictions;
-        this.request = request;
-        found = request.getWorkload().isEmpty() ? null : lookUp(context);
+        request = start.getSimulation();
+        deletesWorkload = start.getDeletesWorkload();
+        found = request.getWorkload().isEmpty() ? null : lookUp();
         for (int tick = 0; found != null && !found.isDone() && tick < LONGEST_WAIT_TICKS; tick++) {
             Calls.pause(answered);
         }
@@ -58,7 +64,17 @@ final class PinnedSimulation implements Work {
         return predictions.simulate(request.toBuilder().setWorkload(pinned).build(), progress);
     }
 
-    private ListenableFuture<GetWorkloadResponse> lookUp(ServiceContext context) {
+    @Override
+    public void finish(boolean succeeded) {
+        if (deletesWorkload && found != null) {
+            var unused = GraphServiceGrpc.newBlockingStub(context.channel("graph"))
+                    .deleteWorkload(DeleteWorkloadRequest.newBuilder()
+                            .setName(request.getWorkload())
+                            .build());
+        }
+    }
+
+    private ListenableFuture<GetWorkloadResponse> lookUp() {
         // The answer may come after the call that started the operation has ended.
         Context outliving = Context.current().fork();
         Context previous = outliving.attach();

@@ -13,8 +13,8 @@ public final class ServedModelApi extends NetworkBackendServiceGrpc.NetworkBacke
     @Override
     public StreamObserver<SimulateNetworkRequest> simulateNetwork(StreamObserver<SimulateNetworkResponse> responses) {
         return Dialogue.<SimulateNetworkRequest, SimulateNetworkResponse>start(responses, (requests, send) -> {
-            ServedModel model = new ServedModel();
             Progress wanted = Calls.whileWanted();
+            ServedModel model = new ServedModel(wanted);
             for (var request = requests.next(); request != null; request = requests.next()) {
                 wanted.report("", 0, 0);
                 model.accept(request).ifPresent(send);

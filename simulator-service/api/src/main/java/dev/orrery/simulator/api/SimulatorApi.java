@@ -52,7 +52,7 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
                                 request.getRequestId(),
                                 request,
                                 "simulate " + (work.hasTraining() ? "a training step" : work.getWorkload())),
-                        new PinnedSimulation(context, predictions, work)));
+                        new PinnedSimulation(context, predictions, request)));
     }
 
     @Override

@@ -21,6 +21,7 @@ import io.grpc.StatusRuntimeException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** Evaluates points of studies, here or in a worker. A task names its study, whose definition is fetched once. */
@@ -70,8 +71,9 @@ public final class StudyTasks implements TaskKind<StudyTask, Evaluation> {
         if (!study.evaluator().isEmpty()) {
             // An evaluator that crashes or hangs on one point takes down the others that it has in hand.
             Map<Channel, Neighbours> sharing = new ConcurrentHashMap<>();
+            AtomicBoolean reached = new AtomicBoolean();
             return (task, device, progress) -> {
-                EvaluatorCall call = new EvaluatorCall(study, task, device);
+                EvaluatorCall call = new EvaluatorCall(study, task, device, reached);
                 return sharing.computeIfAbsent(Objects.requireNonNull(device.channel()), unseen -> new Neighbours())
                         .run(() -> call.run(progress), result -> call.wentUnanswered(), progress);
             };

@@ -67,6 +67,7 @@ public final class Engine {
 
     /** Runs to the end, with prices by kind of device. Throws a problem if ranks are left waiting. */
     public Outcome run(List<Prices> prices) {
+        clock.network.checkInWith(this::report);
         for (int number = 0; number < plan.ranks.count(); number++) {
             start(new Actor(plan, number, prices.get(plan.deviceKindOf(plan.ranks.first(number)))));
         }
@@ -93,9 +94,12 @@ public final class Engine {
     void spend() {
         if (++clock.effort >= nextReport) {
             nextReport = clock.effort + REPORT_EVERY;
-            progress.report(
-                    "simulating", (long) (PROGRESS_UNITS * interpreter.steps() / expectedSteps), PROGRESS_UNITS);
+            report();
         }
+    }
+
+    private void report() {
+        progress.report("simulating", (long) (PROGRESS_UNITS * interpreter.steps() / expectedSteps), PROGRESS_UNITS);
     }
 
     /** Counts memory that is about to be held until the run ends. */

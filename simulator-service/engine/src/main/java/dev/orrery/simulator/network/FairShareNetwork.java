@@ -35,6 +35,7 @@ public final class FairShareNetwork implements Network {
     }
 
     private static final double FINISHED = -1;
+    private static final int CHECK_IN_EVERY = 1 << 17;
 
     private final Link[] links;
     private final Agenda<Flow> finishing = new Agenda<>();
@@ -43,6 +44,8 @@ public final class FairShareNetwork implements Network {
     private final Link[] component;
     private Flow[] members = new Flow[16];
     private long visit;
+    private Runnable owner = () -> {};
+    private long effort;
 
     /** Capacities are in bytes a second. */
     public FairShareNetwork(double[] capacities) {
@@ -66,6 +69,11 @@ public final class FairShareNetwork implements Network {
             link.weight += flow.weights[hop];
             touch(link, now);
         }
+    }
+
+    @Override
+    public void checkInWith(Runnable owner) {
+        this.owner = owner;
     }
 
     @Override
@@ -98,7 +106,16 @@ public final class FairShareNetwork implements Network {
         }
     }
 
+    private void spend(int steps) {
+        effort += steps;
+        if (effort >= CHECK_IN_EVERY) {
+            effort = 0;
+            owner.run();
+        }
+    }
+
     private void dropFinished(Link link, long now) {
+        spend(link.count);
         int kept = 0;
         for (int i = 0; kept < link.count - link.leaving; i++) {
             if (link.flows[i].rate != FINISHED) {
@@ -159,6 +176,7 @@ public final class FairShareNetwork implements Network {
             Link link = component[i];
             link.spare = link.capacity;
             link.open = link.weight;
+            spend(link.count);
             for (int j = 0; j < link.count; j++) {
                 Flow flow = link.flows[j];
                 if (flow.visit == visit) {
@@ -179,12 +197,14 @@ public final class FairShareNetwork implements Network {
             linkCount = fillNarrowest(linkCount);
         }
         for (int i = 0; i < flowCount; i++) {
+            spend(1);
             retime(members[i], now);
         }
     }
 
     /** Gives a rate to the flows of the links that fill first, and returns how many links still have open flows. */
     private int fillNarrowest(int linkCount) {
+        spend(linkCount);
         double rate = Double.MAX_VALUE;
         for (int i = 0; i < linkCount; i++) {
             rate = Math.min(rate, component[i].spare / component[i].open);
@@ -192,6 +212,7 @@ public final class FairShareNetwork implements Network {
         for (int i = 0; i < linkCount; i++) {
             Link link = component[i];
             if (link.spare / link.open == rate) {
+                spend(link.count);
                 for (int j = 0; j < link.count; j++) {
                     close(link.flows[j], rate);
                 }

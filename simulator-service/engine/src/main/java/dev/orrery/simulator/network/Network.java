@@ -12,6 +12,9 @@ public interface Network {
     /** Works out what the starts and finishes of this instant mean for the flows under way. */
     void settle(long now);
 
+    /** Has a model whose instants can be costly call this every millisecond or so. It throws to stop the run. */
+    default void checkInWith(Runnable owner) {}
+
     /** The next time at which a flow finishes if none starts, or {@code Picos.NEVER}. */
     long nextFinish();
 

@@ -56,7 +56,7 @@ record Folding(Classes ranks, Classes communicators, Classes flows, Classes reso
                 colour = mix(mix(colour, traffic.latencies.getLong(p)), traffic.hopLatencies.getLong(p));
             }
             colours[firstCommunicator + c] = colour;
-            colourFlows(scheduleTables[c].patterns, traffic, traffic.firstFlow[c], colours, firstFlow);
+            colourFlows(scheduleTables[c].patterns, traffic, traffic.firstFlow[c], colours, firstFlow, progress);
         }
         for (int r = 0; r < traffic.capacities.size(); r++) {
             colours[firstResource + r] =
@@ -85,11 +85,14 @@ record Folding(Classes ranks, Classes communicators, Classes flows, Classes reso
     }
 
     private static void colourFlows(
-            List<TrafficPattern> patterns, Traffic traffic, int first, long[] colours, int offset) {
+            List<TrafficPattern> patterns, Traffic traffic, int first, long[] colours, int offset, Progress progress) {
         int flow = first;
         for (int p = 0; p < patterns.size(); p++) {
             TrafficPattern pattern = patterns.get(p);
             for (int i = 0; i < pattern.size(); i++, flow++) {
+                if (flow % Plan.REPORT_EVERY == 0) {
+                    progress.report("folding", 0, 0);
+                }
                 long colour = mix(mix(Sort.FLOW.seed(), p), traffic.leavesDomain.get(flow) ? 1 : 0);
                 colours[offset + flow] = mix(colour, Double.doubleToLongBits(pattern.shares.getDouble(i)));
             }

@@ -30,7 +30,7 @@ public final class Plan {
      */
     public record Options(@Nullable Cluster cluster, NetworkModel network, boolean fold, boolean ownBranches) {}
 
-    private static final int REPORT_EVERY = 8192;
+    static final int REPORT_EVERY = 8192;
 
     public final Workload workload;
     public final Options options;
@@ -80,7 +80,7 @@ public final class Plan {
             }
             endpoints.add(endpoint(ranks.first(c)));
         }
-        findZones();
+        findZones(progress);
     }
 
     /** The index of a rank's program, or -1 if it has none. */
@@ -297,13 +297,17 @@ public final class Plan {
         return own;
     }
 
-    private void findZones() {
+    private void findZones(Progress progress) {
+        int seen = 0;
         int[] leader = IntStream.range(0, channels.size()).toArray();
         int[] firstUser = new int[folding.resources().count()];
         Arrays.fill(firstUser, -1);
         for (Channel channel : channels) {
             for (Channel.RoutedPattern pattern : channel.patterns) {
                 for (Channel.FlowClass flow : pattern.flows()) {
+                    if (++seen % REPORT_EVERY == 0) {
+                        progress.report("routing", 0, 0);
+                    }
                     for (int i = 0; i < flow.route().size(); i++) {
                         int resource = flow.route().link(i);
                         firstUser[resource] = firstUser[resource] < 0 ? channel.number : firstUser[resource];

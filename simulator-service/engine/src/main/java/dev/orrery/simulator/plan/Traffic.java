@@ -165,8 +165,11 @@ final class Traffic {
                 addHop(addResource(-1, otherRate), 1);
             }
             firstHop.add(hops.size());
-            if (flowCount() % 8192 == 0) {
+            // One route over a list of links may search the whole fabric.
+            if (flowCount() % 64 == 0) {
                 progress.report("routing", flowCount(), total);
+            }
+            if (flowCount() % 8192 == 0) {
                 progress.claim(Math.max(0, hops.size() - claimedHops) * Footprint.HOP);
                 claimedHops = Math.max(claimedHops, hops.size());
             }

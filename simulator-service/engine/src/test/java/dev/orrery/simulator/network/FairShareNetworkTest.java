@@ -1,6 +1,7 @@
 package dev.orrery.simulator.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.orrery.model.quantity.Picos;
@@ -12,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -89,6 +91,23 @@ class FairShareNetworkTest {
                     .as("seed " + seed)
                     .containsExactly(plainly(capacities, transfers), within(1e-8));
         }
+    }
+
+    /** Each flow has a link of its own rate, and all share one more, so one instant takes a round for each flow. */
+    @Test
+    void oneCostlyInstantCanBeStopped() {
+        int flows = 2000;
+        Network network = new FairShareNetwork(IntStream.rangeClosed(0, flows)
+                .mapToDouble(link -> link == 0 ? 1e12 : link)
+                .toArray());
+        for (int link = 1; link <= flows; link++) {
+            network.start(new Flow(new Route(new int[] {0, link}, new double[] {1, 1}), () -> {}), 1, 0);
+        }
+        network.checkInWith(() -> {
+            throw new CancellationException();
+        });
+        assertThatThrownBy(() -> network.settle(0)).isInstanceOf(CancellationException.class);
+        assertThat(network.nextFinish()).as("no rate had been given").isEqualTo(Picos.NEVER);
     }
 
     private static double[] simulate(double[] capacities, List<Transfer> transfers) {

@@ -3,6 +3,7 @@ package dev.orrery.simulator.backend;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.proto.backend.v1.NetworkHop;
 import dev.orrery.proto.backend.v1.NetworkLink;
@@ -29,11 +30,16 @@ public final class ServedModel {
     private final List<NetworkRoute> described = new ArrayList<>();
     private final List<Route> routes = new ArrayList<>();
     private final SimulateNetworkResponse.Builder answer = SimulateNetworkResponse.newBuilder();
+    private final Progress progress;
     private NetworkModel model = NetworkModel.FLOW;
     private @Nullable Network network;
     private long hopCount;
     private long inFlight;
     private long now;
+
+    public ServedModel(Progress progress) {
+        this.progress = progress;
+    }
 
     /** Takes a request, and answers if it ends a turn. */
     public Optional<SimulateNetworkResponse> accept(SimulateNetworkRequest request) {
@@ -97,6 +103,7 @@ public final class ServedModel {
         described.forEach(route -> routes.add(shared(route, capacities)));
         described.clear();
         network = new FairShareNetwork(capacities.toDoubleArray());
+        network.checkInWith(() -> progress.report("simulating", 0, 0));
         return SimulateNetworkResponse.newBuilder()
                 .setDescription("Orrery's " + Names.normalise(model.name()) + " model")
                 .build();

@@ -1,5 +1,6 @@
 package dev.orrery.simulator.backend;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.backend.v1.SimulateNetworkRequest;
 import dev.orrery.proto.backend.v1.SimulateNetworkResponse;
 import java.io.IOException;
@@ -30,7 +31,7 @@ public final class LocalBackend implements Backends {
     }
 
     static Party builtIn() {
-        ServedModel model = new ServedModel();
+        ServedModel model = new ServedModel(Progress.NONE);
         return request -> model.accept(request).stream().toList();
     }
 
