@@ -72,7 +72,7 @@ class ArchiveTest {
         Path work = Files.createDirectory(folder.resolve("work"));
         try (Daemon endless = new Daemon(
                 folder.resolve("log"),
-                Map.of("ORRERY_JAVA_OPTS", "-Djava.io.tmpdir=" + work, "HOME", work.toString()),
+                Map.of("ORRERY_JAVA_OPTS", "-Djava.io.tmpdir=" + work, "HOME", work.toString(), "ORRERY_DATA", ""),
                 link,
                 "predict",
                 "llama3-405b",
