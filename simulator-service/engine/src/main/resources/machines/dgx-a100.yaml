@@ -1,18 +1,6 @@
 name: dgx-a100
 description: 8 A100 80 GB on NVSwitch, each with 200 Gb/s InfiniBand
-device:
-  name: A100 SXM4 80 GB
-  # Dense peaks, memory size and memory rate: the maker's figures, from the ml-engineering tables (stas00).
-  matrix: {fp64: 19.5 TFLOP/s, tf32: 156 TFLOP/s, fp16: 312 TFLOP/s, bf16: 312 TFLOP/s, int8: 624 TFLOP/s}
-  vector: {fp64: 9.7 TFLOP/s, fp32: 19.5 TFLOP/s}
-  memory: 80 GiB
-  memory_rate: 2039 GB/s
-  kernels: {like: a100}  # whose GEMM times the GEMM model was fitted to
-  matrix_efficiency: 86.9%  # the best bf16 product measured in those tables: 271.2 TFLOP/s
-  attention_efficiency: 60%  # assumed
-  portable_attention_efficiency: 34%  # fitted to the training runs of docs/training.md
-  memory_efficiency: 72%  # likewise; the mean of a step's pointwise kernels, of which a plain copy is the fastest
-  launch: 2 us  # assumed: the gap between kernels that are queued ahead
+device: {chip: a100}
 devices_per_node: 8
 network:
   scale_up:

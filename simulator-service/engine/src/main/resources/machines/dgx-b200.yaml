@@ -1,18 +1,6 @@
 name: dgx-b200
 description: 8 B200 180 GB on NVSwitch, each with 400 Gb/s InfiniBand
-device:
-  name: B200 SXM
-  # Dense peaks, memory size and memory rate: the maker's figures, from the ml-engineering tables (stas00).
-  matrix: {tf32: 1125 TFLOP/s, fp16: 2250 TFLOP/s, bf16: 2250 TFLOP/s, fp8: 4500 TFLOP/s, int8: 4500 TFLOP/s, fp4: 9000 TFLOP/s}
-  vector: {fp64: 37 TFLOP/s, fp32: 75 TFLOP/s}
-  memory: 180 GiB
-  memory_rate: 7700 GB/s
-  kernels: {like: h100, sms: 148, l2: 126 MB}  # no B200 GEMM times were at hand; the cache is the GB200's
-  matrix_efficiency: 50%  # fitted to the three B200 runs of docs/training.md. One product alone reaches 77.6%
-  attention_efficiency: 60%  # as fitted for the H100
-  portable_attention_efficiency: 12%  # assumed: between an H100's rate and its share
-  memory_efficiency: 70%  # as fitted for the H100
-  launch: 2 us  # assumed: the gap between kernels that are queued ahead
+device: {chip: b200}
 devices_per_node: 8
 network:
   scale_up:

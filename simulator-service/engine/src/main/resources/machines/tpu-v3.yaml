@@ -1,19 +1,7 @@
 name: tpu-v3
 description: TPU v3 chips on a two-dimensional torus
 unchecked: no run or collective on it was measured, so its efficiencies are those of other chips
-device:
-  name: TPU v3
-  # The peak is the maker's (cloud.google.com/tpu/docs/v3).
-  # Memory size and memory rate: the working figures of "How to Scale Your Model" (jax-ml/scaling-book).
-  # At its default precision, XLA multiplies f32 matrices in bf16.
-  matrix: {bf16: 123 TFLOP/s, fp32: 123 TFLOP/s, int8: 123 TFLOP/s}
-  vector: {fp32: 3.8 TFLOP/s}  # assumed: a 32nd of the matrix rate
-  memory: 32 GiB
-  memory_rate: 900 GB/s
-  matrix_efficiency: 80%  # assumed: the v5p's
-  attention_efficiency: 60%  # assumed: as fitted for the H100, like the next
-  memory_efficiency: 70%
-  launch: 0.5 us  # assumed: a TPU runs one compiled program, with no launches from the host
+device: {chip: tpu-v3}
 devices_per_node: 4  # chips on a host
 network:
   ici:

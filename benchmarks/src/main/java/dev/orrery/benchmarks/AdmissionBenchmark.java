@@ -2,7 +2,7 @@ package dev.orrery.benchmarks;
 
 import com.google.common.io.MoreFiles;
 import dev.orrery.cli.Main;
-import dev.orrery.graph.training.Training;
+import dev.orrery.llm.training.Training;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
@@ -141,7 +141,14 @@ public final class AdmissionBenchmark {
     }
 
     private static Workload training(Machine machine, String model, int nodes) {
-        return new Training(null, null, List.of(model), TrainingTargets.of(machine, nodes), Progress.NONE).generate();
+        return new Training(
+                        null,
+                        null,
+                        List.of(model),
+                        TrainingTargets.of(machine, nodes),
+                        TrainingTargets.deviceOf(machine),
+                        Progress.NONE)
+                .generate();
     }
 
     private static void claim(String title, boolean fold, Supplier<Workload> source, Machine machine) {

@@ -1,17 +1,18 @@
 package dev.orrery.benchmarks;
 
-import dev.orrery.gpu.timing.Fit;
-import dev.orrery.gpu.timing.Kernel;
-import dev.orrery.gpu.timing.TimeModel;
-import dev.orrery.gpu.timing.TimedGpu;
+import dev.orrery.hardware.Chip;
+import dev.orrery.hardware.Chips;
+import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.kernel.Gemm;
+import dev.orrery.model.kernel.Kernel;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.table.Row;
 import dev.orrery.model.table.TableReader;
-import dev.orrery.model.workload.Gemm;
-import dev.orrery.model.workload.NumberType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -29,7 +30,18 @@ import org.apache.commons.math3.random.MersenneTwister;
  */
 public final class GemmTimeBenchmark {
     private static final int FOLDS = 8;
-    // The constants of a Fit, and then the overhead of timing by the wall clock.
+    private static final List<String> KEYS = List.of(
+            "matrix_efficiency=%.4g",
+            "small_tile_cost=%.4g",
+            "small_tile_power=%.4g",
+            "last_wave_loss=%.4g",
+            "ramp=%.0f B",
+            "memory_efficiency=%.4g",
+            "reread_cost=%.4g",
+            "fill=%.4g s",
+            "split=%.4g s",
+            "choosiness=%.4g");
+    // Those constants, and then the overhead of timing by the wall clock.
     private static final double[] LEAST = {0.6, 0, 0.1, 0, 0, 0.7, 0, 0, 0, 3, 0};
     private static final double[] MOST = {1, 0.4, 2, 1, 500, 1, 8, 10e-6, 30e-6, 100, 30e-6};
 
@@ -44,7 +56,7 @@ public final class GemmTimeBenchmark {
                 List.of("time_us"),
                 row -> samples.add(sample(row)));
         for (String name : args.length > 0 ? args : new String[] {"h100", "a100", "v100"}) {
-            TimedGpu gpu = TimedGpu.named(name);
+            Config gpu = Chips.config(name);
             // The costs of misalignment were read off the vocabulary sweep, so it cannot score them.
             List<Sample> own = samples.stream()
                     .filter(s -> s.gpu().equalsIgnoreCase(name) && !s.series().startsWith("vocab"))
@@ -53,6 +65,7 @@ public final class GemmTimeBenchmark {
                     own.stream().map(Sample::series).distinct().sorted().toList();
             double[] all = fit(gpu, own);
             System.out.printf("%s: %s, wall clock %.1f us%n", name, constants(all), scaled(all, 10) * 1e6);
+            show("shipped", errors(Chip.read(gpu), all, own));
             show("fitted", errors(gpu, all, own));
             show("left out", IntStream.range(0, FOLDS).parallel().boxed().flatMapToDouble(fold -> {
                 Predicate<Sample> out = s -> series.indexOf(s.series()) % FOLDS == fold;
@@ -71,9 +84,10 @@ public final class GemmTimeBenchmark {
         boolean transA = row.text("trans_a").equals("T");
         boolean transB = row.text("trans_b").equals("T");
         // DeepBench is column-major, which is the transposed product in row-major terms.
-        Kernel kernel = row.text("source").equals("deepbench")
-                ? new Kernel(new Gemm(n, m, k, 1), NumberType.FP16, transB, transA)
-                : new Kernel(new Gemm(m, n, k, 1), NumberType.FP16, transA, transB);
+        Gemm gemm = row.text("source").equals("deepbench")
+                ? new Gemm(n, m, k, 1, transB, transA)
+                : new Gemm(m, n, k, 1, transA, transB);
+        Kernel kernel = Kernel.of(gemm, NumberType.FP16, gemm.bytes(NumberType.FP16, 2));
         return new Sample(
                 row.text("gpu"),
                 row.text("series"),
@@ -83,7 +97,7 @@ public final class GemmTimeBenchmark {
     }
 
     /** Minimises the mean size of the log error, from the middle of the bounds. Neighbours in a sweep add little. */
-    private static double[] fit(TimedGpu gpu, List<Sample> samples) {
+    private static double[] fit(Config gpu, List<Sample> samples) {
         int stride = samples.size() > 1000 ? 3 : 1;
         List<Sample> thinned = IntStream.range(0, samples.size())
                 .filter(i -> i % stride == 0)
@@ -104,16 +118,20 @@ public final class GemmTimeBenchmark {
                 .getPoint();
     }
 
-    private static DoubleStream errors(TimedGpu gpu, double[] x, List<Sample> samples) {
-        TimeModel model = new TimeModel(gpu.with(constants(x)));
-        return samples.stream()
-                .mapToDouble(s ->
-                        (model.time(s.kernel()).seconds() + (s.wallClock() ? scaled(x, 10) : 0)) / s.seconds() - 1);
+    private static DoubleStream errors(Config gpu, double[] x, List<Sample> samples) {
+        return errors(Chip.read(gpu.with(constants(x))), x, samples);
     }
 
-    private static Fit constants(double[] x) {
-        double[] v = IntStream.range(0, 10).mapToDouble(i -> scaled(x, i)).toArray();
-        return new Fit(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9]);
+    private static DoubleStream errors(Chip chip, double[] x, List<Sample> samples) {
+        return samples.stream()
+                .mapToDouble(s ->
+                        (chip.price(s.kernel()).seconds() + (s.wallClock() ? scaled(x, 10) : 0)) / s.seconds() - 1);
+    }
+
+    private static List<String> constants(double[] x) {
+        return IntStream.range(0, KEYS.size())
+                .mapToObj(i -> String.format(Locale.ROOT, (i == 0 ? "" : "kernels.fit.") + KEYS.get(i), scaled(x, i)))
+                .toList();
     }
 
     private static double scaled(double[] x, int i) {

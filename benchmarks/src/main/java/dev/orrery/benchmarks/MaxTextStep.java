@@ -1,19 +1,16 @@
 package dev.orrery.benchmarks;
 
-import dev.orrery.gpu.timing.GemmTimes;
 import dev.orrery.graph.hlo.HloImporter;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.table.Row;
 import dev.orrery.model.table.TableReader;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
-import dev.orrery.proto.gpu.v1.TimeGemmsRequest;
 import dev.orrery.simulator.compute.ComputeModel;
 import dev.orrery.simulator.machine.Machine;
 import java.io.IOException;
@@ -55,14 +52,7 @@ final class MaxTextStep {
         ComputeModel model = new ComputeModel(
                 ComputeModel.Source.AUTO,
                 Machine.preset("dgx-h100", settings, warnings).device(),
-                warnings);
-        model.timeGemms(
-                byName.values().toArray(Instruction[]::new),
-                (gpu, shapes) -> GemmTimes.answer(TimeGemmsRequest.newBuilder()
-                                .setDescription(gpu)
-                                .addAllShapes(shapes)
-                                .build())
-                        .getResultsList(),
+                workload,
                 warnings);
 
         // Microseconds by kind: predicted, and the sums of the measured medians and minima.
@@ -125,7 +115,7 @@ final class MaxTextStep {
     private static double seconds(Instruction instruction, ComputeModel model, List<String> settings)
             throws IOException {
         if (!instruction.opcode().isCollective()) {
-            return Picos.toSeconds(model.price(instruction).picos());
+            return model.price(instruction).seconds();
         }
         String command = "collective " + instruction.opcode().label() + " --machine dgx-h100 --bytes "
                 + (long) instruction.bytesOut() + " --ranks-per-node "

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.MoreFiles;
 import dev.orrery.cli.Main;
-import dev.orrery.graph.training.Training;
+import dev.orrery.llm.training.Training;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.proto.graph.v1.LayoutCandidate;
@@ -86,11 +86,13 @@ public final class StudyBenchmark {
 
     /** The searches are answered from the exhaustive one's results, so that many seeds cost nothing. */
     private void quality(Path csv) throws IOException {
+        Machine machine = Machine.preset("dgx-h100", List.of(), new Warnings());
         List<LayoutCandidate> layouts = new Training(
                         null,
                         null,
                         List.of("model=llama3-70b"),
-                        TrainingTargets.of(Machine.preset("dgx-h100", List.of(), new Warnings()), 128),
+                        TrainingTargets.of(machine, 128),
+                        TrainingTargets.deviceOf(machine),
                         Progress.NONE)
                 .layouts(false);
         List<String> lines = Files.readAllLines(csv);

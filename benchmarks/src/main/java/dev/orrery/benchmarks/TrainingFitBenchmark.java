@@ -1,9 +1,8 @@
 package dev.orrery.benchmarks;
 
-import dev.orrery.model.problem.Warnings;
+import dev.orrery.hardware.Chip;
+import dev.orrery.hardware.Chips;
 import dev.orrery.model.table.Row;
-import dev.orrery.simulator.machine.Device;
-import dev.orrery.simulator.machine.Machine;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -71,12 +70,12 @@ public final class TrainingFitBenchmark {
     }
 
     private static List<Constant> constantsOf(String gpu) {
-        Device device = Machine.preset("dgx-" + gpu, List.of(), new Warnings()).device();
+        Chip chip = Chips.named(gpu);
         List<Constant> all = List.of(
-                new Constant("memory_efficiency", device.memoryEfficiency()),
-                new Constant("portable_attention_efficiency", device.portableAttentionEfficiency()),
-                new Constant("matrix_efficiency", device.matrixEfficiency()),
-                new Constant("attention_efficiency", device.attentionEfficiency()));
+                new Constant("memory_efficiency", chip.efficiencies().memory()),
+                new Constant(
+                        "portable_attention_efficiency", chip.efficiencies().portableAttention()),
+                new Constant("sustained_clock", chip.sustainedClock()));
         return gpu.equals("A100") ? all.subList(0, 2) : all;
     }
 

@@ -1,5 +1,6 @@
 package dev.orrery.cli.gpu;
 
+import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.cli.shell.Table;
@@ -23,7 +24,11 @@ import picocli.CommandLine.Option;
         description = "Predict the times of GEMM kernels.",
         footer = "%nExample:%n  orrery gpu time --gpu h100 --shape 4096x8192x1024")
 class TimeCommand extends ClientCommand {
-    @Option(names = "--gpu", required = true, paramLabel = "GPU", description = "v100, a100 or h100.")
+    @Option(
+            names = "--gpu",
+            required = true,
+            paramLabel = "GPU",
+            description = "A chip: its name, such as h100, or its file.")
     String gpu = "";
 
     @Option(
@@ -47,6 +52,9 @@ class TimeCommand extends ClientCommand {
         }
         TimeGemmsRequest.Builder request =
                 TimeGemmsRequest.newBuilder().setPreset(gpu).setNumberType(type);
+        if (MachineArgument.isFile(gpu)) {
+            request.setChipFile(LocalFiles.small(Path.of(gpu)));
+        }
         for (String shape : shapes) {
             int[] sizes = GpuCommand.sizes("--shape", shape);
             request.addShapesBuilder().setM(sizes[0]).setN(sizes[1]).setK(sizes[2]);
@@ -69,10 +77,12 @@ class TimeCommand extends ClientCommand {
                         shape.getNumberType(),
                         Units.seconds(time.getSeconds()),
                         Units.flops(time.getFlopsPerSecond()) + "/s",
-                        time.getTileRows() + "x" + time.getTileColumns()
-                                + (time.getSplitCount() > 1 ? ", k/" + time.getSplitCount() : ""),
+                        time.getTileRows() == 0
+                                ? "-"
+                                : time.getTileRows() + "x" + time.getTileColumns()
+                                        + (time.getSplitCount() > 1 ? ", k/" + time.getSplitCount() : ""),
                         Units.number(time.getWaves()),
-                        time.getMemoryBound() ? "memory" : "arithmetic");
+                        time.getLaunchBound() ? "launch" : time.getMemoryBound() ? "memory" : "arithmetic");
             }
             table.print(out);
         });

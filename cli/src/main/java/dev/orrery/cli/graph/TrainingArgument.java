@@ -1,9 +1,10 @@
 package dev.orrery.cli.graph;
 
 import dev.orrery.cli.shell.LocalFiles;
+import dev.orrery.llm.file.Models;
+import dev.orrery.llm.file.TrainingInput;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.training.TrainingInput;
 import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.type.v1.FileChunk;
 import java.io.IOException;
@@ -57,7 +58,7 @@ public final class TrainingArgument {
     }
 
     static boolean isPreset(String text) {
-        return TrainingInput.preset(text).isPresent() && !Files.isRegularFile(inFolder(Path.of(text)));
+        return Models.find(text).isPresent() && !Files.isRegularFile(inFolder(Path.of(text)));
     }
 
     /** A run as files to import. */

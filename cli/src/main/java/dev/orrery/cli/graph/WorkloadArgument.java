@@ -4,9 +4,9 @@ import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.transfer.Uploader;
+import dev.orrery.llm.file.Models;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.training.TrainingInput;
 import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
 import dev.orrery.proto.graph.v1.GetWorkloadRequest;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
@@ -115,16 +115,15 @@ public record WorkloadArgument(String text, List<Path> companions) {
         } catch (StatusRuntimeException e) {
             Problem problem = Statuses.problemOf(e);
             if (problem.kind() == Problem.Kind.NOT_FOUND
-                    && Names.nearest(text, TrainingInput.PRESETS).isPresent()) {
-                throw Names.unknown("model", text, TrainingInput.PRESETS)
-                        .at(text + " is not a file or a stored workload");
+                    && Names.nearest(text, Models.names()).isPresent()) {
+                throw Names.unknown("model", text, Models.names()).at(text + " is not a file or a stored workload");
             }
             if (problem.kind() != Problem.Kind.NOT_FOUND) {
                 throw problem;
             }
             String models = text.startsWith("workloads/") || text.matches(".*\\.[A-Za-z]+")
                     ? ""
-                    : " The models that have names are " + String.join(", ", TrainingInput.PRESETS)
+                    : " The models that have names are " + String.join(", ", Models.names())
                             + ". For another, give the path of its Hugging Face config.json.";
             throw new Problem(
                     problem.kind(),

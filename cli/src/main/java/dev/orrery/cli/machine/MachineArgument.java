@@ -24,9 +24,25 @@ public final class MachineArgument {
         MachineChoice.Builder choice = MachineChoice.newBuilder()
                 .setNodeCount(nodes == null ? 0 : nodes)
                 .addAllSettings(settings);
-        if (Files.isRegularFile(Path.of(text)) || !text.matches("[\\w-]*")) {
+        if (isFile(text)) {
             return choice.setFile(LocalFiles.small(Path.of(text))).build();
         }
         return choice.setPreset(text).build();
+    }
+
+    /** With another chip, by its name or its file. */
+    public static MachineChoice withChip(MachineChoice machine, @Nullable String chip) throws IOException {
+        if (chip == null) {
+            return machine;
+        }
+        return isFile(chip)
+                ? machine.toBuilder()
+                        .setChipFile(LocalFiles.small(Path.of(chip)))
+                        .build()
+                : machine.toBuilder().addSettings("device.chip=" + chip).build();
+    }
+
+    public static boolean isFile(String text) {
+        return Files.isRegularFile(Path.of(text)) || !text.matches("[\\w-]*");
     }
 }

@@ -54,6 +54,13 @@ public final class PredictCommand extends ClientCommand {
     private ModelOptions models = new ModelOptions();
 
     @Option(
+            names = "--chip",
+            paramLabel = "CHIP",
+            order = 10,
+            description = "Another chip for the machine: a name, such as h200, or a chip file.")
+    private @Nullable String chip;
+
+    @Option(
             names = "--devices",
             paramLabel = "N",
             order = 10,
@@ -189,7 +196,7 @@ public final class PredictCommand extends ClientCommand {
 
     private Prediction simulate(SimulateRequest work, MachineChoice machine) throws IOException {
         SimulateRequest.Builder request = work.toBuilder()
-                .setMachine(machine)
+                .setMachine(MachineArgument.withChip(machine, chip))
                 .setOptions(models.toMessage()
                         .setCompute(compute)
                         .setReplay(replay)

@@ -39,7 +39,7 @@ final class StudyFiles {
         }
         inFile = file == null ? Config.of(List.of()) : Config.read(ReceivedFiles.single(definition.getFile()));
         given = Config.of(settings.stream()
-                .filter(setting -> setting.matches("(?is)\\s*(workload|machine|translation)\\s*=.*"))
+                .filter(setting -> setting.matches("(?is)\\s*(workload|machine|chip|translation)\\s*=.*"))
                 .toList());
         folder = file == null ? Path.of("") : file.resolveSibling("");
         Optional<Path> workload = pathOf("workload");
@@ -49,6 +49,10 @@ final class StudyFiles {
         Optional<Path> machine = pathOf("machine").filter(Files::isRegularFile);
         if (machine.isPresent()) {
             definition.setMachineFile(LocalFiles.small(machine.get()));
+        }
+        Optional<Path> chip = pathOf("chip").filter(Files::isRegularFile);
+        if (chip.isPresent()) {
+            definition.setChipFile(LocalFiles.small(chip.get()));
         }
         Optional<Path> translation = pathOf("translation");
         if (translation.isPresent()) {

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.orrery.graph.catalogue.Formats;
+import dev.orrery.model.kernel.Gemm;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.workload.Gemm;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
@@ -133,7 +133,7 @@ class RoundTripTest {
                     Instruction.Builder kernel = described()
                             .type(NumberType.values()[random.nextInt(NumberType.values().length)])
                             .transcendentals(1e9 * random.nextDouble());
-                    yield random.nextBoolean() ? kernel.gemm(gemm).flops(gemm.flops()) : kernel;
+                    yield random.nextBoolean() ? kernel.shape(gemm).flops(gemm.flops()) : kernel;
                 }
                 case CATEGORIES -> described().category(Workload.PORTABLE_ATTENTION);
                 case STREAMS -> recorded().stream(1 + random.nextInt(2));

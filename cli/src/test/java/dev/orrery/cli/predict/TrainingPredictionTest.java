@@ -143,29 +143,6 @@ class TrainingPredictionTest {
                 .isEqualTo(1024);
     }
 
-    @Test
-    void aShapedInstructionTakesTheGemmModelsTime() throws IOException {
-        Path hlo = file("dot.hlo", """
-                HloModule m, is_scheduled=true
-                ENTRY e {
-                  a = f16[1040,4096]{1,0} parameter(0)
-                  b = f16[4096,4096]{1,0} parameter(1)
-                  ROOT d = f16[1040,4096]{1,0} dot(a, b), lhs_contracting_dims={1}, rhs_contracting_dims={1}
-                }
-                """);
-        double kernel = Orrery.json("gpu", "time", "--gpu", "h100", "--shape", "1040x4096x4096")
-                .at("/results/0/seconds")
-                .asDouble();
-        assertThat(predict(hlo, "dgx-h100", "device.launch=0 device.matrix_efficiency=0.831")
-                        .get("seconds")
-                        .asDouble())
-                .isCloseTo(kernel, withinPercentage(1e-4));
-        assertThat(predict(hlo, "dgx-h100", "device.launch=0 device.matrix_efficiency=1 device.kernels=null")
-                        .get("seconds")
-                        .asDouble())
-                .isCloseTo(2.0 * 1040 * 4096 * 4096 / 989e12, withinPercentage(1e-4));
-    }
-
     /** Each stage reduces its gradients in its own bubble, so the last alone can lengthen the step. */
     @Test
     void theReductionsOfADeepPipelineDoNotQueueUp() {

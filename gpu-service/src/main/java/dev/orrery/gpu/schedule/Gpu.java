@@ -1,12 +1,18 @@
 package dev.orrery.gpu.schedule;
 
+import dev.orrery.gpu.arithmetic.Arithmetics;
+import dev.orrery.hardware.Chip;
+import dev.orrery.hardware.Chips;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The layout that CTAs are scheduled on.
@@ -17,21 +23,18 @@ public record Gpu(String name, int clusters, int smsPerCluster, int ctasPerSm, d
     /** PyOpenGPU's own default, with a Volta SM. */
     public static final Gpu STANDARD = new Gpu("default", 2, 4, 2, 125e12 / 80);
 
-    // A data-centre GPU's cluster is its TPC, a pair of SMs: the larger GPCs are not all of one size.
-    private static final List<Gpu> PRESETS = List.of(
-            STANDARD,
+    private static final List<Gpu> JETSONS = List.of(
             new Gpu("jetson_agx_32", 2, 7, 1, 4096 * 0.93e9),
             new Gpu("jetson_agx_64", 2, 8, 1, 4096 * 1.3e9),
             new Gpu("jetson_xavier", 1, 8, 1, 1024 * 1.377e9),
             new Gpu("jetson_tx2", 1, 2, 1, 512 * 1.3e9),
-            new Gpu("jetson_nano", 1, 1, 1, 512 * 0.921e9),
-            new Gpu("v100", 40, 2, 2, 125e12 / 80),
-            new Gpu("a100", 54, 2, 2, 312e12 / 108),
-            new Gpu("a2", 5, 2, 2, 18e12 / 10),
-            new Gpu("l40s", 71, 2, 2, 362e12 / 142),
-            new Gpu("h100", 66, 2, 2, 989e12 / 132),
-            new Gpu("h200", 66, 2, 2, 989e12 / 132),
-            new Gpu("b200", 74, 2, 2, 2250e12 / 148));
+            new Gpu("jetson_nano", 1, 1, 1, 512 * 0.921e9));
+    private static final List<Gpu> PRESETS = Stream.of(
+                    Stream.of(STANDARD),
+                    JETSONS.stream(),
+                    Chips.FILES.names().stream().filter(Arithmetics::isChip).map(Gpu::ofChip))
+            .flatMap(each -> each)
+            .toList();
 
     public Gpu {
         if (clusters < 1
@@ -62,6 +65,13 @@ public record Gpu(String name, int clusters, int smsPerCluster, int ctasPerSm, d
                 .findFirst()
                 .orElse(STANDARD)
                 .smFlopsPerSecond();
+    }
+
+    /** A data-centre GPU's cluster is its TPC, a pair of SMs: the larger GPCs are not all of one size. */
+    private static Gpu ofChip(String name) {
+        Chip chip = Chips.named(name);
+        int sms = Objects.requireNonNull(chip.gemms()).sms();
+        return new Gpu(name, sms / 2, 2, 2, chip.peaks().gemmRate(NumberType.FP16) / sms);
     }
 
     public int smCount() {

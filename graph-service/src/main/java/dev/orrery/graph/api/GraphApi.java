@@ -12,10 +12,10 @@ import dev.orrery.kit.storage.Store;
 import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.kit.transfer.Upload;
+import dev.orrery.llm.file.Models;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.training.TrainingInput;
 import dev.orrery.proto.graph.v1.CheckWorkloadRequest;
 import dev.orrery.proto.graph.v1.CheckWorkloadResponse;
 import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
@@ -172,7 +172,7 @@ public final class GraphApi extends GraphServiceGrpc.GraphServiceImplBase {
         var workload = Formats.read(importer, files, options.getSettingsList(), Calls.whileWanted());
         context.count("imports", 1);
         Workload.Builder summary = stored.put(name, options.getReplace(), importer.name(), workload).toBuilder();
-        if (TrainingInput.preset(name.id()).isPresent()) {
+        if (Models.find(name.id()).isPresent()) {
             summary.addWarnings(
                     "On the command line, " + name.id() + " means the preset model. Call this workload " + name + ".");
         }

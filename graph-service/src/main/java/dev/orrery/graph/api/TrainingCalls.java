@@ -1,10 +1,11 @@
 package dev.orrery.graph.api;
 
-import dev.orrery.graph.training.Training;
+import dev.orrery.graph.training.Targets;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.storage.Page;
 import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
+import dev.orrery.llm.training.Training;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.model.workload.WorkloadWriter;
@@ -19,7 +20,6 @@ import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.graph.v1.TrainingTarget;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -57,15 +57,6 @@ final class TrainingCalls {
     }
 
     private static Training read(TrainingSpec spec, TrainingTarget target) {
-        List<String> settings = new ArrayList<>(spec.getSettingsList());
-        if (!spec.getModel().isEmpty()) {
-            settings.add(0, "model='" + spec.getModel().replace("'", "''") + "'");
-        }
-        return new Training(
-                spec.hasFile() ? ReceivedFiles.single(spec.getFile()) : null,
-                spec.hasModelFile() ? ReceivedFiles.single(spec.getModelFile()) : null,
-                settings,
-                target,
-                Calls.whileWanted());
+        return Training.of(spec, ReceivedFiles::single, target, Targets.deviceOf(target), Calls.whileWanted());
     }
 }

@@ -130,7 +130,7 @@ public final class HloBridge {
         if (entry != null) {
             matched.add(old.name());
         }
-        Instruction.Builder priced = old.toBuilder().type(null).gemm(null).matrix(false);
+        Instruction.Builder priced = old.toBuilder().type(null).shape(null).matrix(false);
         if (old.opcode() == Opcode.ALL_REDUCE || old.opcode() == Opcode.REDUCE_SCATTER) {
             // Reducing reads two buffers and writes one.
             Instruction sum = estimate(Instruction.of(Opcode.DELAY, old.name() + "_sum")

@@ -1,5 +1,8 @@
 package dev.orrery.graph.chakra;
 
+import dev.orrery.hardware.Chip;
+import dev.orrery.hardware.Chips;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
@@ -16,6 +19,9 @@ import java.util.Map;
  * each of those gets a stand-in, with the truth in {@link OwnAttributes}.
  */
 final class NodeWriter {
+    /** ASTRA-sim prices every computation by its duration or every one by its work, so this chip gives whichever one lacks. */
+    private static final Chip NOMINAL = Chips.named(Chips.STANDARD);
+
     interface Sink {
         void accept(EtNode node) throws IOException;
     }
@@ -43,10 +49,10 @@ final class NodeWriter {
     long computation(Instruction work, List<Long> after) throws IOException {
         Map<String, Object> attributes = OwnAttributes.of(work, 0);
         double bytes = work.bytesIn() + work.bytesOut();
-        double seconds = work.seconds() > 0 ? work.seconds() : NominalDevice.seconds(work);
+        double seconds = work.seconds() > 0 ? work.seconds() : NOMINAL.sustainedSeconds(work.kernel());
         if (work.seconds() == 0) {
-            warnings.add("Computations with no recorded time are written with their times on " + NominalDevice.NAME
-                    + ". For another device, set ASTRA-sim's roofline-enabled. Orrery prices them afresh.");
+            warnings.add(
+                    "Computations with no recorded time are written with their times on an H100. For another device, set ASTRA-sim's roofline-enabled. Orrery prices them afresh.");
         }
         double start = start(after);
         double end = start + seconds;
@@ -58,9 +64,9 @@ final class NodeWriter {
         busyUntil = Math.max(busyUntil, end);
         double operations = work.flops();
         if (work.flops() + bytes == 0) {
-            operations = seconds * NominalDevice.PEAK;
+            operations = seconds * NOMINAL.peaks().gemmRate(NumberType.BF16);
             warnings.add("Computations that have only a time are written with the operations that take as long at the"
-                    + " peak of " + NominalDevice.NAME + ". Leave ASTRA-sim's roofline-enabled off to keep the times.");
+                    + " peak of an H100. Leave ASTRA-sim's roofline-enabled off to keep the times.");
         }
         put(attributes, "num_ops", Math.max(1, Math.round(operations)), work.flops());
         put(attributes, "tensor_size", Math.max(1, Math.round(bytes)), bytes);

@@ -1,13 +1,17 @@
 package dev.orrery.graph.chakra;
 
-import dev.orrery.model.workload.Gemm;
+import com.google.protobuf.TextFormat;
+import dev.orrery.model.kernel.NumberType;
+import dev.orrery.model.kernel.Shape;
+import dev.orrery.model.problem.Problem;
 import dev.orrery.model.workload.Instruction;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
+import dev.orrery.model.workload.ShapeMessages;
 import dev.orrery.model.workload.Subroutine;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The attributes in which a node keeps what Chakra has no field for, or what ASTRA-sim needs to be otherwise. */
 final class OwnAttributes {
@@ -27,7 +31,7 @@ final class OwnAttributes {
     private static final String CATEGORY = PREFIX + "category";
     private static final String STREAM = PREFIX + "own_stream";
     private static final String RENDEZVOUS = PREFIX + "rendezvous";
-    private static final List<String> SIDES = List.of(PREFIX + "m", PREFIX + "n", PREFIX + "k", PREFIX + "batch");
+    private static final String SHAPE = PREFIX + "shape";
 
     private OwnAttributes() {}
 
@@ -47,13 +51,12 @@ final class OwnAttributes {
                 STREAM,
                 (long) instruction.stream(),
                 RENDEZVOUS,
-                instruction.rendezvous() ? 1L : 0L));
+                instruction.rendezvous() ? 1L : 0L,
+                SHAPE,
+                TextFormat.printer()
+                        .emittingSingleLine(true)
+                        .printToString(ShapeMessages.write(instruction.shape(), blank()))));
         own.values().removeAll(List.of(0L, 0.0, ""));
-        Gemm gemm = instruction.gemm();
-        List<Long> sides = gemm == null ? List.of() : List.of(gemm.m(), gemm.n(), gemm.k(), gemm.batch());
-        for (int i = 0; i < sides.size(); i++) {
-            own.put(SIDES.get(i), sides.get(i));
-        }
         return own;
     }
 
@@ -91,13 +94,29 @@ final class OwnAttributes {
         if (node.has(STREAM)) {
             instruction.stream((int) node.whole(STREAM, 0));
         }
-        if (node.has(SIDES.get(0))) {
-            long[] sides = SIDES.stream().mapToLong(side -> node.whole(side, 1)).toArray();
-            instruction.gemm(new Gemm(sides[0], sides[1], sides[2], sides[3]));
+        if (!node.text(SHAPE).isEmpty()) {
+            instruction.shape(shapeOf(node));
         }
         return instruction
                 .transcendentals(node.amount(TRANSCENDENTALS))
                 .matrix(node.has(MATRIX))
                 .rendezvous(node.has(RENDEZVOUS));
+    }
+
+    private static @Nullable Shape shapeOf(EtNode node) {
+        var message = blank();
+        try {
+            TextFormat.merge(node.text(SHAPE), message);
+        } catch (TextFormat.ParseException e) {
+            throw Problem.badInput(
+                            "BAD_GRAPH",
+                            "the " + SHAPE + " of node " + node.id() + " is damaged. Export the file again.")
+                    .causedBy(e);
+        }
+        return ShapeMessages.read(message);
+    }
+
+    private static dev.orrery.proto.workload.v1.Instruction.Builder blank() {
+        return dev.orrery.proto.workload.v1.Instruction.newBuilder();
     }
 }

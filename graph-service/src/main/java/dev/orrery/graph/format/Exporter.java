@@ -1,9 +1,9 @@
 package dev.orrery.graph.format;
 
 import dev.orrery.model.file.OutputFiles;
+import dev.orrery.model.kernel.Peak;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.workload.Peak;
 import dev.orrery.model.workload.Workload;
 import java.io.IOException;
 

@@ -75,7 +75,7 @@ final class HloSettings {
         Config value = given.get(0);
         if (value.isMapping()) {
             value.allowing("seconds", "flops", "bytes");
-            value.find("flops").ifPresent(flops -> kernel.flops(amount(flops)).gemm(null));
+            value.find("flops").ifPresent(flops -> kernel.flops(amount(flops)).shape(null));
             value.find("bytes")
                     .ifPresent(
                             bytes -> kernel.bytesIn(bytes.as(Quantities::bytes)).bytesOut(0));

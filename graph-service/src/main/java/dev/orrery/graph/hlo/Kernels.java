@@ -1,8 +1,8 @@
 package dev.orrery.graph.hlo;
 
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Instruction;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -59,7 +59,7 @@ final class Kernels {
                 .category(op.opcode.intern());
         content.products()
                 .ifPresent(products -> kernel.matrix(true)
-                        .gemm(products.gemm())
+                        .shape(products.gemm())
                         .type(products.type())
                         .category(products.category()));
         if (settings.applyCost(op, content.unpriced(), kernel)) {

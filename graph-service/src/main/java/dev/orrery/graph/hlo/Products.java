@@ -1,8 +1,8 @@
 package dev.orrery.graph.hlo;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.orrery.model.workload.Gemm;
-import dev.orrery.model.workload.NumberType;
+import dev.orrery.model.kernel.Gemm;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.workload.Workload;
 import java.util.List;
 import java.util.Locale;

@@ -2,10 +2,10 @@ package dev.orrery.graph.mpi;
 
 import dev.orrery.graph.format.Draft;
 import dev.orrery.graph.mpi.Action.Message;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Instruction;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Subroutine;
 import java.util.ArrayDeque;

@@ -1,10 +1,10 @@
 package dev.orrery.graph.pass;
 
+import dev.orrery.llm.training.TrainingAttribute;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.training.TrainingAttribute;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;

@@ -8,6 +8,7 @@ import dev.orrery.formats.kineto.RankTrace;
 import dev.orrery.formats.kineto.RankTrace.Activity;
 import dev.orrery.graph.format.Importer;
 import dev.orrery.graph.format.RankPrograms;
+import dev.orrery.hardware.Chips;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Progress;
@@ -50,7 +51,7 @@ public final class PyTorchImporter implements Importer {
         String gpus = traces.values().stream().map(RankTrace::gpu).distinct().collect(Collectors.joining(" and "));
         // One GPU's peaks cannot stand for those of a mixed run.
         boolean alike = traces.values().stream()
-                        .map(trace -> Gpu.ofDevice(trace.gpu()))
+                        .map(trace -> Chips.ofDevice(trace.gpu()))
                         .distinct()
                         .count()
                 == 1;

@@ -1,11 +1,14 @@
 package dev.orrery.graph.pytorch;
 
 import dev.orrery.formats.kineto.RankTrace.Activity;
+import dev.orrery.hardware.Chip;
+import dev.orrery.hardware.Chips;
 import dev.orrery.model.config.Config;
+import dev.orrery.model.kernel.Peak;
+import dev.orrery.model.kernel.Recorded;
 import dev.orrery.model.quantity.Quantities;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
-import dev.orrery.model.workload.Peak;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,8 +37,9 @@ final class Speeds {
     /** The device is the trace's name for its GPU. */
     Speeds(Config settings, String device) {
         host = ratio(settings, "host_speed").orElse(1.0);
-        Optional<Gpu> recorded = gpu(settings, "recorded_gpu").or(() -> Gpu.ofDevice(device));
-        Optional<Gpu> wanted = gpu(settings, "gpu");
+        Optional<Chip> recorded =
+                gpu(settings, "recorded_gpu").or(() -> Chips.ofDevice(device).map(Chips::named));
+        Optional<Chip> wanted = gpu(settings, "gpu");
         if (wanted.isPresent() && recorded.isEmpty()) {
             throw settings.get("gpu")
                     .problem(
@@ -43,15 +47,23 @@ final class Speeds {
                                     + "\", are not known. Set trace.recorded_gpu, or trace.matrix_speed and trace.memory_speed.");
         }
         for (Peak peak : Peak.values()) {
-            wanted.map(gpu -> gpu.rate(peak) / recorded.orElseThrow().rate(peak))
-                    .ifPresent(ratio -> scaled.put(peak, seconds -> Peak.reprice(seconds, ratio)));
+            wanted.ifPresent(gpu -> scaled.put(
+                    peak,
+                    seconds -> gpu.price(new Recorded(
+                                            seconds,
+                                            peak,
+                                            recorded.orElseThrow().peaks().rateOf(peak))
+                                    .kernel())
+                            .seconds()));
             ratio(settings, peak == Peak.MEMORY ? "memory_speed" : "matrix_speed")
                     .ifPresent(ratio -> scaled.put(peak, seconds -> seconds / ratio));
         }
         if (scaled.isEmpty()) {
             attributes.put(Peak.REPRICE, "true");
             recorded.ifPresent(gpu -> Stream.of(Peak.values())
-                    .forEach(peak -> attributes.put(peak.attribute(), Long.toString(Math.round(gpu.rate(peak))))));
+                    .forEach(peak -> attributes.put(
+                            peak.attribute(),
+                            Long.toString(Math.round(gpu.peaks().rateOf(peak))))));
         }
     }
 
@@ -85,8 +97,8 @@ final class Speeds {
         return FP64.matcher(kernel).find() ? Peak.FP64 : FP32.matcher(kernel).find() ? Peak.FP32 : Peak.MATRIX;
     }
 
-    private static Optional<Gpu> gpu(Config settings, String key) {
-        return settings.find(key).map(name -> name.choice("GPU", Gpu.ALL, Gpu::name));
+    private static Optional<Chip> gpu(Config settings, String key) {
+        return settings.find(key).map(name -> name.as(Chips::named));
     }
 
     private static Optional<Double> ratio(Config settings, String key) {

@@ -1,11 +1,11 @@
 package dev.orrery.graph.script;
 
 import dev.orrery.graph.format.Draft;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
 import java.util.HashMap;
 import java.util.List;

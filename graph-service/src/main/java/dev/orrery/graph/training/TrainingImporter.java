@@ -1,10 +1,11 @@
 package dev.orrery.graph.training;
 
 import dev.orrery.graph.format.Importer;
+import dev.orrery.llm.file.TrainingInput;
+import dev.orrery.llm.training.Training;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Progress;
-import dev.orrery.model.training.TrainingInput;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.graph.v1.TrainingTarget;
 import java.util.List;
@@ -43,6 +44,7 @@ public final class TrainingImporter implements Importer {
                         models.isEmpty() ? null : only(models),
                         settings.get(GIVEN).items().stream().map(Config::text).toList(),
                         TrainingTarget.getDefaultInstance(),
+                        Targets.deviceOf(TrainingTarget.getDefaultInstance()),
                         progress)
                 .generate();
     }

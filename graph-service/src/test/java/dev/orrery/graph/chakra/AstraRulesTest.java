@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;

@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.orrery.model.workload.Gemm;
+import dev.orrery.model.kernel.Gemm;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.workload.Instruction;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Workload;
 import java.util.List;
@@ -70,7 +70,7 @@ class PricingTest {
                         Instruction::transcendentals,
                         Instruction::bytesIn,
                         Instruction::bytesOut,
-                        Instruction::gemm,
+                        Instruction::shape,
                         Instruction::type)
                 .containsExactly(2048.0, 64.0, 768.0, 128.0, new Gemm(8, 4, 16, 2), NumberType.BF16);
     }
@@ -86,7 +86,7 @@ class PricingTest {
                             INPUTS
                                     + "y = (f32[8,4], s8[9999]) custom-call(x, w), custom_call_target=\"__cublas$gemm\", backend_config="
                                     + config))
-                    .extracting(Instruction::flops, Instruction::bytesOut, Instruction::gemm, Instruction::type)
+                    .extracting(Instruction::flops, Instruction::bytesOut, Instruction::shape, Instruction::type)
                     .containsExactly(1024.0, 128.0, new Gemm(8, 4, 16, 1), type);
         }
     }

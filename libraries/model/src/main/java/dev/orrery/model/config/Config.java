@@ -211,6 +211,15 @@ public final class Config {
         };
     }
 
+    /** A share of some peak, above 0 and up to 1. */
+    public double share() {
+        double share = positive(Quantities::ratio);
+        if (share > 1) {
+            throw problem("nothing beats its peak. Give at most 1, or 100%.");
+        }
+        return share;
+    }
+
     public double seconds() {
         return as(Quantities::seconds);
     }
@@ -226,6 +235,11 @@ public final class Config {
 
     public <T> T choice(String what, Collection<T> choices, Function<T, String> nameOf) {
         return as(text -> Names.choose(what, text, choices, nameOf));
+    }
+
+    /** Whether this value comes from a file that ships with Orrery, rather than from the user. */
+    public boolean isPreset() {
+        return node.place().startsWith(DataFiles.PRESET);
     }
 
     /** The file, line and key. */

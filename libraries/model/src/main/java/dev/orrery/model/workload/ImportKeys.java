@@ -2,14 +2,13 @@ package dev.orrery.model.workload;
 
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.training.TrainingInput;
 import java.util.List;
 import java.util.regex.Pattern;
 
 /** Tells a workload's settings from a machine's, as one {@code --set} takes both. A format's own keys are listed here. */
 public final class ImportKeys {
-    private static final Pattern SETTING =
-            Pattern.compile("(?is)\\s*(trips|cost|ranks|trace|chakra|mpi|charm|script)\\s*[.=].*");
+    private static final Pattern SETTING = Pattern.compile(
+            "(?is)\\s*(trips|cost|ranks|trace|chakra|mpi|charm|script|model|training|parallel|software)\\s*[.=].*");
 
     /** The keys of a training run that people most often give without their section. */
     private static final List<String> SHORTENED = List.of(
@@ -38,6 +37,6 @@ public final class ImportKeys {
                 throw Problem.badInput("UNKNOWN_KEY", "unknown key \"" + key + "\". Did you mean \"" + whole + "\"?");
             }
         }
-        return SETTING.matcher(setting).matches() || TrainingInput.isSetting(setting);
+        return SETTING.matcher(setting).matches();
     }
 }

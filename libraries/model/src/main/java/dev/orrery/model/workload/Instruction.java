@@ -1,5 +1,9 @@
 package dev.orrery.model.workload;
 
+import dev.orrery.model.kernel.Kernel;
+import dev.orrery.model.kernel.NumberType;
+import dev.orrery.model.kernel.Shape;
+import dev.orrery.model.kernel.Unshaped;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +43,7 @@ public record Instruction(
         List<Subroutine> subroutines,
         int stream,
         @Nullable NumberType type,
-        @Nullable Gemm gemm,
+        @Nullable Shape shape,
         boolean matrix,
         String category,
         boolean rendezvous) {
@@ -53,11 +57,26 @@ public record Instruction(
         return opcode.isCommunication() && subroutines.stream().noneMatch(Subroutine::communicates);
     }
 
+    /** A computation's work. One that names no type, as in ParaGraph's files, runs at a chip's headline rate. */
+    public Kernel kernel() {
+        Shape kind = switch (category) {
+            case Workload.ATTENTION -> Unshaped.ATTENTION;
+            case Workload.PORTABLE_ATTENTION -> Unshaped.PORTABLE_ATTENTION;
+            default -> Unshaped.MATRIX;
+        };
+        if (!matrix && type != null) {
+            kind = Unshaped.POINTWISE;
+        } else if (shape != null && flops >= shape.flops() * (1 - 1e-6)) {
+            kind = shape;
+        }
+        return new Kernel(kind, type == null ? NumberType.BF16 : type, flops, transcendentals, bytesIn + bytesOut);
+    }
+
     public Builder toBuilder() {
         Builder copy = of(opcode, name).id(id).flops(flops).transcendentals(transcendentals);
         copy.bytesIn(bytesIn).bytesOut(bytesOut).seconds(seconds).bond(bond).tag(tag);
         copy.groups(groups).after(operands).subroutines(subroutines).stream(stream);
-        return copy.type(type).gemm(gemm).matrix(matrix).category(category).rendezvous(rendezvous);
+        return copy.type(type).shape(shape).matrix(matrix).category(category).rendezvous(rendezvous);
     }
 
     /** Starts with no cost, no operands and no groups. */
@@ -77,7 +96,7 @@ public record Instruction(
         private List<Subroutine> subroutines = List.of();
         private int stream;
         private @Nullable NumberType type;
-        private @Nullable Gemm gemm;
+        private @Nullable Shape shape;
         private boolean matrix;
         private String category = "";
         private boolean rendezvous;
@@ -170,8 +189,8 @@ public record Instruction(
             return this;
         }
 
-        public Builder gemm(@Nullable Gemm value) {
-            gemm = value;
+        public Builder shape(@Nullable Shape value) {
+            shape = value;
             return this;
         }
 
@@ -207,8 +226,8 @@ public record Instruction(
                     subroutines,
                     stream,
                     type,
-                    gemm,
-                    matrix || gemm != null,
+                    shape,
+                    matrix || shape != null,
                     category,
                     rendezvous);
         }

@@ -1,7 +1,14 @@
 package dev.orrery.model.workload;
 
+import dev.orrery.model.kernel.Attention;
+import dev.orrery.model.kernel.Gemm;
+import dev.orrery.model.kernel.GroupedGemm;
+import dev.orrery.model.kernel.Scan;
+import dev.orrery.model.kernel.Shape;
 import dev.orrery.model.problem.Problem;
 import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** What every instruction must satisfy, whatever format it came from. */
 final class InstructionRules {
@@ -43,10 +50,9 @@ final class InstructionRules {
         checkCost("bytes_out", instruction.bytesOut());
         checkCost("seconds", instruction.seconds());
         require(instruction.stream() >= 0, "has a negative stream");
-        Gemm gemm = instruction.gemm();
         require(
-                gemm == null || Math.min(Math.min(gemm.m(), gemm.n()), Math.min(gemm.k(), gemm.batch())) > 0,
-                "has a matrix shape with a size below 1");
+                instruction.shape() == null || isSound(instruction.shape()),
+                "has a kernel's shape with a size below 1");
     }
 
     private void checkCost(String field, double value) {
@@ -109,5 +115,25 @@ final class InstructionRules {
         if (!holds) {
             throw fault(subroutine, instruction, otherwise);
         }
+    }
+
+    private static boolean isSound(@Nullable Shape shape) {
+        LongStream sizes = LongStream.empty();
+        if ((shape instanceof GroupedGemm grouped ? grouped.experts() : shape) instanceof Gemm g) {
+            sizes = LongStream.of(g.m(), g.n(), g.k(), g.batch());
+        } else if (shape instanceof Attention a) {
+            sizes = LongStream.of(
+                    a.sequences(),
+                    a.queries(),
+                    a.keys() - a.queries() + 1,
+                    a.heads(),
+                    a.kvHeads(),
+                    a.keySize(),
+                    a.valueSize(),
+                    a.window() + 1);
+        } else if (shape instanceof Scan s) {
+            sizes = LongStream.of(s.sequences(), s.tokens(), s.heads(), s.headSize(), s.stateSize());
+        }
+        return sizes.allMatch(size -> size > 0);
     }
 }

@@ -2,6 +2,7 @@ package dev.orrery.model.workload;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.ExtensionRegistryLite;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.workload.v1.Header;
 import dev.orrery.proto.workload.v1.Record;
@@ -17,6 +18,8 @@ public final class WorkloadReader {
     private final List<Subroutine> subroutines = new ArrayList<>();
     private final List<Instruction> instructions = new ArrayList<>();
     private final List<Program> programs = new ArrayList<>();
+
+    private int version;
 
     private WorkloadReader() {}
 
@@ -34,10 +37,11 @@ public final class WorkloadReader {
 
     private Workload read(CodedInputStream in) throws IOException {
         Header header = next(in).getHeader();
-        if (header.getFormatVersion() != WorkloadWriter.VERSION) {
+        version = header.getFormatVersion();
+        if (version < 1 || version > WorkloadWriter.VERSION) {
             throw Problem.badInput(
                     "UNKNOWN_VERSION",
-                    "the workload has format version " + header.getFormatVersion() + ", and this release reads "
+                    "the workload has format version " + header.getFormatVersion() + ", and this release reads 1 to "
                             + WorkloadWriter.VERSION + ". Use a newer Orrery.");
         }
         for (Record record = next(in); !record.hasEnd(); record = next(in)) {
@@ -115,11 +119,11 @@ public final class WorkloadReader {
         if (!message.getNumberType().isEmpty()) {
             instruction.type(NumberType.named(message.getNumberType()));
         }
-        if (message.hasGemm()) {
-            var gemm = message.getGemm();
-            instruction.gemm(new Gemm(gemm.getM(), gemm.getN(), gemm.getK(), gemm.getBatch()));
+        // Version 1 wrote the cost of overlap as a kernel, which the engine now charges itself.
+        if (version == 1 && message.getName().equals("traffic of overlapped collectives")) {
+            instruction.opcode(Opcode.NULL).bytesIn(0).bytesOut(0);
         }
-        return instruction.build();
+        return instruction.shape(ShapeMessages.read(message)).build();
     }
 
     private static <T> T earlier(List<T> known, int number) {

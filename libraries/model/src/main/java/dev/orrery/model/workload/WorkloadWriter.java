@@ -13,7 +13,7 @@ import java.util.Map;
 /** Writes Orrery's own workload file, which {@code workload.proto} describes. Equal workloads give equal bytes. */
 public final class WorkloadWriter {
     static final String MAGIC = "ORRERYWL";
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     private final CodedOutputStream out;
     private final IdentityHashMap<Groups, Integer> tablesSeen = new IdentityHashMap<>();
@@ -90,15 +90,7 @@ public final class WorkloadWriter {
         if (instruction.type() != null) {
             message.setNumberType(instruction.type().label());
         }
-        Gemm gemm = instruction.gemm();
-        if (gemm != null) {
-            message.getGemmBuilder()
-                    .setM(gemm.m())
-                    .setN(gemm.n())
-                    .setK(gemm.k())
-                    .setBatch(gemm.batch());
-        }
-        emit(Record.newBuilder().setInstruction(message));
+        emit(Record.newBuilder().setInstruction(ShapeMessages.write(instruction.shape(), message)));
     }
 
     private int numberOf(Subroutine subroutine) {

@@ -3,6 +3,8 @@ package dev.orrery.model.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.orrery.model.kernel.Gemm;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Problem;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -35,7 +37,7 @@ class WorkloadTest {
         Subroutine shared = of(
                 delay("d").id(7).flops(1).transcendentals(2).bytesIn(3).bytesOut(4).seconds(5).stream(6)
                         .type(NumberType.FP8)
-                        .gemm(new Gemm(1, 2, 3, 4))
+                        .shape(new Gemm(1, 2, 3, 4))
                         .category("c"),
                 Instruction.of(Opcode.SEND_START, "s")
                         .bond(2)

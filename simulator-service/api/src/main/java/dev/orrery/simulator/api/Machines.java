@@ -32,14 +32,20 @@ final class Machines {
             settings.addAll(AstraSystemFile.settings(ReceivedFiles.single(choice.getAstraSystem()), warnings));
         }
         settings.addAll(choice.getSettingsList());
+        return choice.hasChipFile()
+                ? read(choice, List.of(), warnings).with(ReceivedFiles.single(choice.getChipFile()), settings, warnings)
+                : read(choice, settings, warnings);
+    }
+
+    private static Machine read(MachineChoice choice, List<String> settings, Warnings warnings) {
         return switch (choice.getSourceCase()) {
             case PRESET -> Machine.preset(choice.getPreset(), settings, warnings);
             case FILE -> Machine.read(ReceivedFiles.single(choice.getFile()), settings, warnings);
             case SOURCE_NOT_SET ->
                 throw Problem.badInput(
                         "NO_MACHINE",
-                        "No machine was named. Give --machine with a file or one of " + String.join(", ", Presets.NAMES)
-                                + ".");
+                        "No machine was named. Give --machine with a file or one of "
+                                + String.join(", ", Presets.FILES.names()) + ".");
         };
     }
 
@@ -68,7 +74,7 @@ final class Machines {
 
     static ListMachinesResponse list() {
         ListMachinesResponse.Builder all = ListMachinesResponse.newBuilder();
-        for (String name : Presets.NAMES) {
+        for (String name : Presets.FILES.names()) {
             all.addMachines(MachineReport.of(Cluster.filled(Machine.preset(name, List.of(), new Warnings()), 1)));
         }
         return all.build();
@@ -77,13 +83,14 @@ final class Machines {
     static DescribeMachineResponse describe(MachineChoice choice) {
         Warnings warnings = new Warnings();
         Machine machine = read(choice, warnings);
-        boolean asShipped = choice.hasPreset() && choice.getSettingsCount() == 0;
+        boolean asShipped = choice.hasPreset() && choice.getSettingsCount() == 0 && !choice.hasChipFile();
         return DescribeMachineResponse.newBuilder()
                 .setMachine(MachineReport.of(Cluster.filled(machine, choice.getNodeCount())))
-                .setTrainingTarget(TrainingTargets.of(machine, choice.getNodeCount()))
+                .setTrainingTarget(TrainingTargets.of(machine, choice.getNodeCount()).toBuilder()
+                        .setChip(machine.deviceConfig().toYaml()))
                 .setYaml(
                         asShipped
-                                ? Presets.file(choice.getPreset()).text()
+                                ? Presets.text(choice.getPreset())
                                 : machine.config().toYaml())
                 .addAllWarnings(warnings.toList())
                 .build();

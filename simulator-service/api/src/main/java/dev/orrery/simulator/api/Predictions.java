@@ -3,16 +3,15 @@ package dev.orrery.simulator.api;
 import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
+import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.kit.transfer.RemoteWorkloads;
+import dev.orrery.llm.file.Models;
+import dev.orrery.llm.training.Training;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
-import dev.orrery.model.training.TrainingInput;
 import dev.orrery.model.workload.Workload;
-import dev.orrery.proto.graph.v1.GenerateTrainingRequest;
-import dev.orrery.proto.graph.v1.GenerateTrainingResponse;
-import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
 import dev.orrery.proto.simulator.v1.SimulateResponse;
@@ -30,11 +29,9 @@ import org.jspecify.annotations.Nullable;
 /** Answers a request to simulate, with what it needs from the other services. */
 final class Predictions {
     private final ServiceContext context;
-    private final RemoteGemmTimer gemms;
 
     Predictions(ServiceContext context) {
         this.context = context;
-        gemms = new RemoteGemmTimer(context);
     }
 
     SimulateResponse simulate(SimulateRequest request, Progress progress) throws IOException {
@@ -58,8 +55,11 @@ final class Predictions {
         }
         progress.report("loading", 0, 0);
         int nodes = machine == null ? 0 : nodesOf(request, machine);
-        Workload workload =
-                given != null ? given : request.hasTraining() ? generate(request, machine, nodes) : load(request);
+        Workload workload = given != null
+                ? given
+                : request.hasTraining()
+                        ? training(request, machine, nodes, progress).generate()
+                        : load(request);
         Cluster cluster = machine == null ? null : Cluster.of(machine, nodes, workload, warnings);
         Simulation simulation = new Simulation(
                 workload,
@@ -69,7 +69,7 @@ final class Predictions {
                 new RemoteBackends(context.backends()),
                 warnings,
                 progress);
-        simulation.timeGemmsBy(gemms);
+
         Prediction prediction = request.hasTrace()
                 ? new RemoteTracer(context).run(simulation, request.getTrace(), progress)
                 : simulation.run(null);
@@ -97,7 +97,7 @@ final class Predictions {
         return devices / each;
     }
 
-    private Workload generate(SimulateRequest request, @Nullable Machine machine, int nodes) throws IOException {
+    static Training training(SimulateRequest request, @Nullable Machine machine, int nodes, Progress progress) {
         if (machine == null || !request.getWorkload().isEmpty() || request.hasTranslation()) {
             throw Problem.badInput(
                     "BAD_REQUEST",
@@ -105,12 +105,12 @@ final class Predictions {
                             ? "A training run has no recorded times to replay. Give --machine in place of --replay."
                             : "A training run goes with neither a stored workload nor a translation. Store it to translate it.");
         }
-        var responses = GraphServiceGrpc.newBlockingStub(context.channel("graph"))
-                .generateTraining(GenerateTrainingRequest.newBuilder()
-                        .setSpec(request.getTraining())
-                        .setTarget(TrainingTargets.of(machine, nodes))
-                        .build());
-        return RemoteWorkloads.read(responses, GenerateTrainingResponse::getChunk);
+        return Training.of(
+                request.getTraining(),
+                ReceivedFiles::single,
+                TrainingTargets.of(machine, nodes),
+                TrainingTargets.deviceOf(machine),
+                progress);
     }
 
     private Workload load(SimulateRequest request) throws IOException {
@@ -119,7 +119,7 @@ final class Predictions {
         } catch (StatusRuntimeException | Problem failure) {
             Problem problem = Statuses.problemOf(failure);
             if (problem.kind() == Problem.Kind.NOT_FOUND
-                    && TrainingInput.preset(request.getWorkload()).isPresent()) {
+                    && Models.find(request.getWorkload()).isPresent()) {
                 throw new Problem(
                         problem.kind(),
                         problem.reason(),

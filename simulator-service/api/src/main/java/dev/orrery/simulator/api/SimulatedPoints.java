@@ -1,21 +1,19 @@
 package dev.orrery.simulator.api;
 
+import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.RemoteWorkloads;
+import dev.orrery.llm.training.Training;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.model.workload.Workload;
-import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.graph.v1.ImportServiceGrpc;
 import dev.orrery.proto.graph.v1.LayoutCandidate;
-import dev.orrery.proto.graph.v1.ListLayoutsRequest;
-import dev.orrery.proto.graph.v1.ListLayoutsResponse;
-import dev.orrery.proto.graph.v1.PlanTrainingRequest;
 import dev.orrery.proto.graph.v1.PlanTrainingResponse;
 import dev.orrery.proto.graph.v1.RenderWorkloadResponse;
 import dev.orrery.proto.graph.v1.TrainingPlan;
@@ -24,17 +22,16 @@ import dev.orrery.proto.simulator.v1.Evaluation.Verdict;
 import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
 import dev.orrery.simulator.machine.Machine;
-import dev.orrery.simulator.prediction.TrainingTargets;
 import dev.orrery.simulator.study.Goals;
 import dev.orrery.simulator.study.StudyFile;
 import dev.orrery.simulator.study.Subject;
 import dev.orrery.workers.Fetched;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Evaluates one study's points by prediction. */
 final class SimulatedPoints {
@@ -87,25 +84,17 @@ final class SimulatedPoints {
     /** The layouts that fit, by rough time. */
     List<LayoutCandidate> layouts(Map<String, String> point) {
         SimulateRequest request = subject.requestAt(point);
-        ListLayoutsRequest.Builder list = ListLayoutsRequest.newBuilder()
-                .setSpec(request.getTraining())
-                .setTarget(TrainingTargets.of(
-                        Machines.read(request.getMachine(), new Warnings()),
-                        request.getMachine().getNodeCount()))
-                .setPageSize(1000);
-        List<LayoutCandidate> all = new ArrayList<>();
-        do {
-            ListLayoutsResponse page =
-                    GraphServiceGrpc.newBlockingStub(context.channel("graph")).listLayouts(list.build());
-            all.addAll(page.getLayoutsList());
-            list.setPageToken(page.getNextPageToken());
-        } while (!list.getPageToken().isEmpty());
-        return all;
+        Machine machine = Machines.read(request.getMachine(), new Warnings());
+        return Predictions.training(request, machine, request.getMachine().getNodeCount(), Calls.whileWanted())
+                .layouts(false);
     }
 
     private Evaluation.Builder predict(Map<String, String> point, Progress progress) throws IOException {
         SimulateRequest request = subject.requestAt(point);
-        Optional<Evaluation.Builder> pruned = study.seeksLayouts() ? Optional.empty() : prune(request);
+        Machine machine = Machines.read(request.getMachine(), new Warnings());
+        int nodes = request.getMachine().getNodeCount();
+        Training training = request.hasTraining() ? Predictions.training(request, machine, nodes, progress) : null;
+        Optional<Evaluation.Builder> pruned = study.seeksLayouts() ? Optional.empty() : prune(machine, nodes, training);
         if (pruned.isPresent()) {
             return pruned.get();
         }
@@ -116,7 +105,7 @@ final class SimulatedPoints {
                                 ImportServiceGrpc.newBlockingStub(context.channel("graph"))
                                         .renderWorkload(files),
                                 RenderWorkloadResponse::getChunk)))
-                .orElse(null);
+                .orElse(training == null ? null : training.generate());
         Prediction prediction = predictions.simulate(request, given, progress).getPrediction();
         Evaluation.Builder evaluation = study.goals().judge(subject.metricsOf(prediction));
         if (study.goals().mustFit()
@@ -131,18 +120,12 @@ final class SimulatedPoints {
     }
 
     /** Rejects what can be rejected without simulating. */
-    private Optional<Evaluation.Builder> prune(SimulateRequest request) {
-        Machine machine = Machines.read(request.getMachine(), new Warnings());
-        int nodes = request.getMachine().getNodeCount();
+    private Optional<Evaluation.Builder> prune(Machine machine, int nodes, @Nullable Training training) {
         Map<String, Double> known =
                 nodes > 0 ? Subject.sizeMetrics(nodes, nodes * machine.devicesPerNode()) : new TreeMap<>();
         Optional<String> reason = study.goals().breach(known);
-        if (reason.isEmpty() && request.hasTraining()) {
-            PlanTrainingResponse plan = GraphServiceGrpc.newBlockingStub(context.channel("graph"))
-                    .planTraining(PlanTrainingRequest.newBuilder()
-                            .setSpec(request.getTraining())
-                            .setTarget(TrainingTargets.of(machine, nodes))
-                            .build());
+        if (reason.isEmpty() && training != null) {
+            PlanTrainingResponse plan = training.plan();
             known.put("memory_bytes", plan.getPlan().getPeakMemoryBytes());
             reason = study.goals().mustFit() && !plan.getFits()
                     ? Optional.of(tooLarge(plan.getPlan()))

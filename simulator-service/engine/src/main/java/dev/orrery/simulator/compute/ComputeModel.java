@@ -1,18 +1,20 @@
 package dev.orrery.simulator.compute;
 
+import dev.orrery.hardware.Chip;
+import dev.orrery.hardware.Price;
+import dev.orrery.model.kernel.Kernel;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.workload.Instruction;
-import dev.orrery.model.workload.NumberType;
-import dev.orrery.model.workload.Opcode;
-import dev.orrery.simulator.machine.Device;
+import dev.orrery.model.workload.Subroutine;
+import dev.orrery.model.workload.Workload;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Prices the computations of one kind of device: by the recorded time where there is one, else by a roofline. */
+/** Prices the computations of one kind of device: by the recorded time where there is one, else by the chip. */
 public final class ComputeModel {
     /** Where times come from. */
     public enum Source {
@@ -27,39 +29,23 @@ public final class ComputeModel {
         }
     }
 
-    /** A computation's time, and what decides it. */
-    public record Price(long picos, Bound bound) {}
-
     private final Source source;
-    private final @Nullable Roofline roofline;
-    private final double speed;
+    private final @Nullable Chip chip;
+    private final Warnings warnings;
+    private final Map<Kernel, Price> known = new HashMap<>();
+    private final double clock;
     private final Oddity unrecorded = new Oddity();
     private final Oddity undescribed = new Oddity();
     private final Oddity tooFast = new Oddity();
-    private boolean modelled;
+
     private Repricing repricing = Repricing.NONE;
 
-    /** Without a device, only recorded times can be used. */
-    public ComputeModel(Source source, @Nullable Device device, Warnings warnings) {
-        this.source = device == null ? Source.RECORDED : source;
-        roofline = device == null ? null : new Roofline(device, warnings);
-        speed = device == null ? 1 : device.speed();
-    }
-
-    /** The peak of a device's products in some type. */
-    public static double peak(Device device, NumberType type) {
-        return new Roofline(device, new Warnings())
-                .peak(Instruction.of(Opcode.DELAY, "").type(type).matrix(true).build());
-    }
-
-    /** Asks the GEMM model, in one batch, for the shapes among some instructions that are about to be priced. */
-    public void timeGemms(Instruction[] instructions, GemmTimer timer, Warnings warnings) {
-        if (roofline != null && source != Source.RECORDED) {
-            roofline.shaped.ask(
-                    Stream.of(instructions).filter(each -> source == Source.ROOFLINE || each.seconds() == 0),
-                    timer,
-                    warnings);
-        }
+    /** Without a chip, only recorded times can be used. */
+    public ComputeModel(Source source, @Nullable Chip chip, Workload workload, Warnings warnings) {
+        this.source = chip == null ? Source.RECORDED : source;
+        this.chip = chip;
+        this.warnings = warnings;
+        clock = chip == null || chip.sustainedClock() == 1 ? 1 : chip.clockFor(matrixSeconds(chip, workload));
     }
 
     /** Recorded kernels follow this from now on, unless recorded times were asked for. */
@@ -68,37 +54,74 @@ public final class ComputeModel {
     }
 
     public Price price(Instruction instruction) {
-        boolean described =
-                instruction.flops() + instruction.transcendentals() + instruction.bytesIn() + instruction.bytesOut()
-                        > 0;
-        boolean recorded = instruction.seconds() > 0;
-        if (roofline != null && described && (source == Source.ROOFLINE || (source == Source.AUTO && !recorded))) {
-            modelled = true;
-            return roofline.price(instruction);
+        if (chip != null && isModelled(instruction)) {
+            return known.computeIfAbsent(instruction.kernel(), kernel -> {
+                chip.warnOf(kernel, warnings);
+                return chip.price(kernel, clock);
+            });
         }
-        if (!recorded) {
-            unrecorded.note(described, instruction);
+        if (instruction.seconds() == 0) {
+            unrecorded.note(isDescribed(instruction), instruction);
         } else if (source == Source.ROOFLINE) {
             undescribed.note(true, instruction);
-            return new Price(0, Bound.COMPUTE);
-        } else if (roofline != null) {
-            tooFast.note(instruction.seconds() < roofline.leastSeconds(instruction), instruction);
+            return new Price(0, Price.Bound.COMPUTE, null);
+        } else if (chip != null && instruction.flops() > 0) {
+            tooFast.note(
+                    instruction.seconds() < instruction.flops() / chip.peaks().rateOf(instruction.kernel()),
+                    instruction);
         }
-        return new Price(Picos.of(repricing.seconds(instruction) / speed), Bound.RECORDED);
+        return chip == null
+                ? new Price(instruction.seconds(), Price.Bound.RECORDED, null)
+                : chip.price(repricing.kernelOf(instruction, chip), clock);
+    }
+
+    /** What the modelled kernels lose to each byte of a collective that runs beside them. */
+    public double overlapSecondsPerByte() {
+        return chip == null || !usedDevice() ? 0 : chip.overlapSeconds(1);
     }
 
     /** Whether any price so far came from the device's description. */
     public boolean usedDevice() {
-        return modelled;
+        return !known.isEmpty();
     }
 
     /** Says what was left unpriced, or cannot be right. */
-    public void report(Warnings warnings) {
+    public void report() {
         unrecorded.report(warnings, "no recorded time, and cost nothing");
         undescribed.report(warnings, "a recorded time but no flops or bytes, and cost nothing under the roofline");
         tooFast.report(
                 warnings,
                 "a recorded time that beats this device's peak arithmetic. --compute roofline prices them for it");
+    }
+
+    private boolean isModelled(Instruction instruction) {
+        return isDescribed(instruction)
+                && (source == Source.ROOFLINE || (source == Source.AUTO && instruction.seconds() == 0));
+    }
+
+    private static boolean isDescribed(Instruction instruction) {
+        return instruction.flops() + instruction.transcendentals() + instruction.bytesIn() + instruction.bytesOut() > 0;
+    }
+
+    /** Those of the busiest program. */
+    private double matrixSeconds(Chip device, Workload workload) {
+        Map<Subroutine, Double> totals = new HashMap<>();
+        for (Subroutine subroutine : workload.subroutines()) {
+            double total = 0;
+            for (Instruction instruction : subroutine.instructions()) {
+                total += instruction.subroutines().isEmpty() && isModelled(instruction)
+                        ? device.matrixSeconds(instruction.kernel())
+                        : 0;
+                for (Subroutine inner : instruction.subroutines()) {
+                    total += totals.getOrDefault(inner, 0.0) * (double) inner.count() * inner.probability();
+                }
+            }
+            totals.put(subroutine, total);
+        }
+        return workload.programs().stream()
+                .mapToDouble(program -> totals.getOrDefault(program.entry(), 0.0))
+                .max()
+                .orElse(0);
     }
 
     private static final class Oddity {

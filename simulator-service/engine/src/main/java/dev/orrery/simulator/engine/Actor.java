@@ -21,6 +21,7 @@ public final class Actor {
 
     final Int2ObjectMap<Plan.Endpoint> endpoints;
     final Prices prices;
+    final Contention contention = new Contention();
     final List<GpuStream> streams = new ArrayList<>(1);
     final Deque<Frame> spareFrames = new ArrayDeque<>(2);
     /** The place in order of each end of an instruction with tag 0. */
@@ -77,6 +78,7 @@ public final class Actor {
     void walk(Walk walk, Code code, Clock clock) {
         account(clock.now);
         accounted = walk.since(accounted);
+        contention.walk(walk);
         computePicos = walk.total(computePicos);
         for (int category = 0; category < exposedPicos.length; category++) {
             exposedPicos[category] = walk.total(exposedPicos[category]);
@@ -88,7 +90,9 @@ public final class Actor {
         streams.forEach(stream -> stream.walk(walk));
     }
 
-    private void account(long now) {
+    /** Brings its times up to now. */
+    void account(long now) {
+        contention.pass(now - accounted);
         if (computations > 0) {
             computePicos += now - accounted;
         } else if (transfers > 0) {

@@ -1,6 +1,8 @@
 package dev.orrery.simulator.engine;
 
+import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.workload.Instruction;
+import dev.orrery.model.workload.Opcode;
 import dev.orrery.simulator.plan.Channel;
 import dev.orrery.simulator.plan.CollectiveCall;
 import dev.orrery.simulator.plan.Tables;
@@ -80,6 +82,7 @@ final class Communication {
             if (job != null) {
                 Actor actor = job.frame.actor;
                 actor.communicating(engine.code.categories[job.instruction], -1, ended);
+                actor.contention.collectiveEnded(job);
                 if (roleOf(endpoint) != Tables.Role.RECEIVER) {
                     engine.tally.add(job.instruction, actor.size, ended - started);
                 }
@@ -120,6 +123,13 @@ final class Communication {
             }
         }
         begin(last, call.bytes(), last.trail);
+        for (Job job : jobs) {
+            Actor actor = Objects.requireNonNull(job).frame.actor;
+            if (actor.prices.overlapSecondsPerByte > 0) {
+                double moved = call.bytes() * (call.opcode() == Opcode.ALL_REDUCE ? 2 : 1);
+                actor.contention.collectiveBegan(job, Picos.of(moved * actor.prices.overlapSecondsPerByte));
+            }
+        }
         engine.transfers.startCollective(this, call);
     }
 

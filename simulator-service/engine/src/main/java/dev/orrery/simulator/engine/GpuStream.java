@@ -1,5 +1,6 @@
 package dev.orrery.simulator.engine;
 
+import dev.orrery.hardware.Price;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
@@ -39,14 +40,25 @@ final class GpuStream extends Clock.Alarm {
             trail = job.trail;
         }
         occupy(job, 1);
+        if (isModelled(job)) {
+            actor.contention.kernelBegan();
+        }
         engine.clock.after(actor.prices.picos[job.instruction], this);
     }
 
     @Override
     void ring() {
         Job job = Objects.requireNonNull(running);
-        running = null;
         long now = engine.clock.now;
+        if (isModelled(job)) {
+            actor.account(now);
+            long stall = actor.contention.kernelEnded();
+            if (stall > 0) {
+                engine.clock.after(stall, this);
+                return;
+            }
+        }
+        running = null;
         occupy(job, -1);
         engine.tally.add(job.instruction, actor.size, now - started);
         if (engine.observer != null && (stream >= 0 || engine.code.isTransfer(job.instruction))) {
@@ -78,6 +90,10 @@ final class GpuStream extends Clock.Alarm {
         } else if (engine.code.isTransfer(job.instruction)) {
             actor.communicating(engine.code.categories[job.instruction], change, engine.clock.now);
         }
+    }
+
+    private boolean isModelled(Job job) {
+        return actor.prices.overlapSecondsPerByte > 0 && actor.prices.boundOf(job.instruction) != Price.Bound.RECORDED;
     }
 
     private void askToDispatch() {

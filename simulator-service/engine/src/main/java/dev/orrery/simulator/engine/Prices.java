@@ -1,9 +1,9 @@
 package dev.orrery.simulator.engine;
 
+import dev.orrery.hardware.Price;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Workload;
-import dev.orrery.simulator.compute.Bound;
 import dev.orrery.simulator.compute.ComputeModel;
 import dev.orrery.simulator.plan.Code;
 import java.util.Set;
@@ -18,28 +18,34 @@ public final class Prices {
      * The streams of what is not its work are negative. */
     final int[] streams;
 
-    private final Bound[] bounds;
+    /** What modelled kernels lose to each byte of a collective that runs beside them. */
+    final double overlapSecondsPerByte;
+
+    private final Price.Bound[] bounds;
 
     public Prices(Code code, ComputeModel model) {
         picos = new long[code.instructions.length];
         streams = new int[picos.length];
-        bounds = new Bound[picos.length];
+        bounds = new Price.Bound[picos.length];
         for (int i = 0; i < picos.length; i++) {
             if (code.kinds[i] == Code.Kind.COMPUTE) {
-                ComputeModel.Price price = model.price(code.instructions[i]);
-                picos[i] = price.picos();
+                Price price = model.price(code.instructions[i]);
+                picos[i] = price.bound() == Price.Bound.RECORDED
+                        ? Picos.of(price.seconds())
+                        : Picos.toDo(price.seconds(), 1);
                 bounds[i] = price.bound();
                 Instruction instruction = code.instructions[i];
-                streams[i] = price.bound() == Bound.RECORDED ? instruction.stream() : 0;
-                if (price.bound() == Bound.RECORDED && OFF_DEVICE.contains(instruction.category())) {
+                streams[i] = price.bound() == Price.Bound.RECORDED ? instruction.stream() : 0;
+                if (price.bound() == Price.Bound.RECORDED && OFF_DEVICE.contains(instruction.category())) {
                     streams[i] = ~instruction.stream();
                     picos[i] = Picos.of(instruction.seconds());
                 }
             }
         }
+        overlapSecondsPerByte = model.overlapSecondsPerByte();
     }
 
-    public Bound boundOf(int computation) {
+    public Price.Bound boundOf(int computation) {
         return bounds[computation];
     }
 }

@@ -1,5 +1,6 @@
 package dev.orrery.simulator.machine;
 
+import dev.orrery.hardware.Chip;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
@@ -84,7 +85,7 @@ public final class Cluster {
                     ? "--nodes"
                     : machine.config().find("nodes").isPresent() ? "nodes" : "the network's size";
             throw Problem.badInput(
-                            "TOO_FEW_DEVICES",
+                            "TOO_FEW_DeviceS",
                             "The workload needs " + Units.count(rankCount, "rank") + " on "
                                     + Units.count(needed, "node")
                                     + ", but " + machine.name() + " has " + Units.count(nodeCount, "node") + " of "
@@ -155,7 +156,7 @@ public final class Cluster {
     }
 
     /** The distinct devices, the usual one first. */
-    public List<Device> kinds() {
+    public List<Chip> kinds() {
         return changed.kinds;
     }
 

@@ -1,5 +1,7 @@
 package dev.orrery.simulator.machine;
 
+import dev.orrery.hardware.Chip;
+import dev.orrery.hardware.Chips;
 import dev.orrery.model.config.Config;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +16,7 @@ final class DeviceOverrides {
     private static final Pattern RANGE = Pattern.compile("(?:device)?(\\d{1,7})(?:_(\\d{1,7}))?");
 
     /** The distinct devices, the usual one first. */
-    final List<Device> kinds;
+    final List<Chip> kinds;
 
     final int[] kindOfDevice;
 
@@ -37,9 +39,9 @@ final class DeviceOverrides {
                 });
             }
         }
-        List<Device> changed =
+        List<Chip> changed =
                 changes.stream().map(change -> changed(machine, change)).toList();
-        Map<Device, Integer> numbers = new LinkedHashMap<>(Map.of(machine.device(), 0));
+        Map<Chip, Integer> numbers = new LinkedHashMap<>(Map.of(machine.device(), 0));
         kindOfDevice = new int[devices];
         for (int device = 0; device < devices; device++) {
             if (changeOfDevice[device] > 0) {
@@ -50,10 +52,11 @@ final class DeviceOverrides {
         kinds = List.copyOf(numbers.keySet());
     }
 
-    private static Device changed(Machine machine, Config change) {
+    private static Chip changed(Machine machine, Config change) {
         Config base = change.find("preset")
                 .map(name -> name.as(Presets::config).get("device"))
+                .or(() -> change.find("chip").map(name -> name.<Config>as(Chips::config)))
                 .orElseGet(machine::deviceConfig);
-        return Device.read(change.without("preset").over(base));
+        return Chip.read(change.without("preset").without("chip").over(base));
     }
 }

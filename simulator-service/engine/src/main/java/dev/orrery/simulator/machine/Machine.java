@@ -1,5 +1,7 @@
 package dev.orrery.simulator.machine;
 
+import dev.orrery.hardware.Chip;
+import dev.orrery.hardware.Chips;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.UnreadFormats;
@@ -23,7 +25,7 @@ import java.util.stream.Stream;
 public record Machine(
         String name,
         String description,
-        Device device,
+        Chip device,
         boolean deviceAssumed,
         int devicesPerNode,
         List<Level> levels,
@@ -34,7 +36,7 @@ public record Machine(
     private static final double SUSPECT_SPEED = 10;
 
     public static Machine preset(String name, List<String> settings, Warnings warnings) {
-        return of(Presets.config(name).with(settings), name, warnings);
+        return of(Presets.with(Presets.config(name), settings), name, warnings);
     }
 
     /** Reads a machine file of ours, or an ASTRA-sim network file. */
@@ -44,12 +46,17 @@ public record Machine(
         String name = config.find("name").map(Config::text).orElse(file.baseName());
         Config ours = AstraNetwork.recognises(config) ? AstraNetwork.convert(config, warnings) : config;
         String quoted = "name='" + name.replace("'", "''") + "'";
-        return of(Presets.inherit(ours).with(List.of(quoted)).with(settings), name, warnings);
+        return of(Presets.with(Presets.inherit(ours).with(List.of(quoted)), settings), name, warnings);
     }
 
     /** This, with some more settings. */
     public Machine with(List<String> settings) {
-        return of(config.with(settings), name, new Warnings());
+        return of(Presets.with(config, settings), name, new Warnings());
+    }
+
+    /** This with a user's own chip, and then with settings. */
+    public Machine with(InputFile chip, List<String> settings, Warnings warnings) {
+        return of(Presets.with(config.replacing("device", Chips.config(chip)), settings), name, warnings);
     }
 
     /** The nodes that the description fixes, by its {@code nodes} or by the sizes of all its levels. */
@@ -74,7 +81,7 @@ public record Machine(
         return room;
     }
 
-    Config deviceConfig() {
+    public Config deviceConfig() {
         return deviceConfig(config);
     }
 
@@ -107,7 +114,7 @@ public record Machine(
         Machine machine = new Machine(
                 config.find("name").map(Config::text).orElse(name),
                 config.find("description").map(Config::text).orElse(""),
-                Device.read(deviceConfig(config)),
+                Chip.read(deviceConfig(config)),
                 config.section("device").find("vector").isEmpty(),
                 config.find("devices_per_node")
                         .map(count -> count.countWithin(Limit.RANKS))
@@ -144,9 +151,7 @@ public record Machine(
 
     private static Config deviceConfig(Config config) {
         Config own = config.section("device");
-        return own.find("vector").isPresent()
-                ? own
-                : own.over(Presets.config("dgx-h100").get("device"));
+        return own.find("vector").isPresent() ? own : own.over(Chips.config(Chips.STANDARD));
     }
 
     private static List<Level> levels(Config network, Optional<Config> devicesPerNode) {

@@ -1,56 +1,54 @@
 package dev.orrery.simulator.machine;
 
+import dev.orrery.hardware.Chips;
 import dev.orrery.model.config.Config;
-import dev.orrery.model.file.InputFile;
-import dev.orrery.model.problem.Names;
-import dev.orrery.simulator.topology.Level;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import dev.orrery.model.config.DataFiles;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Optional;
 
-/** The machines that ship as data files, under {@code machines/} on the class path. */
+/** The machines that ship as data files, and how a description takes over from the one that it extends. */
 public final class Presets {
-    public static final List<String> NAMES = List.of(
-            "dgx-v100",
-            "dgx-a100",
-            "dgx-a100-40gb",
-            "dgx-h100",
-            "dgx-h200",
-            "dgx-b200",
-            "gb200-nvl72",
-            "tpu-v3",
-            "tpu-v4",
-            "tpu-v5p");
-
-    private static final Map<String, Config> PARSED = new ConcurrentHashMap<>();
+    public static final DataFiles FILES = new DataFiles("machine", "machines");
 
     private Presets() {}
 
-    /** A preset's file, as written. */
-    public static InputFile file(String name) {
-        String known = Names.choose("machine", name, NAMES, each -> each);
-        try (InputStream in =
-                Objects.requireNonNull(Presets.class.getResourceAsStream("/machines/" + known + ".yaml"))) {
-            return InputFile.of(Level.PRESET + known, in.readAllBytes());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    /** A preset as written, with the sources of its figures, and then its chip's file as a comment. */
+    public static String text(String name) {
+        Optional<Config> chip =
+                FILES.inherit(FILES.config(name)).section("device").find("chip");
+        return FILES.file(name).text()
+                + chip.map(each -> "\n# The chip " + each.text() + ":\n"
+                                + Chips.FILES.file(each.text()).text().replaceAll("(?m)^(?=.)", "#   "))
+                        .orElse("");
     }
 
     /** A preset, with what it inherits. */
     static Config config(String name) {
-        String known = Names.choose("machine", name, NAMES, each -> each);
-        return inherit(PARSED.computeIfAbsent(known, key -> Config.read(file(key))));
+        return inherit(FILES.config(name));
     }
 
-    /** A description with what it lacks taken from the preset that it extends, if any. */
+    /** A description with what it lacks taken from its chip, and from the preset that it extends. */
     static Config inherit(Config config) {
-        return config.find("extends")
-                .map(base -> config.over(base.as(Presets::config)).without("extends"))
+        Config base =
+                config.find("extends").map(name -> name.as(Presets::config)).orElse(Config.of(List.of()));
+        return withoutChip(config.over(withChipOf(config, base)).without("extends"));
+    }
+
+    static Config with(Config base, List<String> settings) {
+        return withoutChip(withChipOf(Config.of(settings), base).with(settings));
+    }
+
+    /** A chip that is named replaces the whole device that is inherited. */
+    private static Config withChipOf(Config own, Config base) {
+        return own.section("device")
+                .find("chip")
+                .map(name -> base.replacing("device", name.<Config>as(Chips::config)))
+                .orElse(base);
+    }
+
+    private static Config withoutChip(Config config) {
+        return config.find("device")
+                .map(device -> config.replacing("device", device.without("chip")))
                 .orElse(config);
     }
 }

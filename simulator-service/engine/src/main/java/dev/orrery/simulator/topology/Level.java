@@ -15,8 +15,6 @@ import java.util.stream.Stream;
  * @param span devices in one member
  */
 public record Level(String name, Config config, long span) {
-    /** How the name of a preset's file starts. */
-    public static final String PRESET = "preset ";
 
     private static final List<String> KEYS = List.of("topology", "size", "rate", "latency", "ports", "planes");
 
@@ -24,21 +22,16 @@ public record Level(String name, Config config, long span) {
     public static Level read(String name, Config given, long span) {
         Topologies.Kind kind = Topologies.named(given.get("topology"));
         // A ring takes a torus's keys, but whoever asks for one does not mean the preset's three dimensions.
-        boolean flattened = kind.name().equals("ring") && !isPresets(given.get("topology"));
+        boolean flattened = kind.name().equals("ring") && !given.get("topology").isPreset();
         Config own = given;
         for (String key : Topologies.keys().toList()) {
-            boolean users = given.find(key).filter(value -> !isPresets(value)).isPresent();
+            boolean users = given.find(key).filter(value -> !value.isPreset()).isPresent();
             if (!users && (flattened || !kind.keys().contains(key))) {
                 own = own.without(key);
             }
         }
         own.allowing(Stream.concat(KEYS.stream(), kind.keys().stream()).toArray(String[]::new));
         return new Level(name, own, span);
-    }
-
-    /** Whether a value comes from a preset's file rather than from the user. */
-    public static boolean isPresets(Config value) {
-        return value.place().startsWith(PRESET);
     }
 
     public String topology() {

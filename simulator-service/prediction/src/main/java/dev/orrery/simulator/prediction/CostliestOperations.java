@@ -5,7 +5,6 @@ import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.proto.simulator.v1.OperationCost;
-import dev.orrery.simulator.compute.Bound;
 import dev.orrery.simulator.engine.Prices;
 import dev.orrery.simulator.engine.Tally;
 import dev.orrery.simulator.plan.Channel;
@@ -82,14 +81,12 @@ final class CostliestOperations {
         CompiledSchedule schedule = channel.pair
                 ? channel.scheduleTable.message()
                 : channel.scheduleTable.scheduleOf(plan.tables.calls[sum.costliest]);
-        Bound bound = Bound.RECORDED;
+        String bound = "recorded";
         if (plan.options.cluster() != null) {
             double each = tally.picosOf(sum.costliest) / tally.runsOf(sum.costliest);
-            bound = 2 * latency(schedule.root(), channel) > each ? Bound.LATENCY : Bound.BANDWIDTH;
+            bound = 2 * latency(schedule.root(), channel) > each ? "latency" : "bandwidth";
         }
-        return cost.setBound(Names.normalise(bound.name()))
-                .setAlgorithm(schedule.algorithm())
-                .build();
+        return cost.setBound(bound).setAlgorithm(schedule.algorithm()).build();
     }
 
     /** The channel of the first rank that runs an instruction's program and owns one of its groups. */

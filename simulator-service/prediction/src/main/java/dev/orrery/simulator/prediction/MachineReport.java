@@ -1,8 +1,8 @@
 package dev.orrery.simulator.prediction;
 
+import dev.orrery.hardware.Chip;
 import dev.orrery.proto.simulator.v1.Machine;
 import dev.orrery.simulator.machine.Cluster;
-import dev.orrery.simulator.machine.Device;
 import dev.orrery.simulator.topology.Fabric;
 
 /** Describes a machine in the API's terms. */
@@ -17,12 +17,12 @@ public final class MachineReport {
                 .setDeviceCount(cluster.nodeCount() * cluster.machine().devicesPerNode())
                 .setDevicesPerNode(cluster.machine().devicesPerNode())
                 .setAlgorithm(cluster.machine().library().algorithm());
-        Device device = cluster.machine().device();
+        Chip device = cluster.machine().device();
         var chip = machine.getDeviceBuilder()
                 .setName(device.name())
-                .setMemoryBytes(device.memoryBytes())
-                .setMemoryBytesPerSecond(device.memoryRate());
-        device.matrixRates().forEach((type, rate) -> chip.putMatrixFlopsPerSecond(type.label(), rate));
+                .setMemoryBytes(device.peaks().memoryBytes())
+                .setMemoryBytesPerSecond(device.peaks().memoryRate());
+        device.peaks().matrix().forEach((type, rate) -> chip.putMatrixFlopsPerSecond(type.label(), rate));
         for (Fabric.Census census : cluster.fabric().census()) {
             machine.addLevelsBuilder()
                     .setName(census.level().name())

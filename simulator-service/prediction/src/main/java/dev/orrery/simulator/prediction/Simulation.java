@@ -1,12 +1,13 @@
 package dev.orrery.simulator.prediction;
 
+import dev.orrery.hardware.Chip;
+import dev.orrery.llm.training.TrainingAttribute;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.model.schedule.Library;
-import dev.orrery.model.training.TrainingAttribute;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.simulator.v1.SimulationOptions;
@@ -14,13 +15,11 @@ import dev.orrery.simulator.backend.Backends;
 import dev.orrery.simulator.backend.OutsideNetwork;
 import dev.orrery.simulator.backend.Session;
 import dev.orrery.simulator.compute.ComputeModel;
-import dev.orrery.simulator.compute.GemmTimer;
 import dev.orrery.simulator.compute.Repricing;
 import dev.orrery.simulator.engine.Engine;
 import dev.orrery.simulator.engine.Observer;
 import dev.orrery.simulator.engine.Prices;
 import dev.orrery.simulator.machine.Cluster;
-import dev.orrery.simulator.machine.Device;
 import dev.orrery.simulator.network.FairShareNetwork;
 import dev.orrery.simulator.network.Network;
 import dev.orrery.simulator.network.NetworkModel;
@@ -44,7 +43,7 @@ public final class Simulation {
     private final @Nullable String backend;
 
     private long nanos;
-    private @Nullable GemmTimer gemms;
+
     private double[][] buffers = {};
 
     /** The cluster is null for a replay. */
@@ -82,11 +81,6 @@ public final class Simulation {
         Plan.Options how = new Plan.Options(cluster, network, fold, options.getIndependentBranches());
         plan = new Plan(workload, how, source, progress);
         nanos = System.nanoTime() - start;
-    }
-
-    /** Without a timer, matrix products are priced by the roofline, as on a device that names no kernels. */
-    public void timeGemmsBy(GemmTimer timer) {
-        gemms = timer;
     }
 
     public Plan plan() {
@@ -135,7 +129,7 @@ public final class Simulation {
                 .setNetwork(backend == null ? options.getNetwork() : "")
                 .build();
         Simulation simulation = new Simulation(plan.workload, other, plain, translator, new Warnings(), progress);
-        simulation.gemms = gemms;
+
         return simulation.run(null).getBreakdown().getWaitingSeconds();
     }
 
@@ -166,23 +160,21 @@ public final class Simulation {
 
     private List<Prices> prices() {
         Cluster cluster = plan.options.cluster();
-        List<@Nullable Device> devices = new ArrayList<>();
+        List<@Nullable Chip> devices = new ArrayList<>();
         if (cluster == null) {
             devices.add(null);
         } else {
             devices.addAll(cluster.kinds());
         }
         List<Prices> prices = new ArrayList<>();
-        for (Device device : devices) {
-            ComputeModel model = new ComputeModel(ComputeModel.Source.named(options.getCompute()), device, warnings);
-            if (gemms != null) {
-                model.timeGemms(plan.code.instructions, gemms, warnings);
-            }
+        for (Chip device : devices) {
+            ComputeModel model =
+                    new ComputeModel(ComputeModel.Source.named(options.getCompute()), device, plan.workload, warnings);
             if (cluster != null && device != null) {
                 model.reprice(() -> Repricing.of(plan.workload, cluster.machine(), device, warnings));
             }
             prices.add(new Prices(plan.code, model));
-            model.report(warnings);
+            model.report();
             if (cluster != null && model.usedDevice()) {
                 warnOfDevice(cluster);
             }
@@ -196,7 +188,8 @@ public final class Simulation {
                     + " with an H100's figures where it gives none.");
         }
         String platform = plan.workload.attributes().getOrDefault(Workload.PLATFORM, "");
-        if (platform.equals("cpu") && !cluster.machine().device().matrixRates().isEmpty()) {
+        if (platform.equals("cpu")
+                && !cluster.machine().device().peaks().matrix().isEmpty()) {
             warnings.add("The program was compiled for CPUs, which fuse differently, widen bf16 to f32 and pick other"
                     + " collectives, so its time on GPUs or TPUs is rough. Dump it from a build for the real device.");
         }

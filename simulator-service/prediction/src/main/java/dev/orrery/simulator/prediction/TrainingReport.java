@@ -1,14 +1,13 @@
 package dev.orrery.simulator.prediction;
 
+import dev.orrery.hardware.Chip;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.quantity.Units;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.proto.graph.v1.StageMemory;
 import dev.orrery.proto.graph.v1.TrainingPlan;
 import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.simulator.v1.TrainingResult;
-import dev.orrery.simulator.compute.ComputeModel;
 import dev.orrery.simulator.machine.Cluster;
-import dev.orrery.simulator.machine.Device;
 import java.util.List;
 import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
@@ -27,10 +26,10 @@ final class TrainingReport {
         }
         double tokens = (double) plan.getTokenCount() / prediction.getSeconds();
         double flops = tokens * plan.getFlopsPerToken() / cluster.rankCount();
-        List<Device> kinds = cluster.kinds();
+        List<Chip> kinds = cluster.kinds();
         double[] peaks = kinds.stream()
                 .mapToDouble(device ->
-                        ComputeModel.peak(device, NumberType.named(plan.getDtype())) * Math.max(1, device.speed()))
+                        device.peaks().gemmRate(NumberType.named(plan.getDtype())) * Math.max(1, device.speed()))
                 .toArray();
         double peak = IntStream.range(0, cluster.rankCount())
                 .mapToDouble(rank -> peaks[cluster.kindOf(rank)])
@@ -40,7 +39,7 @@ final class TrainingReport {
         double most = 0;
         for (int rank = 0; rank < cluster.rankCount(); rank++) {
             double share = plan.getStages(stageOf(rank, plan, cluster)).getTotalBytes()
-                    / kinds.get(cluster.kindOf(rank)).memoryBytes();
+                    / kinds.get(cluster.kindOf(rank)).peaks().memoryBytes();
             fullest = share > most ? rank : fullest;
             most = Math.max(most, share);
         }
@@ -64,15 +63,16 @@ final class TrainingReport {
         return (int) ((long) rank * plan.getStagesCount() / cluster.rankCount());
     }
 
-    private static String crowding(TrainingPlan plan, int stage, Device device) {
+    private static String crowding(TrainingPlan plan, int stage, Chip device) {
         StageMemory memory = plan.getStages(stage);
         String needs = (plan.getStagesCount() > 1 ? "a rank of stage " + stage : "a rank") + " needs "
                 + Units.bytes(memory.getTotalBytes()) + ", and " + device.name() + " has "
-                + Units.bytes(device.memoryBytes());
-        if (memory.getTotalBytes() <= device.memoryBytes()) {
+                + Units.bytes(device.peaks().memoryBytes());
+        if (memory.getTotalBytes() <= device.peaks().memoryBytes()) {
             return "Little room is left for the runtime's own buffers: " + needs + ".";
         }
-        boolean activations = memory.getTotalBytes() - memory.getActivationBytes() < TIGHT * device.memoryBytes();
+        boolean activations = memory.getTotalBytes() - memory.getActivationBytes()
+                < TIGHT * device.peaks().memoryBytes();
         return "This run does not fit in memory: " + needs + ". The time is what it would take if it did. "
                 + (activations
                         ? "Lower training.micro_batch, set training.recompute, or raise parallel.tensor or parallel.context."

@@ -1,8 +1,9 @@
 package dev.orrery.simulator.prediction;
 
+import dev.orrery.hardware.Chip;
+import dev.orrery.llm.layout.Device;
 import dev.orrery.proto.graph.v1.TrainingTarget;
 import dev.orrery.simulator.machine.Cluster;
-import dev.orrery.simulator.machine.Device;
 import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.topology.Level;
 import java.util.List;
@@ -15,7 +16,7 @@ public final class TrainingTargets {
 
     /** With 0 nodes, the machine has its own size, or else an open one. */
     public static TrainingTarget of(Machine machine, int nodes) {
-        Device device = machine.device();
+        Chip device = machine.device();
         List<Level> levels = machine.levels();
         int size = nodes != 0 ? nodes : machine.fixedNodes().orElse(0);
         int nodeRanks = Cluster.ranksOn(machine, 1);
@@ -26,8 +27,8 @@ public final class TrainingTargets {
                         levels.size() == 1 ? levels.get(0).size().orElse(UNBOUNDED) : ranksIn(levels.get(1), machine))
                 .setAlignsGroups(Cluster.rackRanks(machine) > 0
                         && levels.get(levels.size() - 1).size().isEmpty())
-                .setMemoryBytes(device.memoryBytes())
-                .setMemoryBytesPerSecond(device.memoryRate())
+                .setMemoryBytes(device.peaks().memoryBytes())
+                .setMemoryBytesPerSecond(device.peaks().memoryRate())
                 .setScaleUpBytesPerSecond(rateOf(levels.get(0)))
                 .setScaleOutBytesPerSecond(rateOf(levels.get(Math.min(1, levels.size() - 1))));
         for (Level level : levels.subList(1, levels.size())) {
@@ -39,9 +40,18 @@ public final class TrainingTargets {
                         .setLatencySeconds(level.crossingSeconds());
             }
         }
-        device.vectorRates().forEach((type, rate) -> target.putFlopsPerSecond(type.label(), rate));
-        device.matrixRates().forEach((type, rate) -> target.putFlopsPerSecond(type.label(), rate));
+        device.peaks().gemmRates().forEach((type, rate) -> target.putFlopsPerSecond(type.label(), rate));
         return target.build();
+    }
+
+    /** A machine's chip, as the planner asks it for prices. */
+    public static Device deviceOf(Machine machine) {
+        Chip chip = machine.device();
+        return new Device(
+                chip.peaks().memoryBytes(),
+                chip.peaks().gemmRates().keySet(),
+                chip::sustainedSeconds,
+                chip::overlapSeconds);
     }
 
     /** The ranks in one member of a level. */

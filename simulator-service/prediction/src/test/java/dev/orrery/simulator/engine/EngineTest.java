@@ -11,11 +11,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
-import dev.orrery.model.workload.NumberType;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Program;
 import dev.orrery.model.workload.Subroutine;
@@ -25,6 +25,7 @@ import dev.orrery.simulator.machine.Machine;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -208,5 +209,26 @@ class EngineTest {
         }
         assertThat(predict(Workload.of("chain", 2, main.build()), SWITCH).getDurationPicos())
                 .isEqualTo(1_000_000_000_000L);
+    }
+
+    /** The all-gather moves 1 GB at 1 GB/s, and takes 2 passes over 2 GB of a 10 GB/s memory. */
+    @Test
+    void aKernelPaysForTheCollectiveBesideIt() {
+        Machine machine = machine(
+                "switch", "device={vector: {fp32: 1 GFLOP/s}, memory: 1 TB, memory_rate: 10 GB/s, overlap_passes: 2}");
+        for (double[] known : new double[][] {{3, 3.4}, {0.9, 1.3}, {0.25, 1}}) {
+            Subroutine.Builder both = Subroutine.named("main");
+            both.add(Instruction.of(Opcode.DELAY, "kernel").flops(known[0] * 1e9));
+            both.add(talk(Opcode.ALL_GATHER, 2e9, Groups.everyone(2)));
+            assertThat(predict(Workload.of("both", 2, joined(both).build()), machine)
+                            .getSeconds())
+                    .isCloseTo(known[1], Offset.offset(1e-9));
+        }
+        Subroutine inTurn = Subroutine.named("main")
+                .then(talk(Opcode.ALL_GATHER, 2e9, Groups.everyone(2)))
+                .then(Instruction.of(Opcode.DELAY, "kernel").flops(1e9))
+                .build();
+        assertThat(predict(Workload.of("in turn", 2, inTurn), machine).getSeconds())
+                .isCloseTo(2, Offset.offset(1e-9));
     }
 }

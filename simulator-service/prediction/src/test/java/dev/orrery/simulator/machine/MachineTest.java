@@ -26,7 +26,7 @@ class MachineTest {
             Cluster cluster = Cluster.filled(machine, 1);
             assertThat(List.of(2, 3, 4, 5))
                     .extracting(rank -> cluster.kinds().get(cluster.kindOf(rank)))
-                    .extracting(device -> Math.round(device.memoryRate() / 1e9) + " GB/s at " + device.speed())
+                    .extracting(device -> Math.round(device.peaks().memoryRate() / 1e9) + " GB/s at " + device.speed())
                     .containsExactly("2039 GB/s at 1.0", "2039 GB/s at 0.5", "3350 GB/s at 0.5", "3350 GB/s at 1.0");
         }
     }

@@ -163,7 +163,7 @@ class TopologyTest {
 
     @Test
     void noCollectiveBeatsItsLinks() {
-        for (String preset : Presets.NAMES) {
+        for (String preset : Presets.FILES.names()) {
             for (Algorithm algorithm : Algorithms.all()) {
                 for (Opcode opcode :
                         List.of(Opcode.ALL_REDUCE, Opcode.ALL_GATHER, Opcode.ALL_TO_ALL, Opcode.BROADCAST)) {

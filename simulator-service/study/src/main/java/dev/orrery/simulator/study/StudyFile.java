@@ -23,6 +23,7 @@ public final class StudyFile {
     private static final List<String> SIMULATED = List.of(
             "workload",
             "machine",
+            "chip",
             "nodes",
             "translation",
             "network",
@@ -45,7 +46,7 @@ public final class StudyFile {
             "stop");
     /** Settings with any other key are the workload's, the machine's or the evaluator's. */
     private static final String OWN_SETTING =
-            "(?is)\\s*((workload|machine|nodes|translation|network|algorithm|best[-_]layout|tokens|price"
+            "(?is)\\s*((workload|machine|chip|nodes|translation|network|algorithm|best[-_]layout|tokens|price"
                     + "|deadline|title|evaluator|timeout|objectives|seed|window)\\s*=|(parameters|constraints|strategy|stop)\\s*[.=]).*";
 
     private static final int MOST_PARAMETERS = 256;
@@ -145,7 +146,7 @@ public final class StudyFile {
                 .filter(Config::isMapping)
                 .ifPresent(run -> Settings.flatten(run, value -> !value.isMapping())
                         .forEach((key, value) -> all.put(key, Settings.valueOf(value))));
-        for (String key : List.of("nodes", "network", "algorithm", "translation")) {
+        for (String key : List.of("chip", "nodes", "network", "algorithm", "translation")) {
             config.find(key)
                     .filter(value -> !key.equals("nodes") || !seeksLayouts())
                     .ifPresent(value -> all.put(key, Settings.valueOf(value)));

@@ -1,10 +1,10 @@
 package dev.orrery.simulator.study;
 
 import dev.orrery.kit.transfer.ReceivedFiles;
+import dev.orrery.llm.file.Models;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.training.TrainingInput;
 import dev.orrery.model.workload.ImportKeys;
 import dev.orrery.proto.graph.v1.PutWorkloadRequest;
 import dev.orrery.proto.graph.v1.RenderWorkloadRequest;
@@ -49,6 +49,13 @@ public final class Subject {
             base.getMachineBuilder().setFile(definition.getMachineFile());
         } else if (!keys.contains("machine")) {
             base.getMachineBuilder().setPreset(study.config.get("machine").text());
+        }
+        if (definition.hasChipFile()) {
+            base.getMachineBuilder().setChipFile(definition.getChipFile());
+        } else {
+            study.config
+                    .find("chip")
+                    .ifPresent(name -> base.getMachineBuilder().addSettings("device.chip=" + name.text()));
         }
         if (!study.seeksLayouts()) {
             study.config
@@ -165,13 +172,13 @@ public final class Subject {
     private void name(Config workload) {
         if (workload.isMapping()) {
             base.getTrainingBuilder().setFile(file("workload", workload.toYaml()));
-        } else if (TrainingInput.preset(workload.text()).isPresent()) {
+        } else if (Models.find(workload.text()).isPresent()) {
             base.getTrainingBuilder().setModel(workload.text());
         } else if (!study.seeksLayouts() && workload.text().matches("(workloads/)?[A-Za-z0-9][\\w.-]*")) {
             base.setWorkload(workload.text());
         } else {
             throw workload.problem("\"" + workload.text() + "\" is not a file or a model. "
-                    + Names.suggest(workload.text(), TrainingInput.PRESETS));
+                    + Names.suggest(workload.text(), Models.names()));
         }
     }
 
@@ -199,8 +206,8 @@ public final class Subject {
                 || definition.getWorkloadFilesCount() > 0
                 || study.config
                         .find("workload")
-                        .filter(value -> value.isMapping()
-                                || TrainingInput.preset(value.text()).isPresent())
+                        .filter(value ->
+                                value.isMapping() || Models.find(value.text()).isPresent())
                         .isPresent();
     }
 

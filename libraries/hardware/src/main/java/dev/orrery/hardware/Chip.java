@@ -1,0 +1,157 @@
+package dev.orrery.hardware;
+
+import dev.orrery.model.config.Config;
+import dev.orrery.model.kernel.Attention;
+import dev.orrery.model.kernel.Gemm;
+import dev.orrery.model.kernel.GroupedGemm;
+import dev.orrery.model.kernel.Kernel;
+import dev.orrery.model.kernel.NumberType;
+import dev.orrery.model.kernel.Recorded;
+import dev.orrery.model.kernel.Scan;
+import dev.orrery.model.kernel.Shape;
+import dev.orrery.model.kernel.Unshaped;
+import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Quantities;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An accelerator or processor, and what work costs on it. docs/chips.md gives the file.
+ *
+ * @param gemms the model of its GEMM kernels, or null to price them by the roofline
+ * @param launchSeconds what a kernel costs however little it does
+ * @param sustainedClock the share of their clock that the matrix units keep under the power limit
+ * @param overlapPasses how often a collective moves its buffer through memory, which kernels beside it lose
+ * @param speed 1, or less for a straggler
+ */
+public record Chip(
+        String name,
+        Peaks peaks,
+        Efficiencies efficiencies,
+        @Nullable GemmModel gemms,
+        double launchSeconds,
+        double sustainedClock,
+        double overlapPasses,
+        double speed) {
+
+    /** A power limit holds a mean over time, so about this much matrix work is over before the clock drops. */
+    private static final double BURST_SECONDS = 0.01;
+    /** Flash attention works in blocks of 128 keys, and computes the masked half of those on the diagonal too. */
+    private static final double MASKED_KEYS = 64;
+
+    public static Chip read(Config config) {
+        config.allowing(
+                "name",
+                "profiler_name",
+                "matrix",
+                "vector",
+                "transcendental",
+                "memory",
+                "memory_rate",
+                "matrix_efficiency",
+                "attention_efficiency",
+                "portable_attention_efficiency",
+                "memory_efficiency",
+                "kernels",
+                "launch",
+                "sustained_clock",
+                "overlap_passes",
+                "speed");
+        return new Chip(
+                config.find("name").map(Config::text).orElse("device"),
+                Peaks.read(config),
+                Efficiencies.read(config),
+                config.find("kernels").map(GemmModel::read).orElse(null),
+                config.find("launch").map(Config::seconds).orElse(0.0),
+                config.find("sustained_clock").map(Config::share).orElse(1.0),
+                config.find("overlap_passes")
+                        .map(passes -> passes.as(Quantities::ratio))
+                        .orElse(0.0),
+                config.find("speed")
+                        .map(speed -> speed.positive(Quantities::ratio))
+                        .orElse(1.0));
+    }
+
+    /** The price of a kernel that is all that the chip runs. */
+    public Price price(Kernel kernel) {
+        return price(kernel, clockFor(matrixSeconds(kernel)));
+    }
+
+    /**
+     * A kernel takes its launch, and then the longer of its arithmetic and its memory traffic (Williams et al., 2009).
+     *
+     * @param clock the share of their clock at which the matrix units run
+     */
+    public Price price(Kernel kernel, double clock) {
+        Shape shape = kernel.shape() instanceof GroupedGemm grouped ? grouped.experts() : kernel.shape();
+        if (shape instanceof Recorded recorded) {
+            double scaled = recorded.seconds() * (recorded.recordedRate() / peaks.rateOf(recorded.peak()));
+            return new Price(
+                    Math.max(scaled, Math.min(recorded.seconds(), launchSeconds)) / speed, Price.Bound.RECORDED, null);
+        }
+        double rate = peaks.rateOf(kernel) * (shape == Unshaped.POINTWISE ? 1 : clock * efficiency(shape));
+        double arithmetic = Math.max(kernel.flops() / rate, kernel.transcendentals() / peaks.transcendentals());
+        Price tiled = gemms != null && shape instanceof Gemm gemm
+                ? gemms.price(gemm, kernel.type(), rate, peaks.memoryRate())
+                : null;
+        // The GEMM model has its own account of memory; the peak still bounds whatever is fused with the GEMM.
+        double memory = kernel.bytes() / peaks.memoryRate() / (tiled == null ? efficiencies.memory() : 1);
+        Price work = new Price(
+                Math.max(arithmetic, memory), arithmetic >= memory ? Price.Bound.COMPUTE : Price.Bound.MEMORY, null);
+        work = tiled != null && tiled.seconds() >= work.seconds() ? tiled : work;
+        return new Price(
+                (launchSeconds + work.seconds()) / speed,
+                launchSeconds > work.seconds() ? Price.Bound.LAUNCH : work.bound(),
+                tiled == null ? null : tiled.tiling());
+    }
+
+    /** A kernel's time in a run that is long enough to meet the power limit. */
+    public double sustainedSeconds(Kernel kernel) {
+        return price(kernel, sustainedClock).seconds();
+    }
+
+    /** How long a kernel would keep the matrix units busy at their peak, which is what draws the power. */
+    public double matrixSeconds(Kernel kernel) {
+        return kernel.shape() == Unshaped.POINTWISE ? 0 : kernel.flops() / peaks.rateOf(kernel);
+    }
+
+    /** The mean clock over a run with so many {@link #matrixSeconds}. */
+    public double clockFor(double matrixSeconds) {
+        double burst = Math.min(1, BURST_SECONDS / matrixSeconds);
+        return 1 / (burst + (1 - burst) / sustainedClock);
+    }
+
+    /** What kernels lose to a collective that runs beside them. An all-reduce's buffer counts twice. */
+    public double overlapSeconds(double bufferBytes) {
+        return overlapPasses * bufferBytes / (peaks.memoryRate() * efficiencies.memory() * speed);
+    }
+
+    /** Says where a kernel's price goes beyond the data sheet or the measurements. */
+    public void warnOf(Kernel kernel, Warnings warnings) {
+        NumberType type = kernel.type();
+        Optional<NumberType> stand = kernel.shape() == Unshaped.POINTWISE ? Optional.empty() : peaks.matrixType(type);
+        if (kernel.flops() == 0) {
+            return;
+        } else if (stand.isPresent() && stand.get().bytes() != type.bytes()) {
+            warnings.add(name + " has no " + type.label() + " rate, so "
+                    + stand.get().label() + "'s is used.");
+        } else if (stand.isEmpty() && type == NumberType.FP64 && !peaks.vector().containsKey(type)) {
+            warnings.add(name + " has no fp64 rate, so fp32's is used, which is too fast. Set device.vector.fp64.");
+        }
+        Shape shape = kernel.shape() instanceof GroupedGemm grouped ? grouped.experts() : kernel.shape();
+        if (gemms != null && shape instanceof Gemm gemm) {
+            gemms.warnOf(name, gemm, type, warnings);
+        }
+    }
+
+    private double efficiency(Shape shape) {
+        if (shape instanceof Attention attention) {
+            double seen = attention.seenKeys();
+            double useful = seen / Math.min(2 * seen, seen + MASKED_KEYS);
+            return useful * efficiency(attention.portable() ? Unshaped.PORTABLE_ATTENTION : Unshaped.ATTENTION);
+        } else if (shape == Unshaped.PORTABLE_ATTENTION || shape instanceof Scan) {
+            return efficiencies.portableAttention();
+        }
+        return shape == Unshaped.ATTENTION ? efficiencies.attention() : efficiencies.matrix();
+    }
+}

@@ -1,0 +1,9 @@
+name: L40S
+extends: a100
+profiler_name: L40S
+# Dense peaks, memory size and memory rate: the maker's figures, from the ml-engineering tables (stas00).
+matrix: {fp64: null, tf32: 183 TFLOP/s, fp16: 362 TFLOP/s, bf16: 362 TFLOP/s, fp8: 733 TFLOP/s, int8: 733 TFLOP/s}
+vector: {fp64: 1.4 TFLOP/s, fp32: 91.6 TFLOP/s}
+memory: 48 GiB
+memory_rate: 864 GB/s
+kernels: {like: a100, sms: 142, l2: 96 MB}

@@ -1,0 +1,35 @@
+package dev.orrery.llm.block;
+
+import dev.orrery.llm.work.Execution;
+import dev.orrery.llm.work.Part;
+import java.util.Optional;
+
+/** What stands between a norm and a residual connection: attention, an MLP or a mixture of experts. */
+public interface Block {
+    /** The parameters in its matrices. */
+    double weights();
+
+    /** Those that one token meets. */
+    default double activeWeights() {
+        return weights();
+    }
+
+    /** Its other parameters: inner norms and biases. */
+    double vectors();
+
+    /** A token's forward flops beyond its weights, as PaLM's and Megatron's reports count them: with no credit for the causal mask. */
+    default double mixingFlops(long sequence) {
+        return 0;
+    }
+
+    /** The values that it caches for each token. */
+    default long cachedValues() {
+        return 0;
+    }
+
+    /** The rule that a tensor-parallel size breaks, if any, such as "divide model.heads (64)". */
+    Optional<String> refusal(long tensor);
+
+    /** Adds a rank's parameters, saved tensors, and forward and backward work. */
+    void addTo(Part part, Execution how);
+}

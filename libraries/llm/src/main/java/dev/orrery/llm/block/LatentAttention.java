@@ -1,0 +1,66 @@
+package dev.orrery.llm.block;
+
+import dev.orrery.llm.work.Execution;
+import dev.orrery.llm.work.Linears;
+import dev.orrery.llm.work.Part;
+import java.util.Optional;
+
+/** Multi-head latent attention (MLA), whose keys and values come from one narrow vector. A {@code qRank} of 0 projects queries directly. */
+public record LatentAttention(
+        int hidden,
+        int heads,
+        int headSize,
+        int ropeSize,
+        int valueSize,
+        int qRank,
+        int kvRank,
+        int window,
+        boolean rotary)
+        implements Block {
+    @Override
+    public double weights() {
+        double queries = (double) heads * (headSize + ropeSize);
+        return (qRank > 0 ? qRank * (hidden + queries) : hidden * queries)
+                + (double) hidden * (kvRank + ropeSize)
+                + (double) kvRank * heads * (headSize + valueSize)
+                + (double) hidden * heads * valueSize;
+    }
+
+    @Override
+    public double vectors() {
+        return (double) qRank + kvRank;
+    }
+
+    @Override
+    public double mixingFlops(long sequence) {
+        return 2.0 * heads * (headSize + ropeSize + valueSize) * AttentionCore.countedKeys(sequence, window);
+    }
+
+    @Override
+    public long cachedValues() {
+        return (long) kvRank + ropeSize;
+    }
+
+    @Override
+    public Optional<String> refusal(long tensor) {
+        return heads % tensor == 0 ? Optional.empty() : Optional.of("divide model.heads (" + heads + ")");
+    }
+
+    @Override
+    public void addTo(Part part, Execution how) {
+        Linears linears = how.linears();
+        int own = heads / how.degrees().tensor();
+        long ranks = (long) qRank + kvRank;
+        double element = how.element();
+        linears.whole(part, "latent down", hidden, ranks + ropeSize);
+        part.pointwise("norm", (double) (how.ownTokens() * ranks), 2 * element, 3 * element, element);
+        linears.columns(part, "query up", qRank > 0 ? qRank : hidden, (long) own * (headSize + ropeSize));
+        linears.columns(part, "key and value up", kvRank, (long) own * (headSize + valueSize));
+        AttentionCore core = new AttentionCore(how, own, own, headSize + ropeSize, valueSize, window);
+        if (rotary) {
+            // Joining the rotated part to the rest copies the values too.
+            core.rotate(part, true);
+        }
+        core.addTo(part, hidden);
+    }
+}

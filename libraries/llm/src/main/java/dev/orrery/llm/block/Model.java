@@ -1,0 +1,86 @@
+package dev.orrery.llm.block;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * A decoder-only language model: an embedding, layers of blocks, and a head.
+ *
+ * @param layers those that a pipeline shares out, with the multi-token heads' at the end
+ * @param vocab 0 leaves out the embedding and the head
+ * @param positions learned position embeddings, or 0
+ * @param biases whether norms have biases, as GPT's do
+ * @param extraHeads multi-token prediction modules: each is a layer, a projection and another use of the head
+ */
+public record Model(
+        String name,
+        int hidden,
+        List<Layer> layers,
+        int vocab,
+        boolean tied,
+        int positions,
+        boolean biases,
+        int extraHeads) {
+    /** Each block has a norm before it and a residual connection round it. */
+    public record Layer(List<Block> blocks) {
+        boolean hasExperts() {
+            return blocks.stream().anyMatch(Experts.class::isInstance);
+        }
+    }
+
+    /** Each distinct block once. */
+    public List<Block> blocks() {
+        return layers.stream()
+                .distinct()
+                .flatMap(layer -> layer.blocks().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** The first mixture of experts. */
+    public Optional<Experts> experts() {
+        for (Layer layer : layers) {
+            for (Block block : layer.blocks()) {
+                if (block instanceof Experts experts) {
+                    return Optional.of(experts);
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    public double parameters() {
+        return sum(Block::weights) + outerWeights() + unmultiplied();
+    }
+
+    public double activeParameters() {
+        return sum(Block::activeWeights) + outerWeights() + unmultiplied();
+    }
+
+    public double weightFlopsPerToken() {
+        return 6 * (sum(Block::activeWeights) + outerWeights() + (double) extraHeads * vocab * hidden);
+    }
+
+    /** Forward and backward. */
+    public double flopsPerToken(long sequence) {
+        return weightFlopsPerToken() + 3 * sum(block -> block.mixingFlops(sequence));
+    }
+
+    private double outerWeights() {
+        return (2.0 * extraHeads * hidden + vocab) * hidden;
+    }
+
+    /** Tables that are looked up, norms and biases. */
+    private double unmultiplied() {
+        double norm = (biases ? 2.0 : 1.0) * hidden;
+        return ((tied ? 0.0 : vocab) + positions) * hidden + sum(block -> norm + block.vectors()) + norm;
+    }
+
+    private double sum(ToDoubleFunction<Block> figure) {
+        return layers.stream()
+                .flatMap(layer -> layer.blocks().stream())
+                .mapToDouble(figure)
+                .sum();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.orrery.llm.block;
+
+import static dev.orrery.llm.work.Software.Feature.FUSE_LOSS;
+import static dev.orrery.llm.work.Software.Feature.FUSE_POINTWISE;
+import static dev.orrery.llm.work.Software.Feature.PAD_VOCAB;
+
+import dev.orrery.llm.work.Axis;
+import dev.orrery.llm.work.Degrees;
+import dev.orrery.llm.work.Execution;
+import dev.orrery.llm.work.Part;
+import dev.orrery.llm.work.Recompute;
+import dev.orrery.llm.work.Work;
+import dev.orrery.model.workload.Opcode;
+
+/** Builds the kinds of {@link Part}. A pointwise kernel's cost is the tensors that it reads and writes. */
+public final class Parts {
+    private static final int VOCAB_MULTIPLE = 128;
+
+    private final Model model;
+    private final Execution how;
+    private final Degrees degrees;
+    private final double element;
+
+    public Parts(Model model, Execution how) {
+        this.model = model;
+        this.how = how;
+        degrees = how.degrees();
+        element = how.element();
+    }
+
+    public Part layer(Model.Layer layer) {
+        Part part = new Part(layer.hasExperts() ? "expert layer" : "layer", degrees);
+        Part.Mark mark = part.mark();
+        for (Block block : layer.blocks()) {
+            norm(part);
+            block.addTo(part, how);
+            residual(part);
+        }
+        if (how.recompute() == Recompute.FULL) {
+            part.recomputeSince(mark, stream() * element);
+        }
+        return part;
+    }
+
+    public Part embedding() {
+        Part part = new Part("embedding", degrees);
+        double elements = (double) how.tokens() * model.hidden();
+        part.parameters = table() + (double) model.positions() * model.hidden();
+        part.forward
+                .then(Work.pointwise("embedding", 2 * elements * element))
+                .then(new Work.Collective(
+                        "activations",
+                        how.sequenceParallel() ? Opcode.REDUCE_SCATTER : Opcode.ALL_REDUCE,
+                        Axis.TENSOR,
+                        elements * element));
+        // The gradient is written as a whole table, and then added to the sum.
+        double table = table() * 2 * (element + how.gradientType().bytes());
+        part.undo()
+                .then(new Work.Collective(
+                        "activations", Opcode.ALL_GATHER, Axis.TENSOR, how.sequenceParallel() ? elements * element : 0))
+                .then(Work.pointwise("embedding backward", 2 * elements * element + table));
+        return part;
+    }
+
+    public Part head() {
+        Part part = new Part("head", degrees);
+
+        double logits = (double) how.tokens() * (double) vocab();
+        for (int use = 0; use <= model.extraHeads(); use++) {
+            if (use > 0) {
+                how.linears().whole(part, "extra head", 2L * model.hidden(), model.hidden());
+            }
+            norm(part);
+            how.wideLinears().columns(part, "logits", model.hidden(), vocab());
+            if (how.has(FUSE_LOSS)) {
+                part.pointwise("loss", logits, 2 * element, 2 * element, element);
+            } else {
+                // In fp32: a copy, the largest, a subtraction, exp, a sum and a division; then a product and a copy.
+                part.pointwise("loss", logits, element + 36, 12 + element, 4);
+            }
+            part.forward.then(
+                    new Work.Collective("loss", Opcode.ALL_REDUCE, Axis.TENSOR, 12.0 * (double) how.tokens()));
+        }
+        part.needs(logits * element);
+        part.parameters -= table() * (model.extraHeads() + (model.tied() && degrees.pipeline() == 1 ? 1 : 0));
+        return part;
+    }
+
+    /** A rank's share of the embedding's parameters. */
+    public double table() {
+        return (double) vocab() * model.hidden();
+    }
+
+    /** What one stage hands the next. Each tensor rank sends its own share. */
+    public double boundaryBytes() {
+        return (double) how.tokens() * model.hidden() * element / degrees.tensor();
+    }
+
+    private long vocab() {
+        long multiple = how.has(PAD_VOCAB) ? VOCAB_MULTIPLE : 1;
+        return (model.vocab() + multiple * degrees.tensor() - 1) / (multiple * degrees.tensor()) * multiple;
+    }
+
+    /** The elements of the residual stream. */
+    private double stream() {
+        return (double) how.ownTokens() * model.hidden();
+    }
+
+    /** Backward, the input and the gradient are read twice: once for the input's gradient and once for the weight's. */
+    private void norm(Part part) {
+        part.pointwise("norm", stream(), 2 * element, 5 * element, element);
+        part.parameters += model.hidden();
+    }
+
+    private void residual(Part part) {
+        double mask = how.dropout() ? 1 : 0;
+        double dropout = mask * (2 * element + 1);
+        double bias = model.biases() ? element : 0;
+        double forward = 3 * element + (how.has(FUSE_POINTWISE) ? mask : dropout);
+        part.pointwise("residual", stream(), forward, 3 * element + dropout + bias, mask);
+    }
+}

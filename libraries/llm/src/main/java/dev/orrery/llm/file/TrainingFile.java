@@ -1,0 +1,84 @@
+package dev.orrery.llm.file;
+
+import dev.orrery.llm.work.Software;
+import dev.orrery.model.config.Config;
+import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.Names;
+import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Warnings;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of a run: settings over a file, over the preset or {@code config.json} that either names.
+ *
+ * @param keys all of them, with {@code model} spelt out
+ * @param defaults those that a preset or a profile's absence gave
+ */
+public record TrainingFile(Config keys, Software software, List<String> defaults) {
+
+    public static TrainingFile read(
+            @Nullable InputFile file, @Nullable InputFile modelFile, List<String> settings, Warnings warnings) {
+        boolean bare = file != null && TrainingInput.isHuggingFace(file);
+        // Each setting is its own layer, so that "model=llama3-8b" and "model.layers=4" both count.
+        List<Config> layers = Stream.concat(
+                        Stream.of(file == null || bare ? Config.of(List.of()) : Config.read(file)),
+                        settings.stream().map(setting -> Config.of(List.of(setting))))
+                .toList();
+        layers.forEach(layer -> layer.allowing("model", "training", "parallel", "software", "ranks"));
+        Config own = layers.stream()
+                .map(layer -> withoutName(withoutName(layer, "model"), "software"))
+                .reduce((lower, upper) -> upper.over(lower))
+                .orElseThrow();
+        Optional<Config> model = lastName(layers, "model");
+        Config base = Config.of(List.of());
+        if (model.isPresent()) {
+            base = named(model.get(), modelFile, warnings);
+        } else if (file != null && bare) {
+            base = HuggingFace.read(file, warnings);
+        } else if (own.find("model").isEmpty()) {
+            throw own.problem("the key \"model\" is missing. Give a model's sizes, the path of a config.json, or one"
+                    + " of " + String.join(", ", Models.names()) + ".");
+        }
+        Optional<Config> profile = own.section("software").find("like").or(() -> lastName(layers, "software"));
+        Config standard = Config.of(List.of("software=" + Software.STANDARD)).get("software");
+        Optional<String> sequence = base.section("training")
+                .find("sequence")
+                .filter(unused -> own.section("training").find("sequence").isEmpty())
+                .map(value -> "training.sequence=" + value.text());
+        return new TrainingFile(
+                own.over(base),
+                Software.read(profile.orElse(standard), own.section("software")),
+                Stream.concat(
+                                sequence.stream(),
+                                Stream.of("software=" + Software.STANDARD).filter(unused -> profile.isEmpty()))
+                        .toList());
+    }
+
+    private static Config named(Config model, @Nullable InputFile modelFile, Warnings warnings) {
+        Optional<String> preset = Models.find(model.text());
+        if (preset.isPresent()) {
+            return Models.config(preset.get());
+        } else if (modelFile != null) {
+            return HuggingFace.read(modelFile, warnings);
+        }
+        throw Problem.badInput(
+                "UNKNOWN_MODEL",
+                model.place() + ": \"" + model.text() + "\" is neither a preset nor a config.json that is there. "
+                        + Names.suggest(model.text(), Models.names()));
+    }
+
+    private static Optional<Config> name(Config layer, String key) {
+        return layer.find(key).filter(value -> !value.isMapping());
+    }
+
+    private static Optional<Config> lastName(List<Config> layers, String key) {
+        return layers.stream().flatMap(layer -> name(layer, key).stream()).reduce((earlier, later) -> later);
+    }
+
+    private static Config withoutName(Config layer, String key) {
+        return name(layer, key).isPresent() ? layer.without(key) : layer;
+    }
+}

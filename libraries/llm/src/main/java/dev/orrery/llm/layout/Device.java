@@ -1,0 +1,20 @@
+package dev.orrery.llm.layout;
+
+import dev.orrery.model.kernel.Kernel;
+import dev.orrery.model.kernel.NumberType;
+import java.util.Set;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * What choosing a layout needs to know of a chip.
+ *
+ * @param types those in which it multiplies matrices
+ * @param seconds a kernel's price, in a long run
+ * @param overlapSeconds what kernels lose to a collective of so many bytes
+ */
+public record Device(
+        double memoryBytes,
+        Set<NumberType> types,
+        ToDoubleFunction<Kernel> seconds,
+        DoubleUnaryOperator overlapSeconds) {}

@@ -1,0 +1,141 @@
+package dev.orrery.llm.layout;
+
+import dev.orrery.llm.layout.Replicas.Held;
+import dev.orrery.llm.work.Axis;
+import dev.orrery.llm.work.Degrees;
+import dev.orrery.llm.work.Part;
+import dev.orrery.llm.work.Sharding;
+import dev.orrery.llm.work.Software;
+import dev.orrery.llm.work.Work;
+import dev.orrery.model.workload.Opcode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A closed-form estimate of a step's time from its kernels' prices, which only puts layouts in order. No prediction uses it. */
+final class StepEstimate {
+    private static final double SHARE_OF_LINK = 0.7;
+    private static final double COLLECTIVE_SECONDS = 10e-6;
+    private static final double HOP_SECONDS = 2e-6;
+
+    private final Stages stages;
+    private final Target target;
+    private final Degrees degrees;
+    private final Map<Part, Double> known = new HashMap<>();
+
+    StepEstimate(Stages stages, Target target) {
+        this.stages = stages;
+        this.target = target;
+        degrees = stages.layout.degrees();
+    }
+
+    double seconds() {
+        double slowest = 0;
+        for (int stage = 0; stage < stages.count(); stage++) {
+            slowest = Math.max(slowest, seconds(stages.of(stage)));
+        }
+        return slowest;
+    }
+
+    private double seconds(List<Stages.Run> runs) {
+        Layout layout = stages.layout;
+        Replicas replicas = new Replicas(stages.recipe, layout);
+        double work = 0;
+        for (Stages.Run run : runs) {
+            work += run.count()
+                    * known.computeIfAbsent(run.part(), part -> inTurn(part.forward.steps) + inTurn(part.backward()));
+        }
+        if (stages.count() > 1) {
+            double sends = 2 * layout.virtualStages() * hop();
+            boolean hidden = layout.virtualStages() > 1 && stages.recipe.has(Software.Feature.OVERLAP_PIPELINE);
+            work = hidden ? Math.max(work, sends) + sends / 4 : work + sends;
+        }
+        Held held = Held.of(runs);
+        double gather = together(replicas.gather(held));
+        double reduce = together(replicas.reduce(held));
+        double each = (layout.sharding().splitsGradients() ? reduce : 0)
+                + (replicas.regathers() ? gather : 0)
+                + (layout.sharding() == Sharding.FULL ? gather : 0);
+        if (each > 0 && replicas.overlaps()) {
+            work += each / (gather + reduce) * (contention(replicas.gather(held)) + contention(replicas.reduce(held)));
+        }
+        double once = (layout.sharding().splitsGradients() ? 0 : reduce) + (replicas.regathers() ? 0 : gather);
+        double rounds = (double) layout.microBatches() + (stages.count() - 1.0) / layout.virtualStages();
+        double round = layout.virtualStages() > 1 ? stages.count() * work : work;
+        return rounds * (work + exposed(each, work, replicas))
+                + exposed(once, round, replicas)
+                + seconds(replicas.update(held));
+    }
+
+    /** Even what overlaps is not wholly hidden: the first and last layers' transfers have nothing beside them. */
+    private static double exposed(double transfers, double work, Replicas replicas) {
+        return replicas.overlaps() ? Math.max(transfers - work, 0) + transfers / 8 : transfers;
+    }
+
+    private double inTurn(List<List<Work>> steps) {
+        return steps.stream().mapToDouble(this::together).sum();
+    }
+
+    private double together(List<Work> step) {
+        double kernels = 0;
+        double transfers = 0;
+        for (Work work : step) {
+            if (work instanceof Work.Compute) {
+                kernels += seconds(work);
+            } else {
+                transfers += seconds(work);
+            }
+        }
+        return Math.max(kernels + Math.min(kernels, contention(step)), transfers);
+    }
+
+    /** What kernels lose to the collectives among some work. */
+    private double contention(List<Work> together) {
+        double bytes = 0;
+        for (Work work : together) {
+            if (work instanceof Work.Collective collective) {
+                bytes += collective.bytes() * (collective.opcode() == Opcode.ALL_REDUCE ? 2 : 1);
+            }
+        }
+        return target.device().overlapSeconds().applyAsDouble(bytes);
+    }
+
+    private double seconds(Work work) {
+        if (work instanceof Work.Compute compute) {
+            return target.device().seconds().applyAsDouble(compute.kernel());
+        }
+        Work.Collective collective = (Work.Collective) work;
+        Axis axis = collective.axis();
+        int size = axis.size(degrees);
+        boolean ring = collective.opcode() != Opcode.ALL_TO_ALL;
+        double rate = target.scaleUpRate();
+        double wire = 0;
+        for (Target.Level level : crossedBy(axis)) {
+            // A ring leaves a node through the ports of all its members there; an all-to-all cannot share them.
+            double width = Math.max(target.scaleUpRanks(), level.linkRate() / level.rankRate());
+            rate = Math.min(
+                    rate, level.rankRate() * (ring ? Math.max(1, Math.floor(width / axis.stride(degrees))) : 1));
+            double crossings = ring
+                    ? Math.min(size - 1, Math.ceil((double) size * axis.stride(degrees) / level.memberRanks()))
+                    : 1;
+            wire += crossings * Math.max(0, level.latency() - HOP_SECONDS);
+        }
+        double seconds = COLLECTIVE_SECONDS
+                + wire
+                + (size - 1) * (HOP_SECONDS + collective.bytes() / size / (rate * SHARE_OF_LINK));
+        return collective.opcode() == Opcode.ALL_REDUCE ? 2 * seconds : seconds;
+    }
+
+    /** One send between stages, at the slowest boundary. */
+    private double hop() {
+        double seconds = stages.parts.boundaryBytes() / target.scaleUpRate();
+        for (Target.Level level : crossedBy(Axis.PIPELINE)) {
+            seconds = Math.max(seconds, level.latency() + stages.parts.boundaryBytes() / level.rankRate());
+        }
+        return seconds;
+    }
+
+    private List<Target.Level> crossedBy(Axis axis) {
+        return target.crossedBy(axis.size(degrees) * axis.stride(degrees), degrees.ranks());
+    }
+}

@@ -1,0 +1,89 @@
+package dev.orrery.llm.training;
+
+import dev.orrery.llm.layout.Layout;
+import dev.orrery.llm.work.Axis;
+import dev.orrery.llm.work.Work;
+import dev.orrery.model.kernel.Kernel;
+import dev.orrery.model.kernel.Unshaped;
+import dev.orrery.model.problem.Progress;
+import dev.orrery.model.workload.Groups;
+import dev.orrery.model.workload.Instruction;
+import dev.orrery.model.workload.IntList;
+import dev.orrery.model.workload.Opcode;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Turns work into instructions. A table of groups covers all stages, so that they can share their layers' code. */
+final class Instructions {
+    private static final long FORWARD_TAG = 1;
+    private static final long BACKWARD_TAG = 2;
+
+    private final Layout layout;
+    private final Progress progress;
+    private final Map<Axis, Groups> groups = new EnumMap<>(Axis.class);
+    private final Map<Boolean, Groups> pairs = new HashMap<>();
+    private final Map<Work, Long> tags = new HashMap<>();
+
+    Instructions(Layout layout, Progress progress) {
+        this.progress = progress;
+        this.layout = layout;
+    }
+
+    List<Instruction.Builder> of(List<Work> together) {
+        return together.stream().map(this::of).toList();
+    }
+
+    Instruction.Builder of(Work work) {
+        report();
+        if (work instanceof Work.Compute compute) {
+            Kernel kernel = compute.kernel();
+            return Instruction.of(Opcode.DELAY, compute.name())
+                    .category(compute.category())
+                    .flops(kernel.flops())
+                    .bytesIn(kernel.bytes() / 2)
+                    .bytesOut(kernel.bytes() / 2)
+                    .type(kernel.type())
+                    .shape(kernel.shape() == Unshaped.POINTWISE ? null : kernel.shape());
+        }
+        Work.Collective collective = (Work.Collective) work;
+        return Instruction.of(collective.opcode(), collective.name())
+                .category(collective.axis().category)
+                .bytesOut(Math.ceil(collective.bytes()))
+                .groups(groups.computeIfAbsent(collective.axis(), axis -> axis.groups(layout.degrees())))
+                .tag(tags.computeIfAbsent(work, unseen -> BACKWARD_TAG + 1 + tags.size()));
+    }
+
+    Instruction.Builder send(boolean forward, double bytes) {
+        return message(Opcode.SEND, forward).bytesIn(Math.ceil(bytes));
+    }
+
+    Instruction.Builder receive(boolean forward, double bytes) {
+        return message(Opcode.RECV, forward).bytesOut(Math.ceil(bytes));
+    }
+
+    /** Any instruction may be the first to need a table, which takes a while for many ranks. */
+    private void report() {
+        progress.report("writing the step", 0, 0);
+    }
+
+    private Instruction.Builder message(Opcode opcode, boolean forward) {
+        report();
+        return Instruction.of(opcode, forward ? "to the next stage" : "to the stage before")
+                .category(Axis.PIPELINE.category)
+                .groups(pairs.computeIfAbsent(forward, this::neighbours))
+                .tag(forward ? FORWARD_TAG : BACKWARD_TAG);
+    }
+
+    /** With interleaving, the last stage hands on to the first. */
+    private Groups neighbours(boolean forward) {
+        int ranks = layout.degrees().ranks();
+        int step = layout.degrees().stageRanks();
+        return new Groups(IntStream.range(0, layout.virtualStages() > 1 ? ranks : ranks - step)
+                .mapToObj(rank ->
+                        forward ? IntList.of(rank, (rank + step) % ranks) : IntList.of((rank + step) % ranks, rank))
+                .toList());
+    }
+}

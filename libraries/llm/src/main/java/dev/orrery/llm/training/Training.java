@@ -1,0 +1,181 @@
+package dev.orrery.llm.training;
+
+import com.google.common.base.Supplier;
+import com.google.common.base.Suppliers;
+import dev.orrery.llm.block.Model;
+import dev.orrery.llm.file.TrainingFile;
+import dev.orrery.llm.layout.Device;
+import dev.orrery.llm.layout.Layout;
+import dev.orrery.llm.layout.LayoutConstraints;
+import dev.orrery.llm.layout.Memory;
+import dev.orrery.llm.layout.Planner;
+import dev.orrery.llm.layout.Recipe;
+import dev.orrery.llm.layout.Replicas;
+import dev.orrery.llm.layout.Stages;
+import dev.orrery.llm.layout.Target;
+import dev.orrery.llm.work.Recompute;
+import dev.orrery.model.config.Config;
+import dev.orrery.model.file.InputFile;
+import dev.orrery.model.kernel.NumberType;
+import dev.orrery.model.problem.Limit;
+import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Units;
+import dev.orrery.model.workload.Program;
+import dev.orrery.model.workload.Workload;
+import dev.orrery.proto.graph.v1.LayoutCandidate;
+import dev.orrery.proto.graph.v1.PlanTrainingResponse;
+import dev.orrery.proto.graph.v1.TrainingLayout;
+import dev.orrery.proto.graph.v1.TrainingPlan;
+import dev.orrery.proto.graph.v1.TrainingSpec;
+import dev.orrery.proto.graph.v1.TrainingTarget;
+import dev.orrery.proto.type.v1.FileChunk;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A training run as the user describes it, for one machine. It can be planned, varied or turned into a workload. */
+public final class Training {
+    private final Warnings warnings = new Warnings();
+    private final List<String> defaults = new ArrayList<>();
+    private final Config keys;
+    private final Target target;
+    private final boolean targetAssumed;
+    private final Recipe recipe;
+    private final Planner planner;
+    private final Progress progress;
+    private final Supplier<Stages> chosen;
+
+    /** The file is a training file or a {@code config.json}; the model file is one that the key {@code model} names. */
+    public Training(
+            @Nullable InputFile file,
+            @Nullable InputFile modelFile,
+            List<String> settings,
+            TrainingTarget machine,
+            Device device,
+            Progress progress) {
+        TrainingFile read = TrainingFile.read(file, modelFile, settings, warnings);
+        this.progress = progress;
+        keys = read.keys();
+        defaults.addAll(read.defaults());
+        target = Target.of(machine, device);
+        targetAssumed = machine.getMemoryBytes() == 0;
+        recipe = Recipe.read(read, target, defaults);
+        planner = new Planner(recipe, LayoutConstraints.read(keys), target, progress);
+        chosen = Suppliers.memoize(planner::choose);
+    }
+
+    /** As a request gives it. */
+    public static Training of(
+            TrainingSpec spec,
+            Function<FileChunk, InputFile> files,
+            TrainingTarget machine,
+            Device device,
+            Progress progress) {
+        List<String> settings = new ArrayList<>(spec.getSettingsList());
+        if (!spec.getModel().isEmpty()) {
+            settings.add(0, "model='" + spec.getModel().replace("'", "''") + "'");
+        }
+        return new Training(
+                spec.hasFile() ? files.apply(spec.getFile()) : null,
+                spec.hasModelFile() ? files.apply(spec.getModelFile()) : null,
+                settings,
+                machine,
+                device,
+                progress);
+    }
+
+    public PlanTrainingResponse plan() {
+        TrainingPlan plan = describe(chosen.get());
+        return PlanTrainingResponse.newBuilder()
+                .setPlan(plan)
+                .setFits(plan.getPeakMemoryBytes() <= target.memoryBytes())
+                .addAllWarnings(warnings.toList())
+                .build();
+    }
+
+    public List<LayoutCandidate> layouts(boolean oversized) {
+        return planner.all(oversized);
+    }
+
+    /** One step, with a program for each stage. */
+    public Workload generate() {
+        Stages stages = chosen.get();
+        TrainingPlan plan = describe(stages);
+        Instructions instructions = new Instructions(stages.layout, progress);
+        ChunkCode code = new ChunkCode(new Replicas(recipe, stages.layout), instructions);
+        List<Program> programs = new ArrayList<>();
+        long written = 0;
+        for (int stage = 0; stage < stages.count(); stage++) {
+
+            Program program = new StageProgram(stages, stage, instructions, code).write();
+            written += program.entry().instructions().size();
+            Limit.INSTRUCTIONS.check(written, "A step of " + Units.count(stages.layout.chunks(), "chunk"));
+            programs.add(program);
+        }
+        progress.report("writing the step", 0, 0);
+        return new Workload(
+                recipe.model().name(),
+                plan.getRankCount(),
+                programs,
+                warnings.toList(),
+                Map.of(TrainingAttribute.KEY, TrainingAttribute.of(plan)));
+    }
+
+    private TrainingPlan describe(Stages stages) {
+        Model model = recipe.model();
+        TrainingLayout layout = stages.layout.toMessage();
+        Memory memory = new Memory(stages);
+        List<String> filled = layout.getSettingsList().stream()
+                .filter(setting -> {
+                    String[] path = setting.split("[.=]", 3);
+                    return keys.section(path[0]).find(path[1]).isEmpty();
+                })
+                .toList();
+        warn(filled, stages.layout);
+        return TrainingPlan.newBuilder()
+                .setModel(model.name())
+                .setSoftware(recipe.software().name())
+                .setDtype(recipe.dtype().label())
+                .setSequence(recipe.sequence())
+                .setLayout(layout)
+                .setRankCount(stages.layout.degrees().ranks())
+                .setParameterCount((long) model.parameters())
+                .setActiveParameterCount((long) model.activeParameters())
+                .setTokenCount(layout.getGlobalBatch() * recipe.sequence())
+                .setWeightFlopsPerToken(model.weightFlopsPerToken())
+                .setFlopsPerToken(model.flopsPerToken(recipe.sequence()))
+                .addAllStages(
+                        IntStream.range(0, stages.count()).mapToObj(memory::of).toList())
+                .setPeakMemoryBytes(memory.peak())
+                .addAllDefaults(defaults)
+                .addAllDefaults(filled)
+                .build();
+    }
+
+    private void warn(List<String> filled, Layout layout) {
+        if (layout.recompute() == Recompute.FULL
+                && keys.section("software")
+                        .find("overlap_experts")
+                        .filter(Config::flag)
+                        .isPresent()) {
+            warnings.add("Megatron-Core refuses software.overlap_experts with full recomputation, so it is off.");
+        }
+        if (recipe.dtype() == NumberType.FP4) {
+            warnings.add(
+                    "fp4 is priced as fp8 with half the bytes and the device's fp4 rate. No measured run checks that.");
+        }
+        if (targetAssumed && filled.stream().anyMatch(key -> key.matches(".*\\.(recompute|micro_batch|sharding)=.*"))) {
+            warnings.add("No machine was given, so the layout's omitted keys were chosen for nodes of 8 devices with "
+                    + Units.bytes(target.memoryBytes()) + " each.");
+        }
+        if (recipe.model().experts().isPresent()
+                && keys.section("training").find("expert_imbalance").isEmpty()) {
+            warnings.add("Tokens are taken to spread evenly over the experts. If they do not, set"
+                    + " training.expert_imbalance to the busiest rank's load over the mean.");
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package dev.orrery.llm.work;
+
+/** What the replicas split among them: ZeRO's levels 0 to 3. */
+public enum Sharding {
+    NONE,
+    OPTIMIZER,
+    GRADIENTS,
+    FULL;
+
+    public boolean splitsGradients() {
+        return this == GRADIENTS || this == FULL;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.orrery.llm.work;
+
+import dev.orrery.model.config.Config;
+import dev.orrery.model.config.DataFiles;
+import dev.orrery.model.kernel.NumberType;
+import dev.orrery.model.problem.Names;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A software profile: what a training framework fuses and overlaps, and its defaults. Each is a data file. */
+public record Software(
+        String name,
+        Set<Feature> features,
+        NumberType dtype,
+        boolean flash,
+        boolean dropout,
+        boolean sequenceParallel,
+        Sharding sharding) {
+    /** docs/training.md describes each. */
+    public enum Feature {
+        FUSE_POINTWISE,
+        FUSE_ACCUMULATION,
+        FUSE_LOSS,
+        VENDOR_ATTENTION,
+        PAD_VOCAB,
+        OVERLAP_TENSOR_GRADIENTS,
+        OVERLAP_TENSOR,
+        OVERLAP_PIPELINE,
+        OVERLAP_DATA,
+        OVERLAP_EXPERTS,
+        FLAT_PARAMETERS
+    }
+
+    public static final String STANDARD = "megatron-core";
+
+    private static final DataFiles PROFILES = new DataFiles("software", "software");
+
+    /** Reads a profile's name, and the features that are switched on or off over it. */
+    public static Software read(Config name, Config changes) {
+        changes.allowing(Stream.concat(
+                        Stream.of("like"),
+                        Stream.of(Feature.values()).map(each -> each.name().toLowerCase(Locale.ROOT)))
+                .toArray(String[]::new));
+        Config profile = PROFILES.inherit(name.as(PROFILES::config));
+        List<Feature> own = profile.get("features").items().stream()
+                .map(item -> item.choice("feature", List.of(Feature.values()), Feature::name))
+                .toList();
+        Set<Feature> features = EnumSet.noneOf(Feature.class);
+        for (Feature feature : Feature.values()) {
+            if (changes.find(feature.name()).map(Config::flag).orElse(own.contains(feature))) {
+                features.add(feature);
+            }
+        }
+        return new Software(
+                Names.normalise(name.text()),
+                features,
+                profile.get("dtype").as(NumberType::named),
+                profile.get("flash_attention").flag(),
+                profile.get("dropout").flag(),
+                profile.get("sequence_parallel").flag(),
+                profile.get("sharding").choice("sharding", List.of(Sharding.values()), Sharding::name));
+    }
+
+    public boolean has(Feature feature) {
+        return features.contains(feature);
+    }
+}

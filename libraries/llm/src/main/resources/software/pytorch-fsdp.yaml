@@ -1,0 +1,7 @@
+# PyTorch's first FSDP, without compilation, as LLM Foundry runs it.
+features: [fuse_loss, overlap_data, flat_parameters]
+dtype: bf16
+flash_attention: true
+dropout: false
+sequence_parallel: false
+sharding: full
