@@ -39,6 +39,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <excludedGroups>outside</excludedGroups>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
   </properties>
@@ -216,10 +217,11 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <forkCount>2</forkCount>
             <environmentVariables>
               <REDGATE_DISABLE_TELEMETRY>true</REDGATE_DISABLE_TELEMETRY>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
-              <ORRERY_DATA>${project.build.directory}/test-data</ORRERY_DATA>
+              <ORRERY_DATA>${project.build.directory}/test-data-${surefire.forkNumber}</ORRERY_DATA>
             </environmentVariables>
             <systemPropertyVariables>
               <orrery.root>${maven.multiModuleProjectDirectory}</orrery.root>
@@ -253,6 +255,13 @@
   </build>
 
   <profiles>
+    <!-- The slow tests that start other processes: servers, Kubernetes, a browser, Python and the manual's commands. -->
+    <profile>
+      <id>outside</id>
+      <properties>
+        <excludedGroups></excludedGroups>
+      </properties>
+    </profile>
     <!-- Spotless and Error Prone on all code, and NullAway on the source. They triple the build's time. -->
     <profile>
       <id>checks</id>

@@ -23,6 +23,7 @@ import java.util.logging.Level;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
@@ -35,6 +36,7 @@ import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.logging.LoggingPreferences;
 
 /** Pages in headless Chromium. Each test also fails on a console message, or on a request that leaves the page's origin. */
+@Tag("outside")
 class BrowserTest {
     private static final String MARKUP = "</script><img src=x onerror=\"document.title='broken'\">";
     private static final File CHROMIUM = new File(System.getProperty("orrery.chromium", "/usr/bin/chromium"));

@@ -25,10 +25,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Uses the cluster overlay as a team would: through the gateway, over TLS, with a token. */
+@Tag("outside")
 class ClusterTest {
     @TempDir
     Path folder;

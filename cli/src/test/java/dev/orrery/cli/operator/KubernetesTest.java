@@ -11,10 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A real API server judges the manifests. It has no nodes, so no pod runs. */
+@Tag("outside")
 class KubernetesTest {
     @TempDir
     Path folder;

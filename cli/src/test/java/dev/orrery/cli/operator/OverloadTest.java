@@ -25,10 +25,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Servers with little room refuse what is too much, and go on with the rest. */
+@Tag("outside")
 class OverloadTest {
     private static final List<String> ENDLESS = List.of(
             "collective",

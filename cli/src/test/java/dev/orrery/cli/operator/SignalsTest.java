@@ -21,12 +21,14 @@ import io.grpc.stub.StreamObserver;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Servers that are told to stop, or that freeze. */
 @Timeout(300)
+@Tag("outside")
 class SignalsTest {
     @TempDir
     Path folder;

@@ -89,4 +89,13 @@ class ChipsTest {
                         run + " --server=graph=127.0.0.1:" + port + " --server=gpu=127.0.0.1:" + port))
                 .isEqualTo(seconds("llama3-8b", "dgx-h100", run));
     }
+
+    /** Release 1 wrote this step, with the cost of overlap as kernels of its own, and predicted 34.59 ms for it. */
+    @Test
+    void aStepThatReleaseOneWroteDoesNotPayForOverlapTwice() {
+        JsonNode step = predict(Orrery.project("cli/src/test/resources/released/step-1.orrery"), "dgx-a100", "");
+        assertThat(step.get("operations").findValuesAsText("name")).doesNotContain("traffic of overlapped collectives");
+        assertThat(step.get("seconds").asDouble()).isCloseTo(34.59e-3, withinPercentage(2));
+        assertThat(step.at("/training/plan/layout/tensor").asInt()).isEqualTo(8);
+    }
 }

@@ -20,10 +20,12 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real processes, killed as by {@code kill -9}. */
+@Tag("outside")
 class RecoveryTest {
     private static final int BUDGET = 300;
 

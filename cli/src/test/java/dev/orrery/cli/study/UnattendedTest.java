@@ -21,10 +21,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two replicas of every service on real PostgreSQL, SeaweedFS and Temporal, and commands that nobody touches. */
+@Tag("outside")
 class UnattendedTest {
     private static final List<String> REPLICAS = List.of("127.0.0.2", "127.0.0.3");
 

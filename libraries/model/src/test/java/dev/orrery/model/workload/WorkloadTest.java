@@ -3,8 +3,12 @@ package dev.orrery.model.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.orrery.model.kernel.Attention;
 import dev.orrery.model.kernel.Gemm;
+import dev.orrery.model.kernel.GroupedGemm;
 import dev.orrery.model.kernel.NumberType;
+import dev.orrery.model.kernel.Scan;
+import dev.orrery.model.kernel.Shape;
 import dev.orrery.model.problem.Problem;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -109,5 +113,25 @@ class WorkloadTest {
                 .forEach(length -> assertThatThrownBy(
                                 () -> WorkloadReader.read(new ByteArrayInputStream(Arrays.copyOf(whole, length))))
                         .isInstanceOfAny(Problem.class, IOException.class));
+    }
+
+    @Test
+    void everyKindOfShapeSurvivesTheFile() throws IOException {
+        List<Shape> shapes = List.of(
+                new Gemm(1, 2, 3, 4),
+                new GroupedGemm(new Gemm(5, 6, 7, 8)),
+                new Attention(1, 2, 3, 4, 2, 6, 7, 8, true, false),
+                new Scan(1, 2, 3, 4, 5, true));
+        Subroutine.Builder main = Subroutine.named("main");
+        shapes.forEach(shape -> main.then(Instruction.of(Opcode.DELAY, "kernel").shape(shape)));
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        WorkloadWriter.write(Workload.of("shapes", 1, main.build()), file);
+        assertThat(WorkloadReader.read(new ByteArrayInputStream(file.toByteArray()))
+                        .programs()
+                        .get(0)
+                        .entry()
+                        .instructions())
+                .extracting(Instruction::shape)
+                .isEqualTo(shapes);
     }
 }
