@@ -2,6 +2,7 @@ package dev.orrery.tracing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -11,10 +12,15 @@ import dev.orrery.kit.transfer.Spool;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.proto.tracing.v1.ClusterOptions;
+import dev.orrery.proto.tracing.v1.ClusterTracesRequest;
+import dev.orrery.proto.tracing.v1.Clustering;
 import dev.orrery.proto.tracing.v1.EventKind;
 import dev.orrery.proto.tracing.v1.PeTotals;
+import dev.orrery.proto.tracing.v1.Point;
 import dev.orrery.proto.tracing.v1.Profile;
 import dev.orrery.proto.tracing.v1.RecordTraceRequest;
+import dev.orrery.proto.tracing.v1.Spread;
 import dev.orrery.tracing.format.projections.ProjectionsReader;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
@@ -338,5 +344,39 @@ class FormatsTest {
             assertThatThrownBy(() -> traces.put(Map.of("a.trace", ByteString.copyFrom(cut.array()))))
                     .hasMessageStartingWith("INVALID_ARGUMENT");
         }
+    }
+
+    /** Three threads spend 10, 20 and 60 us in work, and the rest of 100 us in main. */
+    @Test
+    void aTauProfilesStatisticsAndComponentsAreTheTextbooks() {
+        Map<String, ByteString> files = new TreeMap<>();
+        int[] work = {10, 20, 60};
+        for (int node = 0; node < work.length; node++) {
+            files.putAll(Traces.texts(
+                    "profile." + node + ".0.0",
+                    "2 templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls\n"
+                            + "\"main\" 1 4 " + (100 - work[node]) + " 100 0 GROUP=\"TAU_DEFAULT\"\n"
+                            + "\"work\" 4 0 " + work[node] + " " + work[node]
+                            + " 0 GROUP=\"TAU_USER\"\n0 aggregates\n"));
+        }
+        String name = traces.put(files);
+        Profile profile = traces.profile(name);
+        Spread spread = Traces.timer(profile, "work").getExclusive();
+        assertThat(List.of(spread.getTotal(), spread.getMean())).containsExactly(90.0, 30.0);
+        assertThat(spread.getDeviation()).isCloseTo(Math.sqrt((400 + 100 + 900) / 3.0), within(1e-9));
+        assertThat(Traces.timer(profile, "main").getChildCalls().getTotal()).isEqualTo(12);
+        assertThat(traces.profile(traces.put(traces.download(name, "tau"))).getTimersList())
+                .isEqualTo(profile.getTimersList());
+
+        Clustering two = traces.api
+                .clusterTraces(ClusterTracesRequest.newBuilder()
+                        .addNames(name)
+                        .setOptions(ClusterOptions.newBuilder().setClusterCount(2))
+                        .build())
+                .next()
+                .getClustering();
+        assertThat(two.getPointsList()).extracting(Point::getCluster).containsExactly(0, 0, 1);
+        assertThat(two.getComponents(1).getVariance() / two.getComponents(0).getVariance())
+                .isCloseTo(0, within(1e-9));
     }
 }

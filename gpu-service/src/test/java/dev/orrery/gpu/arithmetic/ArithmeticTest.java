@@ -16,9 +16,14 @@ import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.table.Row;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArithmeticTest {
     private static Arithmetic named(String dpu, String format, String accumulator) {
@@ -141,5 +146,54 @@ class ArithmeticTest {
     void whatAGpuLacksIsRefused() {
         assertThatThrownBy(() -> named("a100", "e4m3", "")).hasMessageContaining("float16, bf16, tf32");
         assertThatThrownBy(() -> named("", "Float32", "")).hasMessageContaining("float16, posit16");
+    }
+
+    /** A double holds the exact sum or product of two float16s, so rounding it once gives the right answer. */
+    @Test
+    void float16OperationsRoundToTheNearestEven() {
+        Random random = new Random(3);
+        DoubleUnaryOperator nearest = exact -> {
+            double unit = Math.scalb(1.0, Math.max(Math.getExponent(exact), -14) - 10);
+            double rounded = Math.rint(exact / unit) * unit;
+            return Math.abs(rounded) > 65_504 ? Math.copySign(Double.POSITIVE_INFINITY, exact) : rounded;
+        };
+        IntToDoubleFunction value = bits -> (bits >> 15 == 0 ? 1 : -1)
+                * Math.scalb(
+                        (double) ((bits & 1023) + ((bits >> 10 & 31) == 0 ? 0 : 1024)),
+                        Math.max(bits >> 10 & 31, 1) - 25);
+        for (int i = 0; i < 5000; i++) {
+            int x = random.nextInt(0x7c00) | random.nextInt(2) << 15;
+            int y = random.nextInt(0x7c00);
+            double a = value.applyAsDouble(x);
+            double b = value.applyAsDouble(y);
+            assertThat(Half.FORMAT.decode(Half.FORMAT.add(x, y))).isEqualTo(nearest.applyAsDouble(a + b));
+            assertThat(Half.FORMAT.decode(Half.FORMAT.multiply(x, y))).isEqualTo(nearest.applyAsDouble(a * b));
+        }
+    }
+
+    /** Above 2,048 a float16 steps by 2, so four ones are lost one by one, and kept if they are summed first. */
+    @ParameterizedTest
+    @CsvSource({"tree_adders,2052", "fma_late,2052", "fma_early,2048"})
+    void aDpuAddsInItsOwnOrder(String dpu, double sum) {
+        assertThat(dot(named(dpu, "", ""), 1, new double[] {1, 1, 1, 1}, 2048)).isEqualTo(sum);
+    }
+
+    /** In a block, 1 and -1 cancel, and a small term survives only if it lies within the bits that are kept below them. */
+    @ParameterizedTest
+    @CsvSource({
+        "v100,fp16,4,23",
+        "a100,fp16,8,24",
+        "a100,tf32,4,24",
+        "h100,bf16,16,25",
+        "l40s,e5m2,16,13",
+        "h100,e5m2,32,13",
+        "b200,e5m2,32,25"
+    })
+    void aGpuKeepsItsOwnBitsInBlocksOfItsOwnSize(String gpu, String format, int block, int bits) {
+        Arithmetic arithmetic = named(gpu, format, "fp32");
+        double kept = Math.scalb(1.0, -bits);
+        assertThat(arithmetic.lanes()).isEqualTo(block);
+        assertThat(dot(arithmetic, 1, new double[] {1, -1}, kept)).isEqualTo(kept);
+        assertThat(dot(arithmetic, 1, new double[] {1, -1}, kept / 2)).isZero();
     }
 }

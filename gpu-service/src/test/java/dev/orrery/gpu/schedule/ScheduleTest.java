@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ScheduleTest {
@@ -131,5 +132,22 @@ class ScheduleTest {
     void aSecondListInAScheduleIsRefused() {
         assertThatThrownBy(() -> new ScheduleFile(InputFile.of("s.json", "[]\n[]")))
                 .hasMessageContaining("s.json:2");
+    }
+
+    /** Two clusters of two SMs, each with room for two CTAs. A pair of digits is a CTA's cluster and SM. */
+    @ParameterizedTest
+    @CsvSource({
+        "TwoLevelRoundRobin, 00 10 01 11 00 10 01 11",
+        "GlobalRoundRobin,   00 01 10 11 00 01 10 11",
+        "Greedy,             00 01 00 01 10 11 10 11",
+        "DistributedCTA,     00 01 00 01 10 11 10 11",
+        "DistributedBlock,   00 00 01 01 10 10 11 11"
+    })
+    void theFirstWaveFollowsThePolicy(String policy, String places) {
+        assertThat(Policy.named(policy)
+                        .draw(Gpu.named("2x2x2"), 8, 0, Progress.NONE)
+                        .sms())
+                .extracting(sm -> "" + sm.cluster() + sm.index())
+                .containsExactly(places.split(" ", -1));
     }
 }

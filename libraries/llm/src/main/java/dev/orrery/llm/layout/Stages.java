@@ -6,7 +6,6 @@ import dev.orrery.llm.work.Part;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** The model cut into chunks. Chunk c lives on stage c mod p. */
 public final class Stages {
@@ -24,7 +23,7 @@ public final class Stages {
         this.layout = layout;
         Model model = recipe.model();
         parts = new Parts(model, recipe.under(layout));
-        Map<Model.Layer, Part> built = new IdentityHashMap<>();
+        IdentityHashMap<Model.Layer, Part> built = new IdentityHashMap<>();
         int first = 0;
         for (int chunk = 0; chunk < layout.chunks(); chunk++) {
             int layers = layout.layersOf(chunk, model.layers().size());

@@ -1,7 +1,5 @@
 package dev.orrery.llm.training;
 
-import com.google.common.base.Supplier;
-import com.google.common.base.Suppliers;
 import dev.orrery.llm.block.Model;
 import dev.orrery.llm.file.TrainingFile;
 import dev.orrery.llm.layout.Device;
@@ -47,7 +45,7 @@ public final class Training {
     private final Recipe recipe;
     private final Planner planner;
     private final Progress progress;
-    private final Supplier<Stages> chosen;
+    private @Nullable Stages chosen;
 
     /** The file is a training file or a {@code config.json}; the model file is one that the key {@code model} names. */
     public Training(
@@ -65,7 +63,6 @@ public final class Training {
         targetAssumed = machine.getMemoryBytes() == 0;
         recipe = Recipe.read(read, target, defaults);
         planner = new Planner(recipe, LayoutConstraints.read(keys), target, progress);
-        chosen = Suppliers.memoize(planner::choose);
     }
 
     /** As a request gives it. */
@@ -89,7 +86,7 @@ public final class Training {
     }
 
     public PlanTrainingResponse plan() {
-        TrainingPlan plan = describe(chosen.get());
+        TrainingPlan plan = describe(chosen());
         return PlanTrainingResponse.newBuilder()
                 .setPlan(plan)
                 .setFits(plan.getPeakMemoryBytes() <= target.memoryBytes())
@@ -103,7 +100,7 @@ public final class Training {
 
     /** One step, with a program for each stage. */
     public Workload generate() {
-        Stages stages = chosen.get();
+        Stages stages = chosen();
         TrainingPlan plan = describe(stages);
         Instructions instructions = new Instructions(stages.layout, progress);
         ChunkCode code = new ChunkCode(new Replicas(recipe, stages.layout), instructions);
@@ -123,6 +120,11 @@ public final class Training {
                 programs,
                 warnings.toList(),
                 Map.of(TrainingAttribute.KEY, TrainingAttribute.of(plan)));
+    }
+
+    private Stages chosen() {
+        chosen = chosen == null ? planner.choose() : chosen;
+        return chosen;
     }
 
     private TrainingPlan describe(Stages stages) {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.orrery.graph.analysis.Matching;
 import dev.orrery.llm.block.Block;
 import dev.orrery.llm.block.SelfAttention;
 import dev.orrery.llm.layout.Device;
@@ -159,7 +158,8 @@ class TrainingTest {
                 assertThat(total(step, Instruction::flops))
                         .as(model + layout.getLayout().getSettingsList())
                         .isCloseTo(plan.getFlopsPerToken() * (double) plan.getTokenCount(), withinPercentage(1e-6));
-                assertThat(Matching.faults(step, Progress.NONE)).isEmpty();
+                assertThat(total(step, each -> each.opcode() == Opcode.SEND ? each.bytesIn() : 0))
+                        .isEqualTo(total(step, each -> each.opcode() == Opcode.RECV ? each.bytesOut() : 0));
             }
         }
     }

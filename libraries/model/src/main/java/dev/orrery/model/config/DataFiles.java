@@ -1,7 +1,5 @@
 package dev.orrery.model.config;
 
-import com.google.common.base.Supplier;
-import com.google.common.base.Suppliers;
 import com.google.common.io.Resources;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Names;
@@ -29,16 +27,17 @@ public final class DataFiles {
 
     private final String what;
     private final String folder;
-    private final Supplier<List<String>> names = Suppliers.memoize(this::list);
+    private final List<String> names;
     private final Map<String, Config> parsed = new ConcurrentHashMap<>();
 
     public DataFiles(String what, String folder) {
         this.what = what;
         this.folder = folder + "/";
+        names = list(this.folder);
     }
 
     public List<String> names() {
-        return names.get();
+        return names;
     }
 
     /** As written, with its comments. */
@@ -68,7 +67,7 @@ public final class DataFiles {
         return Names.choose(what, name, names(), each -> each);
     }
 
-    private List<String> list() {
+    private static List<String> list(String folder) {
         Set<String> found = new TreeSet<>();
         try {
             for (URL url : Collections.list(DataFiles.class.getClassLoader().getResources(folder))) {
