@@ -7,6 +7,7 @@ import dev.orrery.cli.shell.Downloads;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.kit.transfer.Uploader;
+import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.gpu.v1.DeleteOutputRequest;
 import dev.orrery.proto.gpu.v1.DownloadOutputRequest;
@@ -24,8 +25,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -33,7 +32,6 @@ import picocli.CommandLine.Parameters;
 
 /** A command whose options describe a product and a GPU, and whose work is an operation that may make files. */
 abstract class SetupCommand extends ClientCommand {
-    private static final Pattern FAULT_FILE = Pattern.compile("(?im)^\\h*fault_file\\h*[=:]\\h*['\"]?([^'\"\\p{Cc}]+)");
 
     @Option(
             names = "--a",
@@ -193,10 +191,12 @@ abstract class SetupCommand extends ClientCommand {
     final @Nullable Path configuredFaultFile() throws IOException {
         Path found = null;
         for (Path config : configFiles()) {
-            Matcher entry = FAULT_FILE.matcher(
-                    ReceivedFiles.single(LocalFiles.small(config)).text());
-            if (entry.find()) {
-                String name = entry.group(1).replaceFirst("\\h[#;].*", "").strip();
+            String name = Config.readYamlOrIni(ReceivedFiles.single(LocalFiles.small(config)), "tensor_core")
+                    .section("tensor_core")
+                    .find("fault_file")
+                    .map(Config::text)
+                    .orElse("");
+            if (!name.isEmpty()) {
                 found = Stream.of(Path.of(name), config.resolveSibling(name))
                         .filter(Files::exists)
                         .findFirst()

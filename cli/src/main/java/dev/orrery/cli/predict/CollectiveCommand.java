@@ -7,6 +7,7 @@ import dev.orrery.cli.shell.Table;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Quantities;
+import dev.orrery.model.quantity.Range;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.CollectiveTime;
 import dev.orrery.proto.simulator.v1.SimulatorServiceGrpc;
@@ -97,28 +98,17 @@ public final class CollectiveCommand extends ClientCommand {
     }
 
     private static LongStream expand(String text) {
-        int dots = text.indexOf("..");
-        if (dots < 0) {
-            return LongStream.of(size(text));
-        }
-        long first = size(text.substring(0, dots));
-        long last = size(text.substring(dots + 2));
-        if (first < 1 || last < first) {
-            throw Problem.badInput(
-                    "BAD_QUANTITY", "--bytes: the range \"" + text + "\" must rise from 1 byte or more.");
-        }
-        return LongStream.iterate(first, size -> size <= last, size -> 2 * size);
-    }
-
-    private static long size(String text) {
-        double bytes;
         try {
-            bytes = Quantities.bytes(text);
+            return Range.of(text, CollectiveCommand::size).sizes();
         } catch (Problem problem) {
             throw problem.at("--bytes");
         }
+    }
+
+    private static long size(String text) {
+        double bytes = Quantities.bytes(text);
         if (bytes > LARGEST) {
-            throw Problem.badInput("BAD_QUANTITY", "--bytes: \"" + text + "\" is too large. Give at most 1024 PiB.");
+            throw Problem.badInput("BAD_QUANTITY", "\"" + text + "\" is too large. Give at most 1024 PiB.");
         }
         return (long) Math.ceil(bytes);
     }

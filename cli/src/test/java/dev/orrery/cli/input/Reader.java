@@ -20,7 +20,7 @@ import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Quantities;
-import dev.orrery.model.quantity.Ranges;
+import dev.orrery.model.quantity.Range;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.gpu.v1.Setup;
 import dev.orrery.proto.gpu.v1.TimeGemmsRequest;
@@ -176,7 +176,7 @@ enum Reader {
                     case 'f' -> text -> sound(Quantities.flopsPerSecond(text));
                     case 'p' -> text -> sound(Quantities.ratio(text));
                     case 'a' -> Address::parse;
-                    default -> text -> Ranges.read(text, 100);
+                    default -> text -> Range.ranks(text, 100);
                 };
                 var unused = reader.apply(line.substring(1));
             }

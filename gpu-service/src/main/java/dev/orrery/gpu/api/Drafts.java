@@ -1,10 +1,10 @@
 package dev.orrery.gpu.api;
 
 import dev.orrery.model.file.OutputFiles;
+import dev.orrery.model.file.Watched;
 import dev.orrery.model.problem.Progress;
 import it.unimi.dsi.fastutil.io.FastBufferedOutputStream;
 import java.io.Closeable;
-import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -52,12 +52,6 @@ final class Drafts implements OutputFiles, Closeable {
 
     /** Whatever fills a file stops here when it is no longer wanted. */
     private OutputStream watched(OutputStream sink) {
-        return new FilterOutputStream(sink) {
-            @Override
-            public void write(byte[] bytes, int offset, int length) throws IOException {
-                progress.report("writing files", 0, 0);
-                sink.write(bytes, offset, length);
-            }
-        };
+        return Watched.writing(sink, "writing files", progress);
     }
 }

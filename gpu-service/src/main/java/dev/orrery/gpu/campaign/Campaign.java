@@ -1,9 +1,9 @@
 package dev.orrery.gpu.campaign;
 
-import dev.orrery.gpu.report.CampaignPage;
-import dev.orrery.gpu.report.HeatMap;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.file.OutputFiles;
+import dev.orrery.pages.CampaignPage;
+import dev.orrery.pages.HeatMap;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.FaultTask;

@@ -2,27 +2,18 @@ package dev.orrery.gpu.setup;
 
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** PyOpenGPU's YAML files, PyOpenTCU's INI file and {@code key=value} settings, merged. */
 final class Configuration {
-    private static final Pattern INI_SECTION = Pattern.compile("(?im)^\\h*\\[default]\\h*$");
-    private static final Pattern INI_ENTRY = Pattern.compile("([\\w-]+)\\h*[=:]\\h*(.*)");
-    private static final Pattern INI_COMMENT = Pattern.compile("\\h[#;].*");
-
     private Configuration() {}
 
     /** The INI file's keys come under {@code tensor_core}. */
     static Config read(List<InputFile> files, List<String> settings, Warnings warnings) {
         Config config = Config.of(List.of());
         for (InputFile file : files) {
-            config = Config.read(INI_SECTION.matcher(file.text()).find() ? asYaml(file) : file)
-                    .over(config);
+            config = Config.readYamlOrIni(file, "tensor_core").over(config);
         }
         config = config.with(settings)
                 .expecting(warnings, "name", "faults", "config", "gpu", "scheduler", "mxm", "workers", "tensor_core");
@@ -54,30 +45,5 @@ final class Configuration {
             throw value.problem(
                     "the core is modelled with " + only + " only. For another GPU's arithmetic, name it as the DPU.");
         });
-    }
-
-    /** Without a comment after it, or quotes around it. */
-    private static String iniValue(String text) {
-        return INI_COMMENT.matcher(text).replaceFirst("").strip().replaceFirst("^(['\"])(.*)\\1$", "$2");
-    }
-
-    /** Line for line, so that errors name the right one. */
-    private static InputFile asYaml(InputFile file) {
-        List<String> lines = new ArrayList<>();
-        for (String line : file.text().lines().map(String::strip).toList()) {
-            Matcher entry = INI_ENTRY.matcher(line);
-            if (INI_SECTION.matcher(line).matches()) {
-                lines.add("tensor_core:");
-            } else if (line.isEmpty() || line.startsWith("#") || line.startsWith(";")) {
-                lines.add("");
-            } else if (entry.matches()) {
-                lines.add(
-                        "  " + entry.group(1) + ": '" + iniValue(entry.group(2)).replace("'", "''") + "'");
-            } else {
-                throw Problem.badInput("BAD_VALUE", "expected key = value, in the one section [DEFAULT].")
-                        .at(file.name() + ":" + (lines.size() + 1));
-            }
-        }
-        return InputFile.of(file.name(), String.join("\n", lines));
     }
 }

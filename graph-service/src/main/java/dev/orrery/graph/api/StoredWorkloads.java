@@ -1,12 +1,13 @@
 package dev.orrery.graph.api;
 
 import dev.orrery.graph.analysis.Totals;
-import dev.orrery.kit.call.Wanted;
+import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.storage.Page;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.storage.Store;
 import dev.orrery.llm.training.TrainingAttribute;
 import dev.orrery.model.file.OutputFiles;
+import dev.orrery.model.file.Watched;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.model.workload.WorkloadReader;
@@ -53,7 +54,7 @@ final class StoredWorkloads {
         TrainingAttribute.read(workload).ifPresent(described::setTraining);
         var summary = described.build();
         store.put(name, replace, out -> {
-            WorkloadWriter.write(workload, Wanted.writing(out));
+            WorkloadWriter.write(workload, Watched.writing(out, "writing", Calls.whileWanted()));
             return summary.toByteString();
         });
         return summary;
@@ -81,7 +82,7 @@ final class StoredWorkloads {
 
     Workload load(Store.Entry entry) throws IOException {
         try (InputStream in = store.open(entry)) {
-            return WorkloadReader.read(Wanted.reading(in));
+            return WorkloadReader.read(Watched.reading(in, "reading", Calls.whileWanted()));
         }
     }
 

@@ -16,7 +16,6 @@ import dev.orrery.graph.script.ScriptImporter;
 import dev.orrery.graph.training.TrainingImporter;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.UnreadFormats;
-import dev.orrery.model.file.UnreadTraces;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
@@ -62,7 +61,7 @@ public final class Formats {
             throw Problem.badInput("EMPTY_FILE", first.name() + ": the file is empty. Export it again.");
         }
         files.forEach(UnreadFormats::checkWorkload);
-        UnreadTraces.refuse(files);
+        files.forEach(UnreadFormats::checkTrace);
         throw Problem.badInput(
                 "UNKNOWN_FORMAT",
                 first.name() + (files.size() == 1 ? ": this is not" : ": neither this nor any file beside it is")

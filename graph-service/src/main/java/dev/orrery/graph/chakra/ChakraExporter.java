@@ -1,19 +1,19 @@
 package dev.orrery.graph.chakra;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.UnknownFieldSet;
 import dev.orrery.graph.format.Exporter;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
+import dev.orrery.proto.chakra.Attribute;
+import dev.orrery.proto.chakra.Header;
+import dev.orrery.proto.chakra.Node;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -39,7 +39,7 @@ public final class ChakraExporter implements Exporter {
         Unrolling.Shared shared = new Unrolling.Shared(warnings, progress);
         for (int rank = 0; rank < workload.rankCount(); rank++) {
             try (OutputStream out = new BufferedOutputStream(files.create(stem + "." + rank + ".et"))) {
-                UnknownFieldSet.newBuilder().addField(1, text("0.0.4")).build().writeDelimitedTo(out);
+                Header.newBuilder().setVersion("0.0.4").build().writeDelimitedTo(out);
                 Subroutine entry = entries.get(rank);
                 if (entry != null) {
                     new Unrolling(rank, shared, node -> encode(node).writeDelimitedTo(out)).write(entry);
@@ -56,53 +56,31 @@ public final class ChakraExporter implements Exporter {
         }
     }
 
-    static UnknownFieldSet encode(EtNode node) {
-        UnknownFieldSet.Field.Builder attributes = UnknownFieldSet.Field.newBuilder();
-        new TreeMap<>(node.attributes())
-                .forEach((name, value) -> attributes.addLengthDelimited(attribute(name, value)));
-        return UnknownFieldSet.newBuilder()
-                .addField(1, varints(List.of(node.id())))
-                .addField(2, text(node.name()))
-                .addField(3, varints(List.of((long) node.type())))
-                .addField(4, varints(node.controlEdges()))
-                .addField(5, varints(node.dataEdges()))
-                .addField(7, varints(List.of(node.micros())))
-                .addField(10, attributes.build())
-                .build();
+    static Node encode(EtNode node) {
+        Node.Builder record = Node.newBuilder()
+                .setId(node.id())
+                .setName(node.name())
+                .setType(node.type())
+                .addAllControlEdges(node.controlEdges())
+                .addAllDataEdges(node.dataEdges())
+                .setMicros(node.micros());
+        new TreeMap<>(node.attributes()).forEach((name, value) -> record.addAttributes(attribute(name, value)));
+        return record.build();
     }
 
     /** ASTRA-sim asks for each attribute in one type. */
-    private static ByteString attribute(String name, Object value) {
-        UnknownFieldSet.Builder attribute = UnknownFieldSet.newBuilder().addField(1, text(name));
+    private static Attribute.Builder attribute(String name, Object value) {
+        Attribute.Builder attribute = Attribute.newBuilder().setName(name);
         if (value instanceof Long whole) {
-            int field = switch (name) {
-                case "is_cpu_op" -> 27;
-                case "tensor_size" -> 13;
-                case "comm_src", "comm_dst", "comm_tag" -> 7;
-                default -> 9;
+            return switch (name) {
+                case "is_cpu_op" -> attribute.setBoolValue(whole);
+                case "tensor_size" -> attribute.setUint64Value(whole);
+                case "comm_src", "comm_dst", "comm_tag" -> attribute.setInt32Value(whole);
+                default -> attribute.setInt64Value(whole);
             };
-            attribute.addField(field, varints(List.of(whole)));
-        } else if (value instanceof Double real) {
-            attribute.addField(
-                    3,
-                    UnknownFieldSet.Field.newBuilder()
-                            .addFixed64(Double.doubleToLongBits(real))
-                            .build());
-        } else {
-            attribute.addField(29, text(value.toString()));
         }
-        return attribute.build().toByteString();
-    }
-
-    private static UnknownFieldSet.Field varints(List<Long> values) {
-        UnknownFieldSet.Field.Builder field = UnknownFieldSet.Field.newBuilder();
-        values.forEach(field::addVarint);
-        return field.build();
-    }
-
-    private static UnknownFieldSet.Field text(String value) {
-        return UnknownFieldSet.Field.newBuilder()
-                .addLengthDelimited(ByteString.copyFromUtf8(value))
-                .build();
+        return value instanceof Double real
+                ? attribute.setDoubleValue(real)
+                : attribute.setStringValue(value.toString());
     }
 }

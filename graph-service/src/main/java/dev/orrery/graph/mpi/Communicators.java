@@ -4,7 +4,7 @@ import dev.orrery.graph.mpi.CollectiveReader.Signature;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.quantity.Ranges;
+import dev.orrery.model.quantity.Range;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.model.workload.IntList;
 import java.util.ArrayList;
@@ -197,7 +197,7 @@ final class Communicators {
         Map<Integer, List<Communicator>> byRank = new HashMap<>();
         for (Config group : groups.items()) {
             IntList members = IntList.of(group.items().stream()
-                    .flatMapToInt(item -> item.as(text -> Ranges.read(text, rankCount)).stream()));
+                    .flatMapToInt(item -> item.as(text -> Range.ranks(text, rankCount)).stream()));
             if (members.size() == 0 || members.stream().distinct().count() < members.size()) {
                 throw group.problem("give a group as a range such as 0-3, or as a list of different ranks.");
             }

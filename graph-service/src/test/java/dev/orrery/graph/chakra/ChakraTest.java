@@ -108,7 +108,9 @@ class ChakraTest {
                     .build()
                     .toByteString();
             ByteArrayOutputStream out = new ByteArrayOutputStream();
-            ChakraExporter.encode(collective(Map.of("comm_type", 2L))).toBuilder()
+            UnknownFieldSet.newBuilder()
+                    .mergeFrom(ChakraExporter.encode(collective(Map.of("comm_type", 2L)))
+                            .toByteString())
                     .mergeLengthDelimitedField(10, size)
                     .build()
                     .writeDelimitedTo(out);

@@ -1,5 +1,6 @@
 package dev.orrery.pages;
 
+import com.google.common.hash.Hashing;
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
 import dev.orrery.proto.simulator.v1.StudyReport;
@@ -7,8 +8,6 @@ import dev.orrery.proto.tracing.v1.Report;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.Objects;
 
@@ -32,18 +31,26 @@ public final class ReportPage {
             own.append(resource(script));
         }
         String charts = resource(CHARTS);
-        String policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src " + digest(charts)
-                + " " + digest(own.toString()) + (served ? "; connect-src 'self'" : "");
+        String policy = "; script-src " + digest(charts) + " " + digest(own.toString())
+                + (served ? "; connect-src 'self'" : "");
+        return document(
+                "Orrery report",
+                policy,
+                "<noscript>This report needs JavaScript.</noscript>\n"
+                        // Without a "<", no name in the data can end its element.
+                        + "<script type=\"application/json\" id=\"data\">"
+                        + json(report).replace("<", "\\u003c") + "</script>\n"
+                        + "<script>" + charts + "</script>\n<script>" + own + "</script>\n");
+    }
+
+    /** The head and the style that every page has. It may run and fetch only what {@code allowed} adds to its policy. */
+    static String document(String title, String allowed, String body) throws IOException {
         return "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-                + "<meta http-equiv=\"Content-Security-Policy\" content=\"" + policy + "\">\n"
+                + "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+                + allowed + "\">\n"
                 + "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                + "<title>Orrery report</title>\n<link rel=\"icon\" href=\"data:,\">\n"
-                + "<style>" + resource("report.css")
-                + "</style>\n<body>\n<noscript>This report needs JavaScript.</noscript>\n"
-                // Without a "<", no name in the data can end its element.
-                + "<script type=\"application/json\" id=\"data\">"
-                + json(report).replace("<", "\\u003c") + "</script>\n"
-                + "<script>" + charts + "</script>\n<script>" + own + "</script>\n</body>\n</html>\n";
+                + "<title>" + title + "</title>\n<link rel=\"icon\" href=\"data:,\">\n"
+                + "<style>" + resource("report.css") + "</style>\n<body>\n" + body + "</body>\n</html>\n";
     }
 
     static String json(Message message) throws IOException {
@@ -61,11 +68,8 @@ public final class ReportPage {
     }
 
     private static String digest(String script) {
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(script.getBytes(StandardCharsets.UTF_8));
-            return "'sha256-" + Base64.getEncoder().encodeToString(digest) + "'";
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        byte[] digest =
+                Hashing.sha256().hashString(script, StandardCharsets.UTF_8).asBytes();
+        return "'sha256-" + Base64.getEncoder().encodeToString(digest) + "'";
     }
 }

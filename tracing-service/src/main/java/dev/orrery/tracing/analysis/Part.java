@@ -3,7 +3,7 @@ package dev.orrery.tracing.analysis;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Picos;
-import dev.orrery.model.quantity.Ranges;
+import dev.orrery.model.quantity.Range;
 import dev.orrery.proto.tracing.v1.PeProfile;
 import dev.orrery.proto.tracing.v1.PeTotals;
 import dev.orrery.proto.tracing.v1.Selection;
@@ -60,7 +60,7 @@ public final class Part {
                             : "A profile does not say when things happened, so it has no time range. Select PEs or a phase.");
         }
         IntPredicate wanted =
-                selection.getPes().isBlank() ? pe -> true : Ranges.read(selection.getPes(), run.declaredPeCount())::get;
+                selection.getPes().isBlank() ? pe -> true : Range.ranks(selection.getPes(), run.declaredPeCount())::get;
         rows = run.pes()
                 .filter(wanted)
                 .filter(pe -> fromEvents

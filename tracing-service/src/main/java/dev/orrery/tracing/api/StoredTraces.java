@@ -1,10 +1,11 @@
 package dev.orrery.tracing.api;
 
-import dev.orrery.kit.call.Wanted;
+import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.storage.Page;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.storage.Store;
 import dev.orrery.kit.transfer.Spool;
+import dev.orrery.model.file.Watched;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.proto.tracing.v1.ListTracesResponse;
@@ -104,7 +105,7 @@ final class StoredTraces {
     }
 
     private Run load(Store.Entry entry) throws IOException {
-        try (InputStream in = Wanted.reading(store.open(entry))) {
+        try (InputStream in = Watched.reading(store.open(entry), "reading", Calls.whileWanted())) {
             return Run.read(in, new Spool());
         }
     }

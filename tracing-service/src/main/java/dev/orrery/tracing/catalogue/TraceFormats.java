@@ -1,7 +1,7 @@
 package dev.orrery.tracing.catalogue;
 
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.file.UnreadTraces;
+import dev.orrery.model.file.UnreadFormats;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.tracing.v1.StoreOptions;
@@ -44,7 +44,7 @@ public final class TraceFormats {
                 .filter(reader -> reader.recognises(files))
                 .findFirst();
         if (known.isEmpty()) {
-            UnreadTraces.refuse(files);
+            files.forEach(UnreadFormats::checkTrace);
         }
         return known.orElseThrow(() -> Problem.badInput(
                 "UNKNOWN_FORMAT",

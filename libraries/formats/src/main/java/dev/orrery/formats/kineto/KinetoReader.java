@@ -2,7 +2,7 @@ package dev.orrery.formats.kineto;
 
 import dev.orrery.formats.kineto.RankTrace.Activity;
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.file.UnreadTraces;
+import dev.orrery.model.file.UnreadFormats;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
@@ -85,7 +85,7 @@ public final class KinetoReader {
                                 + ". Keep one trace of each rank in the folder, all of the same steps.");
             }
             if (trace.activities().isEmpty()) {
-                UnreadTraces.refuse(List.of(file));
+                UnreadFormats.checkTrace(file);
                 throw Problem.badInput(
                         "NO_GPU_WORK",
                         file.name()

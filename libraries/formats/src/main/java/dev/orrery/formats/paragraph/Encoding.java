@@ -3,6 +3,7 @@ package dev.orrery.formats.paragraph;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.TextFormat;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.Watched;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
@@ -93,7 +94,7 @@ public enum Encoding {
 
     private static GraphProto parseBinary(InputFile file, int depth, Progress progress) throws IOException {
         try (InputStream stream = file.open()) {
-            CodedInputStream in = CodedInputStream.newInstance(Watched.bytes(stream, progress), HEAD);
+            CodedInputStream in = CodedInputStream.newInstance(Watched.reading(stream, "parsing", progress), HEAD);
             in.setRecursionLimit(depth);
             return GraphProto.parseFrom(in);
         }

@@ -1,8 +1,6 @@
 package dev.orrery.formats.projections;
 
 import dev.orrery.model.file.InputFile;
-import java.io.BufferedReader;
-import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,9 +39,7 @@ final class Lines implements Closeable {
     IOException damage;
 
     Lines(InputFile file) throws IOException {
-        byte[] head = head(file);
-        boolean wide = head.length == 2 && (head[0] == 0 || head[1] == 0 || (head[0] & 0xFE) == 0xFE);
-        in = wide ? new Narrowed(file.reader()) : file.open();
+        in = file.utf8();
     }
 
     boolean advance() {
@@ -146,49 +142,6 @@ final class Lines implements Closeable {
         } catch (IOException e) {
             damage = e;
             drained = true;
-        }
-    }
-
-    private static byte[] head(InputFile file) throws IOException {
-        try (InputStream head = file.open()) {
-            return head.readNBytes(2);
-        }
-    }
-
-    /** Text of any encoding as UTF-8. */
-    private static final class Narrowed extends InputStream {
-        private final BufferedReader text;
-        private ByteArrayInputStream line = new ByteArrayInputStream(new byte[0]);
-
-        Narrowed(BufferedReader text) {
-            this.text = text;
-        }
-
-        @Override
-        public int read() throws IOException {
-            if (line.available() == 0) {
-                String more = text.readLine();
-                if (more == null) {
-                    return -1;
-                }
-                line = new ByteArrayInputStream((more + "\n").getBytes(StandardCharsets.UTF_8));
-            }
-            return line.read();
-        }
-
-        @Override
-        public int read(byte[] bytes, int offset, int length) {
-            return length == 0 ? 0 : line.read(bytes, offset, length);
-        }
-
-        @Override
-        public int available() {
-            return line.available();
-        }
-
-        @Override
-        public void close() throws IOException {
-            text.close();
         }
     }
 }

@@ -45,6 +45,16 @@ public final class Config {
         return new Config(root, "");
     }
 
+    /** The same for a file that may be INI, whose keys then come under a section of this name. */
+    public static Config readYamlOrIni(InputFile file, String section) {
+        String text = file.text();
+        if (!IniReader.SECTION.matcher(text).find()) {
+            return read(file);
+        }
+        Node keys = IniReader.read(text, line -> file.name() + ":" + line);
+        return new Config(new Node.Mapping(keys.place(), Map.of(section, keys)), "");
+    }
+
     /** Settings alone, such as {@code parallel.tensor=4}. */
     public static Config of(List<String> settings) {
         return new Config(new Node.Mapping(SETTINGS, Map.of()), "").with(settings);

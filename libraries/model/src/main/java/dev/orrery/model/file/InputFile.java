@@ -13,12 +13,20 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
 
 /** A user's file, which reads like a clean one whether it was saved with gzip, a byte order mark or as UTF-16. */
 public final class InputFile {
     private static final int BUFFER = 1 << 16;
+    private static final byte[] GZIP = {0x1F, (byte) 0x8B};
 
     /** Opens the bytes as they were saved, any number of times. */
     @FunctionalInterface
@@ -63,18 +71,41 @@ public final class InputFile {
 
     /** The bytes, decompressed. Reading past the limit on an upload throws a {@link Problem}. */
     public InputStream open() throws IOException {
-        return new BufferedInputStream(new Unpacked(source.open(), this::reached), BUFFER);
+        InputStream saved = new BufferedInputStream(source.open());
+        try {
+            boolean gzip = Arrays.equals(peek(saved, GZIP.length), GZIP);
+            return new BufferedInputStream(new Counted(gzip ? new GZIPInputStream(saved, BUFFER) : saved), BUFFER);
+        } catch (IOException | RuntimeException e) {
+            saved.close();
+            throw e;
+        }
     }
 
-    /** The text. Use {@code readLine}, which takes any line ending. */
-    public BufferedReader reader() throws IOException {
+    /** The text as UTF-8 with no byte order mark, for readers that parse bytes. */
+    public InputStream utf8() throws IOException {
         InputStream in = open();
         try {
-            return new BufferedReader(new InputStreamReader(in, skipMark(in)), BUFFER);
+            Charset unmarked = unmarkedCharset(peek(in, 4));
+            BOMInputStream text = BOMInputStream.builder()
+                    .setInputStream(in)
+                    .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                    .get();
+            Charset charset = text.hasBOM() ? Charset.forName(text.getBOMCharsetName()) : unmarked;
+            return charset.equals(StandardCharsets.UTF_8)
+                    ? text
+                    : ReaderInputStream.builder()
+                            .setReader(new InputStreamReader(text, charset))
+                            .setCharset(StandardCharsets.UTF_8)
+                            .get();
         } catch (IOException | RuntimeException e) {
             in.close();
             throw e;
         }
+    }
+
+    /** The text. Use {@code readLine}, which takes any line ending. */
+    public BufferedReader reader() throws IOException {
+        return new BufferedReader(new InputStreamReader(utf8(), StandardCharsets.UTF_8), BUFFER);
     }
 
     /** The whole text of a file that is meant to be small. */
@@ -97,11 +128,7 @@ public final class InputFile {
     public String headText(int count) {
         try (BufferedReader in = reader()) {
             StringWriter text = new StringWriter();
-            char[] buffer = new char[8192];
-            for (int left = count, read; left > 0 && (read = in.read(buffer, 0, Math.min(left, 8192))) > 0; ) {
-                text.write(buffer, 0, read);
-                left -= read;
-            }
+            IOUtils.copyLarge(in, text, 0, count);
             return text.toString();
         } catch (IOException e) {
             throw unreadable(e);
@@ -117,30 +144,46 @@ public final class InputFile {
                 .causedBy(cause);
     }
 
-    private void reached(long position) {
-        long before = furthest.getAndAccumulate(position, Math::max);
-        if (position > before) {
-            uploadBytes.addAndGet(position - before);
-        }
-        Limit.UPLOAD_BYTES.check(uploadBytes.get(), name);
+    private static byte[] peek(InputStream in, int count) throws IOException {
+        in.mark(count);
+        byte[] head = in.readNBytes(count);
+        in.reset();
+        return head;
     }
 
-    private static Charset skipMark(InputStream in) throws IOException {
-        in.mark(4);
-        int a = in.read();
-        int b = in.read();
-        int c = in.read();
-        int d = in.read();
-        in.reset();
-        if (a == 0xEF && b == 0xBB && c == 0xBF) {
-            in.skipNBytes(3);
-        } else if ((a == 0xFF && b == 0xFE) || (a == 0xFE && b == 0xFF)) {
-            return StandardCharsets.UTF_16;
-        } else if (a > 0 && b == 0 && c > 0 && d == 0) {
+    /** UTF-16 may lack its mark, and then shows by the zero in each of its first two characters. */
+    private static Charset unmarkedCharset(byte[] head) {
+        String start = new String(head, StandardCharsets.ISO_8859_1);
+        if (start.matches("([^\\x00]\\x00){2}")) {
             return StandardCharsets.UTF_16LE;
-        } else if (a == 0 && b > 0 && c == 0 && d > 0) {
-            return StandardCharsets.UTF_16BE;
         }
-        return StandardCharsets.UTF_8;
+        return start.matches("(\\x00[^\\x00]){2}") ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_8;
+    }
+
+    /** Counts each byte of the file once against the limit, however often it is read. */
+    private final class Counted extends ProxyInputStream {
+        private long position;
+
+        Counted(InputStream in) {
+            super(in);
+        }
+
+        @Override
+        protected void afterRead(int count) {
+            position += Math.max(0, count);
+            long before = furthest.getAndAccumulate(position, Math::max);
+            Limit.UPLOAD_BYTES.check(uploadBytes.addAndGet(Math.max(0, position - before)), name);
+        }
+
+        @Override
+        public long skip(long count) throws IOException {
+            return IOUtils.skip(this, count);
+        }
+
+        /** So that a buffer fills by one read, and a damaged gzip loses nothing before the damage. */
+        @Override
+        public int available() {
+            return 0;
+        }
     }
 }

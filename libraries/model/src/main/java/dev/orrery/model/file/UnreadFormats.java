@@ -6,14 +6,22 @@ import java.util.regex.Pattern;
 
 /** Well-known files that Orrery does not read, so that an error can name one and say what to do instead. */
 public final class UnreadFormats {
-    private static final int HEAD = 1 << 15;
+    private static final int HEAD = 1 << 16;
     private static final String AS_TRAINING_FILE =
             " Write the model's sizes, the batch and the parallel sizes in a training file: see docs/training.md.";
     private static final String AS_MACHINE_FILE = " in a machine file: see docs/machines.md.";
 
-    private record Format(Pattern signature, String advice) {
+    private static final String PARAPROF = " with paraprof --dump FILE, and give the folder of profile.N.C.T files.";
+    private static final String UNREAD = ", which Orrery does not read. ";
+    private static final String NO_CONVERTER = UNREAD
+            + "Nothing converts it: profile a PyTorch program with torch.profiler and export_chrome_trace, or run any other ";
+    private static final String FROM_NSIGHT = NO_CONVERTER + "CUDA program under tau_exec -cupti.";
+    private static final String NEVER = "(?!)";
+
+    /** Either the file's name or its first text tells it. */
+    private record Format(String name, String signature, String advice) {
         Format(String signature, String advice) {
-            this(Pattern.compile(signature, Pattern.DOTALL | Pattern.MULTILINE), advice);
+            this(NEVER, signature, advice);
         }
     }
 
@@ -82,6 +90,38 @@ public final class UnreadFormats {
                     "a list of an MPI trace's files, but the first is missing, empty or not a trace. Name each from the"
                             + " list's folder or from the working one."));
 
+    private static final List<Format> TRACES = List.of(
+            new Format(".*\\.ppk", "\\APPK", "a packed TAU profile (.ppk)" + UNREAD + "Unpack it" + PARAPROF),
+            new Format(
+                    "tauprofile\\.xml",
+                    "\\A\\s*<profile_xml>",
+                    "a merged TAU profile (XML)" + UNREAD + "Unpack it" + PARAPROF),
+            new Format(
+                    ".*\\.otf2",
+                    "\\A..OTF2\\x00",
+                    "an OTF2 archive" + UNREAD
+                            + "Run again with SCOREP_ENABLE_PROFILING=true and convert the profile with paraprof --dump profile.cubex, or run under tau_exec."),
+            new Format(".*\\.cubex", NEVER, "a Cube profile" + UNREAD + "Convert it" + PARAPROF),
+            new Format(".*\\.(nsys-rep|qdrep)", NEVER, "an Nsight Systems report" + FROM_NSIGHT),
+            new Format(
+                    ".*(kernel_trace|kernel_stats)\\.csv",
+                    "\\A(?:\\s*\\{\\s*\"rocprofiler-sdk-tool\"|SQLite format 3.*rocpd_|\\s*\\{.*\"name\"\\s*:\\s*\"CPU H(IP|SA) API\")",
+                    "a rocprof result" + NO_CONVERTER + "ROCm program under tau_exec -rocm."),
+            new Format("\\ASQLite format 3", "an SQLite database, as Nsight Systems exports" + FROM_NSIGHT),
+            new Format(
+                    "\\A.{0,2000}(Time ?\\(%\\)\"?[,;\\t]\"?Total Time|Start ?\\(\\w+\\)\"?[,;\\t]\"?Duration ?\\()",
+                    "a CSV report of Nsight Systems" + FROM_NSIGHT),
+            new Format(
+                    ".*xplane\\.pb",
+                    "\\A\\s*\\{.*\"/(host:CPU|device:[GT]PU:\\d)",
+                    "a profile of JAX or TensorFlow (xplane.pb, or its trace.json)" + UNREAD
+                            + "Nothing converts it: dump the program's HLO with XLA_FLAGS=--xla_dump_to=FOLDER, and run orrery predict on that with --trace."),
+            new Format(
+                    "(meta|cct)\\.db|experiment\\.xml|.*\\.hpc(run|trace)",
+                    "\\A(?:HPCTOOLKIT|HPCPROF-|.{0,500}HPCToolkitExperiment)",
+                    "an HPCToolkit database" + UNREAD
+                            + "Convert an experiment.xml with paraprof -f hpc --dump experiment.xml; for a newer database, run again under tau_exec."));
+
     private UnreadFormats() {}
 
     /** Refuses a file that is another tool's description of a machine. */
@@ -95,6 +135,11 @@ public final class UnreadFormats {
         check(file, MACHINES);
     }
 
+    /** Refuses a file that is another profiler's. */
+    public static void checkTrace(InputFile file) {
+        check(file, TRACES);
+    }
+
     private static String jsonKey(String key) {
         return "\\A\\s*\\{.*?\"" + key + "\"\\s*:";
     }
@@ -102,7 +147,10 @@ public final class UnreadFormats {
     private static void check(InputFile file, List<Format> formats) {
         String head = file.headText(HEAD);
         for (Format format : formats) {
-            if (format.signature.matcher(head).find()) {
+            if (file.baseName().matches("(?i)" + format.name)
+                    || Pattern.compile(format.signature, Pattern.DOTALL | Pattern.MULTILINE)
+                            .matcher(head)
+                            .find()) {
                 throw Problem.badInput("UNKNOWN_FORMAT", file.name() + ": this is " + format.advice);
             }
         }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * header, blank rows and {@code #} comments. Columns match in any letter case, with {@code _}, {@code -} or a space.
  */
 public final class TableReader {
-    private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+
     private static final int HEAD_CHARS = 1 << 16;
     private static final Pattern SPREADSHEET_ERROR =
             Pattern.compile("(?m)^(N/A|NAME\\?|(REF|VALUE|NUM|NULL|DIV/0)!)(?=[,;|\\t]|$)");
@@ -60,22 +61,22 @@ public final class TableReader {
                 .lines()
                 .filter(line -> !line.startsWith("#"))
                 .toList();
+        int hint = !lines.isEmpty() && lines.get(0).matches("(?i)sep=.") ? 1 : 0;
+        parse(file, new Layout(separators(lines).get(0), hint, List.of()), Map.of(), rows);
+    }
+
+    /** The likeliest first. A comma may be a decimal mark, so another separator wins if it is on most lines. */
+    private static List<Character> separators(List<String> lines) {
         List<String> filled = lines.stream()
                 .map(String::strip)
                 .filter(line -> !line.isEmpty())
                 .toList();
-        boolean spaced = filled.stream().noneMatch(line -> line.contains(","))
-                && filled.stream().anyMatch(line -> line.contains(" "));
-        char separator = spaced ? ' ' : ',';
-        // A comma may be a decimal mark, so another separator wins if it is on most lines.
-        for (char other : SEPARATORS.subList(1, SEPARATORS.size())) {
-            if (2 * filled.stream().filter(line -> line.indexOf(other) >= 0).count() > filled.size()) {
-                separator = other;
-                break;
-            }
-        }
-        int hint = !lines.isEmpty() && lines.get(0).matches("(?i)sep=.") ? 1 : 0;
-        parse(file, new Layout(separator, hint, List.of()), Map.of(), rows);
+        ToLongFunction<Character> linesWith =
+                mark -> filled.stream().filter(line -> line.indexOf(mark) >= 0).count();
+        List<Character> likely = new ArrayList<>(List.of(';', '\t', '|'));
+        likely.removeIf(mark -> 2 * linesWith.applyAsLong(mark) <= filled.size());
+        likely.add(linesWith.applyAsLong(',') == 0 && linesWith.applyAsLong(' ') > 0 ? ' ' : ',');
+        return likely;
     }
 
     private static Layout findHeader(InputFile file, List<String> required) {
@@ -86,7 +87,8 @@ public final class TableReader {
             if (!wanted.stream().allMatch(Row.canonical(line)::contains)) {
                 continue;
             }
-            for (char separator : SEPARATORS) {
+            // A header's words may have spaces between them, which the comma rules out as the separator.
+            for (char separator : separators(List.of(line + ","))) {
                 List<String> header = headings(line, separator);
                 if (header.containsAll(wanted)) {
                     return new Layout(separator, i + 1, header);

@@ -1,5 +1,6 @@
 package dev.orrery.model.table;
 
+import com.google.common.base.CharMatcher;
 import java.io.BufferedWriter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -7,9 +8,17 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.QuoteMode;
 
 /** Writes CSV as RFC 4180 has it. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 public final class TableWriter implements Closeable {
+    /** Some spreadsheets split at semicolons and tabs too. */
+    private static final CharMatcher QUOTED_FOR = CharMatcher.anyOf(",;\"").or(CharMatcher.inRange('\0', '\u001f'));
+
+    private static final CSVFormat QUOTED =
+            CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL).get();
+
     private final Writer out;
 
     /** Closing this closes the stream. */
@@ -37,13 +46,6 @@ public final class TableWriter implements Closeable {
     public static String cell(String cell) {
         String start = cell.stripLeading();
         String safe = !start.isEmpty() && "=+-@".indexOf(start.charAt(0)) >= 0 ? "'" + cell : cell;
-        for (int i = 0; i < safe.length(); i++) {
-            char c = safe.charAt(i);
-            // Some spreadsheets split at semicolons and tabs too.
-            if (c == ',' || c == '"' || c == ';' || c < ' ') {
-                return '"' + safe.replace("\"", "\"\"") + '"';
-            }
-        }
-        return safe;
+        return QUOTED_FOR.matchesAnyOf(safe) ? QUOTED.format(safe) : safe;
     }
 }

@@ -1,8 +1,9 @@
 package dev.orrery.kit.storage;
 
+import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.ServerLog;
 import dev.orrery.kit.call.Statuses;
-import dev.orrery.kit.call.Wanted;
+import dev.orrery.model.file.Watched;
 import dev.orrery.model.problem.Problem;
 import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
@@ -109,7 +110,7 @@ public final class SqlStore implements Store {
             if (entry.size() <= HELD_BYTES) {
                 return new ByteArrayInputStream(in.readAllBytes());
             }
-            Wanted.reading(in).transferTo(OutputStream.nullOutputStream());
+            Watched.reading(in, "reading", Calls.whileWanted()).transferTo(OutputStream.nullOutputStream());
         }
         return stream(entry);
     }

@@ -3,6 +3,7 @@ package dev.orrery.kit.transfer;
 import com.google.protobuf.ByteString;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.Watched;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.proto.type.v1.FileChunk;
 import java.io.Closeable;
@@ -49,8 +50,10 @@ public final class ReceivedFiles implements Closeable {
         for (int i = 0; i < starts.size(); i++) {
             Start start = starts.get(i);
             long end = i + 1 < starts.size() ? starts.get(i + 1).offset() : spool.size();
-            files.add(
-                    new InputFile(start.name(), () -> spool.read(start.offset(), end, Calls.whileWanted()), unpacked));
+            files.add(new InputFile(
+                    start.name(),
+                    () -> Watched.reading(spool.read(start.offset(), end), "", Calls.whileWanted()),
+                    unpacked));
         }
         return files;
     }

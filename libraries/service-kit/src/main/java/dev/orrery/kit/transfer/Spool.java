@@ -1,6 +1,5 @@
 package dev.orrery.kit.transfer;
 
-import dev.orrery.model.problem.Progress;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,11 +48,7 @@ public final class Spool implements Closeable {
 
     /** An unbuffered stream of a range. Any number may be open at once. */
     public InputStream read(long from, long end) {
-        return read(from, end, Progress.NONE);
-    }
 
-    /** The same, reporting at each read, which is where cancelled work stops. */
-    InputStream read(long from, long end, Progress wanted) {
         return new InputStream() {
 
             private long position = from;
@@ -70,7 +65,6 @@ public final class Spool implements Closeable {
                     return length == 0 ? 0 : -1;
                 }
 
-                wanted.report("", 0, 0);
                 int count = file.read(ByteBuffer.wrap(bytes, offset, Math.min(length, available())), position);
                 position += Math.max(0, count);
                 return count;

@@ -5,7 +5,7 @@ import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.quantity.Ranges;
+import dev.orrery.model.quantity.Range;
 import dev.orrery.model.workload.Program;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.simulator.v1.DriveSchedulerRequest;
@@ -82,7 +82,7 @@ public final class DrivenRun {
             wanted.or(present);
         }
         String chosen = setup.getTrace().getRanks();
-        traced = !setup.hasTrace() ? new BitSet() : chosen.isBlank() ? wanted : Ranges.read(chosen, rankCount);
+        traced = !setup.hasTrace() ? new BitSet() : chosen.isBlank() ? wanted : Range.ranks(chosen, rankCount);
         if (setup.hasTrace() && !traced.intersects(wanted)) {
             throw Problem.badInput("NO_SUCH_RANK", "The stream runs none of the ranks to trace, " + chosen + ".");
         }

@@ -1,7 +1,7 @@
 package dev.orrery.simulator.trace;
 
 import dev.orrery.model.problem.Progress;
-import dev.orrery.model.quantity.Ranges;
+import dev.orrery.model.quantity.Range;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.simulator.v1.TraceOptions;
@@ -42,7 +42,7 @@ public final class SimulatedTrace {
         int count = plan.workload.rankCount();
         IntStream ranks = options.getRanks().isBlank()
                 ? IntStream.range(0, count)
-                : Ranges.read(options.getRanks(), count).stream();
+                : Range.ranks(options.getRanks(), count).stream();
         ranks.forEach(rank -> ranksByClass
                 .computeIfAbsent(plan.ranks.of(rank), key -> new ArrayList<>())
                 .add(rank));

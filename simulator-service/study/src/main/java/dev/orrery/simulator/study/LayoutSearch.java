@@ -3,6 +3,7 @@ package dev.orrery.simulator.study;
 import com.google.common.collect.Lists;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.quantity.Range;
 import dev.orrery.proto.graph.v1.LayoutCandidate;
 import dev.orrery.proto.graph.v1.TrainingLayout;
 import dev.orrery.proto.simulator.v1.ClusterSize;
@@ -20,9 +21,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Searches the parallel layouts that fit, at each size of a machine. */
@@ -31,8 +31,6 @@ public final class LayoutSearch {
 
     private static final String BATCH = "training.global_batch";
     private static final int MOST_SIZES = 64;
-    private static final Pattern SIZES =
-            Pattern.compile("([1-9]\\d{0,6})(?:\\s*(?:-|\\.\\.|:)\\s*([1-9]\\d{0,6})(?::([1-9]\\d{0,6}))?)?");
 
     /** A layout's genes. Each chooses among the values that those before it leave, so every string is a layout that fits. */
     private static final List<ToIntFunction<TrainingLayout>> GENES = List.of(
@@ -158,28 +156,18 @@ public final class LayoutSearch {
         return settings;
     }
 
-    /** A range doubles, unless it gives a step, and takes in its end. */
+    /** A range takes in its end, even if its steps do not land there. */
     private static List<Integer> sizes(Config nodes) {
         Set<Integer> sizes = new TreeSet<>();
-        for (String item : nodes.items().stream()
-                .flatMap(each -> Stream.of(each.text().split(",", -1)))
-                .toList()) {
-            Matcher range = SIZES.matcher(item.strip());
-            int first = range.matches() ? Integer.parseInt(range.group(1)) : 0;
-            int last = first > 0 && range.group(2) != null ? Integer.parseInt(range.group(2)) : first;
-            if (first == 0 || last < first) {
-                throw nodes.problem(
-                        "\"" + item + "\" is not a size or a range. Write it like 128, 16,24,32, 16-256 or 16-128:16.");
-            }
-            for (int size = first;
-                    size < last && sizes.size() <= MOST_SIZES;
-                    size += range.group(3) == null ? size : Integer.parseInt(range.group(3))) {
-                sizes.add(size);
-            }
-            sizes.add(last);
+        for (Config item : nodes.items()) {
+            sizes.addAll(item.as(text -> Stream.of(text.split(",", -1))
+                    .map(Range::of)
+                    .flatMapToLong(range -> LongStream.concat(range.sizes(), LongStream.of(range.last())))
+                    .mapToObj(Math::toIntExact)
+                    .toList()));
         }
-        if (sizes.isEmpty() || sizes.size() > MOST_SIZES) {
-            throw nodes.problem("give 1 to " + MOST_SIZES + " sizes.");
+        if (sizes.isEmpty() || sizes.contains(0) || sizes.size() > MOST_SIZES) {
+            throw nodes.problem("give 1 to " + MOST_SIZES + " sizes, each of 1 node or more.");
         }
         return List.copyOf(sizes);
     }

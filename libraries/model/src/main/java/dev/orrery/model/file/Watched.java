@@ -1,28 +1,40 @@
-package dev.orrery.formats.paragraph;
+package dev.orrery.model.file;
 
 import dev.orrery.model.problem.Progress;
 import java.io.FilterInputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.Reader;
 
-/** Protobuf parses a whole file in one call, so it is its input that asks whether the work is still wanted. */
-final class Watched {
+/** Input and output that report progress, so that a library call which takes a whole file stops when it is cancelled. */
+public final class Watched {
     private static final int REPORT_EVERY = 1 << 16;
 
     private Watched() {}
 
-    static InputStream bytes(InputStream in, Progress progress) {
-        return new FilterInputStream(in) {
+    public static InputStream reading(InputStream source, String stage, Progress progress) {
+        return new FilterInputStream(source) {
             @Override
             public int read(byte[] into, int offset, int length) throws IOException {
-                progress.report("parsing", 0, 0);
+                progress.report(stage, 0, 0);
                 return super.read(into, offset, length);
             }
         };
     }
 
-    static CharSequence text(Reader in, Progress progress) throws IOException {
+    public static OutputStream writing(OutputStream sink, String stage, Progress progress) {
+        return new FilterOutputStream(sink) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                progress.report(stage, 0, 0);
+                out.write(bytes, offset, length);
+            }
+        };
+    }
+
+    public static CharSequence text(Reader in, Progress progress) throws IOException {
         StringBuilder text = new StringBuilder();
         char[] buffer = new char[REPORT_EVERY];
         for (int count; (count = in.read(buffer)) > 0; text.append(buffer, 0, count)) {

@@ -1,6 +1,7 @@
-package dev.orrery.gpu.report;
+package dev.orrery.pages;
 
-import dev.orrery.gpu.gemm.Tiling;
+import com.google.common.math.IntMath;
+import java.math.RoundingMode;
 import java.util.stream.IntStream;
 
 /** How often each element of D changed under one policy. A large D is shown in square cells of several elements. */
@@ -22,9 +23,9 @@ public final class HeatMap {
         this.policy = policy;
         this.rows = rows;
         this.columns = columns;
-        side = Tiling.ceilDiv(Math.max(rows, columns), MOST_CELLS);
-        down = Tiling.ceilDiv(rows, side);
-        across = Tiling.ceilDiv(columns, side);
+        side = IntMath.divide(Math.max(rows, columns), MOST_CELLS, RoundingMode.CEILING);
+        down = IntMath.divide(rows, side, RoundingMode.CEILING);
+        across = IntMath.divide(columns, side, RoundingMode.CEILING);
         hits = new long[down * across];
     }
 

@@ -1,10 +1,10 @@
-package dev.orrery.gpu.report;
+package dev.orrery.pages;
 
 import com.google.common.html.HtmlEscapers;
 import dev.orrery.model.quantity.Units;
-import dev.orrery.pages.CampaignTable;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.Vulnerability;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -18,17 +18,6 @@ import java.util.stream.Stream;
 public final class CampaignPage {
     private static final List<String> SHADES =
             List.of("#f3f4f6", "#fee9c4", "#fdd296", "#fbb566", "#f6923f", "#e96c28", "#d0481c", "#a92c17", "#7a1a14");
-    private static final String STYLE = """
-            body{font:15px/1.45 system-ui,sans-serif;color:#1f2430;background:#fff;max-width:1180px;margin:2rem auto;padding:0 1rem}
-            h1{margin-bottom:.2rem}h2{margin:2rem 0 .2rem}h3{margin:1rem 0 .4rem}p{margin:.2rem 0 .7rem;color:#4b5263}
-            .scroll{overflow-x:auto}table{border-collapse:collapse;font-variant-numeric:tabular-nums;min-width:100%}
-            th,td{padding:.3rem .6rem;border-bottom:1px solid #e3e5ea;text-align:right;white-space:nowrap}
-            th{white-space:normal;vertical-align:bottom}.text{text-align:left}small{color:#646b7a}.warning{background:#fff7e0;border-left:4px solid #e0a800;padding:.4rem .8rem}
-            .maps{display:grid;grid-template-columns:repeat(auto-fill,minmax(210px,1fr));gap:1rem}figure{margin:0}
-            figcaption{overflow-wrap:anywhere}svg{width:100%;background:#f3f4f6;outline:1px solid #d5d8df}
-            .bits td,.bits th{padding:.3rem .2rem;text-align:center;font-size:13px}.bits .text{text-align:left}
-            .key{display:inline-block;width:1.6rem;height:.8rem}
-            """;
 
     private final StringBuilder html = new StringBuilder();
     private final CampaignResult result;
@@ -37,7 +26,7 @@ public final class CampaignPage {
         this.result = result;
     }
 
-    public static String of(CampaignResult result, List<HeatMap> heatMaps) {
+    public static String of(CampaignResult result, List<HeatMap> heatMaps) throws IOException {
         CampaignPage page = new CampaignPage(result);
         page.head();
         page.policies();
@@ -45,15 +34,13 @@ public final class CampaignPage {
         page.comparisons();
         page.sites();
         page.bits();
-        return page.html.append("</html>\n").toString();
+        return ReportPage.document("Fault campaign", "", page.html + "</section></main>\n");
     }
 
     private void head() {
-        html.append(
-                        "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>")
-                .append("<title>Fault campaign</title><style>" + STYLE + "</style><h1>Fault campaign</h1><p>")
-                .append(text(CampaignTable.caption(result)) + "</p>");
-        result.getWarningsList().forEach(warning -> html.append("<p class=warning>" + text(warning) + "</p>"));
+        html.append("<main class=campaign><section><h1>Fault campaign</h1><p class=note>"
+                + text(CampaignTable.caption(result)) + "</p>");
+        result.getWarningsList().forEach(warning -> html.append("<p class=warnings>" + text(warning) + "</p>"));
     }
 
     private void policies() {
@@ -73,7 +60,7 @@ public final class CampaignPage {
             html.append("<h3>" + text(gpu) + "</h3><div class=maps>");
             own.forEach(map -> heatMap(map, top));
             html.append("</div><p>never ");
-            SHADES.forEach(shade -> html.append("<span class=key style='background:" + shade + "'></span>"));
+            SHADES.forEach(shade -> html.append("<span class=swatch style='background:" + shade + "'></span>"));
             html.append(" " + Units.number(100 * top) + "% of runs, on a square-root scale</p>");
         }
     }
@@ -158,7 +145,7 @@ public final class CampaignPage {
     }
 
     private void section(String heading, String note) {
-        html.append("<h2>" + heading + "</h2><p>" + note + "</p>");
+        html.append("</section><section><h2>" + heading + "</h2><p class=note>" + note + "</p>");
     }
 
     private void table(CampaignTable table) {
