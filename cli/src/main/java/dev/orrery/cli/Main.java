@@ -101,6 +101,7 @@ public final class Main {
             commands.keySet().retainAll(List.of(wanted));
         }
         commands.forEach((name, command) -> orrery.addSubcommand(name, command.get()));
+        ClientCommand.hideIdleFlags(orrery);
         return orrery;
     }
 
@@ -155,7 +156,7 @@ public final class Main {
 
     private static int failed(Throwable failure, PrintWriter err) {
         Problem problem = Statuses.problemOf(failure);
-        err.println("error: " + Table.printable(ClientCommand.inTermsOfFlags(problem.message())));
+        err.println("error: " + Table.printable(problem.message()));
         return switch (problem.kind()) {
             case BAD_INPUT, NOT_FOUND, ALREADY_EXISTS, OVER_LIMIT -> 2;
             case DEADLOCK -> 3;

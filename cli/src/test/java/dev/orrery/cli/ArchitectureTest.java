@@ -71,4 +71,16 @@ class ArchitectureTest {
                 .resideInAnyPackage("..util..", "..impl..", "..common..")
                 .check(CODE);
     }
+
+    /** So an older client can name a newer server's models and chips. */
+    @Test
+    void theCommandLineKnowsNoModelAndNoChip() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.orrery.cli..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.orrery.llm..", "dev.orrery.hardware..")
+                .check(CODE);
+    }
 }

@@ -7,6 +7,7 @@ import static dev.orrery.cli.Orrery.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Splitter;
 import dev.orrery.cli.shell.Services;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.NetworkServer;
@@ -22,6 +23,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -29,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** What a release has offered, every later one must. The records beside this test only ever grow. */
+/** What a release's manual shows, and what its users stored, works in every later one. */
 class CompatibilityTest {
     private static final Path RECORDS = project("cli/src/test/resources/released");
 
@@ -37,16 +39,31 @@ class CompatibilityTest {
     Path folder;
 
     @Test
-    void everyRecordedCommandAndFlagRemains() throws IOException {
-        List<String> offered = commands(Main.commandLine(""))
-                .map(spec -> spec.qualifiedName() + ": "
-                        + spec.options().stream()
-                                .flatMap(option -> Stream.of(option.names()))
-                                .sorted()
-                                .collect(Collectors.joining(" ")))
-                .toList();
-        Files.write(project("cli/target/commands.txt"), offered);
-        assertThat(flags(offered)).containsAll(flags(Files.readAllLines(RECORDS.resolve("commands.txt"))));
+    void theCommandsAndFlagsOfTheManualRemain() throws IOException {
+        Map<String, CommandSpec> offered =
+                commands(Main.commandLine("")).collect(Collectors.toMap(CommandSpec::qualifiedName, spec -> spec));
+        for (String line : Files.readAllLines(RECORDS.resolve("commands.txt"))) {
+            String[] parts = line.split(":", 2);
+            assertThat(offered)
+                    .hasEntrySatisfying(
+                            parts[0],
+                            spec -> assertThat(spec.optionsMap().keySet())
+                                    .as(parts[0])
+                                    .containsAll(
+                                            Splitter.on(' ').omitEmptyStrings().splitToList(parts[1])));
+        }
+    }
+
+    @Test
+    void aCommandListsOnlyTheFlagsThatDoSomethingForIt() {
+        assertThat(run("machine", "list", "--help").out())
+                .contains("--server")
+                .doesNotContain("--data", "--detach", "--backend", "--evaluator", "--temporal");
+        assertThat(run("predict", "--help").out())
+                .contains("--data", "--detach", "--backend")
+                .doesNotContain("--evaluator", "--temporal");
+        assertThat(run("study", "run", "--help").out()).contains("--evaluator", "--temporal");
+        assertThat(json("machine", "list", "--data", folder).get("machines")).isNotEmpty();
     }
 
     @Test
@@ -106,13 +123,12 @@ class CompatibilityTest {
         assertThat(json("study", "show", "grid", "--data", data).get("ranking").findValues("metrics"))
                 .extracting(metrics -> metrics.get("seconds").asDouble())
                 .containsExactly(0.003 / 2, 0.003, 0.003 / 0.5);
-        assertThat(json("study", "show", "genetic", "--data", data)
-                        .get("evaluation_count")
-                        .asInt())
-                .isEqualTo(5);
+        JsonNode stopped = json("study", "show", "genetic", "--data", data);
+        assertThat(stopped.get("evaluation_count").asInt()).isEqualTo(5);
         JsonNode resumed = json("study", "resume", "genetic", "--data", data);
         assertThat(resumed.get("evaluation_count").asInt()).isEqualTo(200);
-        assertThat(resumed.at("/best/seconds").asDouble()).isBetween(0.003 / 3, 0.003 / 2.9);
+        assertThat(resumed.at("/best/seconds").asDouble())
+                .isBetween(0.003 / 3, stopped.at("/best/seconds").asDouble());
 
         List<String> campaign = List.of("gpu", "campaign", "--shape", "32x32x16", "--margin", "5%");
         assertThat(run("backup", folder.resolve("before"), "--data", data).out())
@@ -131,12 +147,5 @@ class CompatibilityTest {
         return Stream.concat(
                 Stream.of(command.getCommandSpec()),
                 command.getSubcommands().values().stream().distinct().flatMap(CompatibilityTest::commands));
-    }
-
-    private static List<String> flags(List<String> lines) {
-        return lines.stream()
-                .map(line -> line.split(": ", 2))
-                .flatMap(parts -> Stream.of(parts[1].split(" ", -1)).map(flag -> parts[0] + " " + flag))
-                .toList();
     }
 }

@@ -3,6 +3,7 @@ package dev.orrery.cli.backend;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.Services;
 import dev.orrery.cli.shell.Table;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.Peers;
 import dev.orrery.model.problem.Problem;
@@ -22,6 +23,7 @@ import picocli.CommandLine.Parameters;
         name = "check",
         description = "Test a back end, and name each rule of the protocol that it breaks.",
         footer = "%nExample:%n  orrery backend check 127.0.0.1:7700")
+@Uses("--backend")
 final class CheckCommand extends ClientCommand {
     private static final String UNNAMED = "plug-in";
 

@@ -2,6 +2,7 @@ package dev.orrery.cli.backend;
 
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.Table;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.proto.simulator.v1.BackendServiceGrpc;
 import dev.orrery.proto.simulator.v1.ListBackendsRequest;
 import dev.orrery.proto.simulator.v1.ListBackendsResponse;
@@ -12,6 +13,7 @@ import picocli.CommandLine.Command;
         name = "list",
         description = "List the registered back ends, with their health.",
         footer = "%nExample:%n  orrery backend list --server 127.0.0.1:7600")
+@Uses("--backend")
 final class ListCommand extends ClientCommand {
     @Override
     protected void run() throws IOException {

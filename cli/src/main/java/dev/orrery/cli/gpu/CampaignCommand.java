@@ -2,6 +2,7 @@ package dev.orrery.cli.gpu;
 
 import dev.orrery.cli.shell.Downloads;
 import dev.orrery.cli.shell.Table;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.pages.CampaignTable;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import dev.orrery.proto.gpu.v1.CampaignResult;
@@ -22,6 +23,7 @@ import picocli.CommandLine.Option;
         name = "campaign",
         description = "Inject many faults under many schedules, and compare the policies.",
         footer = "%nExample:%n  orrery gpu campaign --gpu jetson_agx_32 --margin 1%% --seeds 30 --report campaign.html")
+@Uses({"--data", "--detach", "--temporal", "--temporal-ca"})
 class CampaignCommand extends SetupCommand {
     @Option(
             names = "--faults",

@@ -5,6 +5,7 @@ import com.google.protobuf.Message;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.Downloads;
 import dev.orrery.cli.shell.LocalFiles;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.kit.transfer.Uploader;
 import dev.orrery.model.config.Config;
@@ -31,6 +32,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** A command whose options describe a product and a GPU, and whose work is an operation that may make files. */
+@Uses("--detach")
 abstract class SetupCommand extends ClientCommand {
 
     @Option(

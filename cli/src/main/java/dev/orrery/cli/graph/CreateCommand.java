@@ -41,7 +41,6 @@ final class CreateCommand {
 
     @Command(
             name = "all-reduce",
-            aliases = "allreduce",
             description = "A loop of a computation and an all-reduce.",
             footer = "%nExample:%n  orrery graph create all-reduce step.pb --ranks 64 --bytes 16MiB --compute 2ms")
     static final class AllReduce extends Loop {

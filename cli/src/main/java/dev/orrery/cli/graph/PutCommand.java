@@ -28,7 +28,7 @@ final class PutCommand extends WorkloadCommand {
                 .setReplace(naming.replaces())
                 .addAllSettings(settings)
                 .build();
-        Workload stored = new WorkloadArgument(workload).upload(this, options);
+        Workload stored = WorkloadArgument.of(this, workload).upload(this, options);
         warn(stored.getWarningsList());
         print(stored, out -> StatsCommand.describe(stored, out));
     }

@@ -1,10 +1,9 @@
 package dev.orrery.cli.graph;
 
 import dev.orrery.cli.shell.LocalFiles;
-import dev.orrery.llm.file.Models;
-import dev.orrery.llm.file.TrainingInput;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.TrainingInput;
 import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.type.v1.FileChunk;
 import java.io.IOException;
@@ -16,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A WORKLOAD that is a training run: a model's name, a training file, a config.json or a folder with one. */
-public final class TrainingArgument {
+final class TrainingArgument {
     private static final String HUGGING_FACE = "config.json";
 
     private static final String RECORDING =
@@ -25,30 +24,30 @@ public final class TrainingArgument {
     private TrainingArgument() {}
 
     /** The run, with the model file that it names, since a service opens no paths. Empty for any other workload. */
-    public static Optional<TrainingSpec> read(String text, List<String> settings) throws IOException {
+    static Optional<TrainingSpec> read(String text, String preset, List<String> settings) throws IOException {
         if (holdsRecordings(Path.of(text))) {
             return Optional.empty();
         }
         Path file = inFolder(Path.of(text));
         TrainingSpec.Builder spec = TrainingSpec.newBuilder().addAllSettings(settings);
         Optional<Path> model = Optional.empty();
-        if (isPreset(text)) {
-            spec.setModel(text);
+        if (!preset.isEmpty()) {
+            spec.setModel(preset);
         } else if (Files.isRegularFile(file)
                 && Files.isReadable(file)
                 && TrainingInput.recognises(InputFile.of(file))) {
             spec.setFile(LocalFiles.small(file));
-            model = TrainingInput.modelPath(Config.read(InputFile.of(file)))
+            model = modelPath(Config.read(InputFile.of(file)))
                     .flatMap(path -> Stream.of(file.resolveSibling(path), Path.of(path))
-                            .filter(Files::exists)
+                            .filter(TrainingArgument::isFile)
                             .findFirst());
         } else {
             return Optional.empty();
         }
         for (String setting : settings) {
-            Config alone = Config.of(List.of(setting));
-            if (alone.find("model").filter(value -> !value.isMapping()).isPresent()) {
-                model = TrainingInput.modelPath(alone).map(Path::of).filter(Files::exists);
+            Optional<String> named = modelPath(Config.of(List.of(setting)));
+            if (named.isPresent()) {
+                model = named.map(Path::of).filter(TrainingArgument::isFile);
             }
         }
         if (model.isPresent()) {
@@ -57,8 +56,16 @@ public final class TrainingArgument {
         return Optional.of(spec.build());
     }
 
-    static boolean isPreset(String text) {
-        return Models.find(text).isPresent() && !Files.isRegularFile(inFolder(Path.of(text)));
+    /** Whether this is a file, or a folder with a config.json. */
+    static boolean isFile(Path path) {
+        return Files.isRegularFile(inFolder(path));
+    }
+
+    /** The value of {@code model}, if it is one word. The service prefers a model of that name to a file. */
+    private static Optional<String> modelPath(Config run) {
+        return run.find("model")
+                .filter(model -> !model.isMapping() && !model.isList())
+                .map(Config::text);
     }
 
     /** A run as files to import. */

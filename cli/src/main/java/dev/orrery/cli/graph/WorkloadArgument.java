@@ -4,10 +4,11 @@ import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.transfer.Uploader;
-import dev.orrery.llm.file.Models;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
+import dev.orrery.proto.graph.v1.FindModelRequest;
+import dev.orrery.proto.graph.v1.FindModelResponse;
 import dev.orrery.proto.graph.v1.GetWorkloadRequest;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.graph.v1.ImportOptions;
@@ -27,21 +28,50 @@ import java.util.Optional;
 /**
  * What a user gives as WORKLOAD: a file, a folder of per-rank files, a prefix of Chakra traces, or a stored name.
  *
+ * @param models what a service says of the text, if it may be a model's name
  * @param companions files that Chakra traces need for their groups
  */
-public record WorkloadArgument(String text, List<Path> companions) {
+public record WorkloadArgument(String text, FindModelResponse models, List<Path> companions) {
     public static final String HELP =
             "A file, a folder of per-rank files, a model such as llama3-70b, or a stored name.";
 
-    public WorkloadArgument(String text) {
-        this(text, List.of());
+    /** Asks the graph service about a name. Call it before anything else of the command calls a service. */
+    public static WorkloadArgument of(ClientCommand command, String text) {
+        FindModelResponse models = mayBeModel(text)
+                ? GraphServiceGrpc.newBlockingStub(command.channel("graph"))
+                        .findModel(FindModelRequest.newBuilder().setName(text).build())
+                : FindModelResponse.getDefaultInstance();
+        return of(command, text, models, List.of());
+    }
+
+    /** For a command that has asked already. */
+    public static WorkloadArgument of(
+            ClientCommand command, String text, FindModelResponse models, List<Path> companions) {
+        WorkloadArgument workload = new WorkloadArgument(text, models, companions);
+        if (workload.isStored()) {
+            command.openStoredData();
+        }
+        return workload;
+    }
+
+    public static boolean mayBeModel(String text) {
+        return !text.contains("/") && !TrainingArgument.isFile(Path.of(text));
+    }
+
+    /** Whether a text has the form of a stored name, and no file has it. */
+    public static boolean isName(String text) {
+        return !Files.exists(Path.of(text))
+                && !WorkloadFiles.isPrefix(Path.of(text))
+                && text.matches("(workloads/)?[A-Za-z0-9][\\w.-]*");
     }
 
     public boolean isStored() {
-        return !Files.exists(Path.of(text))
-                && !WorkloadFiles.isPrefix(Path.of(text))
-                && !TrainingArgument.isPreset(text)
-                && text.matches("(workloads/)?[A-Za-z0-9][\\w.-]*");
+        return isName(text) && models.getModel().isEmpty();
+    }
+
+    /** Empty unless this is a training run. */
+    public Optional<TrainingSpec> training(List<String> settings) throws IOException {
+        return TrainingArgument.read(text, models.getModel(), settings);
     }
 
     /** Finds the stored workload, or imports the files for as long as the command runs. */
@@ -80,7 +110,7 @@ public record WorkloadArgument(String text, List<Path> companions) {
     }
 
     public Workload upload(ClientCommand command, ImportOptions options) throws IOException {
-        Optional<TrainingSpec> training = TrainingArgument.read(text, options.getSettingsList());
+        Optional<TrainingSpec> training = training(options.getSettingsList());
         if (training.isPresent()) {
             return GraphServiceGrpc.newBlockingStub(command.channel("graph"))
                     .putWorkload(PutWorkloadRequest.newBuilder()
@@ -114,21 +144,20 @@ public record WorkloadArgument(String text, List<Path> companions) {
                     .getWorkload();
         } catch (StatusRuntimeException e) {
             Problem problem = Statuses.problemOf(e);
+            List<String> known = models.getKnownModelsList();
             if (problem.kind() == Problem.Kind.NOT_FOUND
-                    && Names.nearest(text, Models.names()).isPresent()) {
-                throw Names.unknown("model", text, Models.names()).at(text + " is not a file or a stored workload");
+                    && Names.nearest(text, known).isPresent()) {
+                throw Names.unknown("model", text, known).at(text + " is not a file or a stored workload");
             }
             if (problem.kind() != Problem.Kind.NOT_FOUND) {
                 throw problem;
             }
-            String models = text.startsWith("workloads/") || text.matches(".*\\.[A-Za-z]+")
+            String hint = text.startsWith("workloads/") || text.matches(".*\\.[A-Za-z]+")
                     ? ""
-                    : " The models that have names are " + String.join(", ", Models.names())
+                    : " The models that have names are " + String.join(", ", known)
                             + ". For another, give the path of its Hugging Face config.json.";
             throw new Problem(
-                    problem.kind(),
-                    problem.reason(),
-                    text + " is not a file or a folder: " + problem.message() + models);
+                    problem.kind(), problem.reason(), text + " is not a file or a folder: " + problem.message() + hint);
         }
     }
 }

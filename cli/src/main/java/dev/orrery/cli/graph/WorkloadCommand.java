@@ -1,6 +1,7 @@
 package dev.orrery.cli.graph;
 
 import dev.orrery.cli.shell.ClientCommand;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.graph.v1.Workload;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** A graph command whose first argument is a workload. */
+@Uses("--data")
 abstract class WorkloadCommand extends ClientCommand {
     @Parameters(index = "0", paramLabel = "WORKLOAD", description = WorkloadArgument.HELP)
     String workload = "";
@@ -17,13 +19,8 @@ abstract class WorkloadCommand extends ClientCommand {
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Give a value that the files lack.")
     List<String> settings = new ArrayList<>();
 
-    @Override
-    protected boolean usesStoredData() {
-        return new WorkloadArgument(workload).isStored();
-    }
-
     Workload resolve() throws IOException {
-        return new WorkloadArgument(workload).resolve(this, settings);
+        return WorkloadArgument.of(this, workload).resolve(this, settings);
     }
 
     GraphServiceGrpc.GraphServiceBlockingStub graph() {

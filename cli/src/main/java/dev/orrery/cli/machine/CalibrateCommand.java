@@ -4,21 +4,17 @@ import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.Downloads;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.cli.shell.Table;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.CalibrateMachineRequest;
 import dev.orrery.proto.simulator.v1.CalibrateMachineResponse;
-import dev.orrery.proto.simulator.v1.CalibrationPoint;
 import dev.orrery.proto.simulator.v1.MachineChoice;
 import dev.orrery.proto.simulator.v1.SimulatorServiceGrpc;
 import dev.orrery.proto.type.v1.FileChunk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,6 +25,7 @@ import picocli.CommandLine.Parameters;
         description = "Fit a machine's collectives to the output of nccl-tests, and write it as a machine file.",
         footer =
                 "%nExample:%n  orrery machine calibrate examples/nccl-tests.log --machine dgx-h100 --nodes 2 --ranks-per-node 8 --out my-cluster.yaml")
+@Uses("--detach")
 final class CalibrateCommand extends ClientCommand {
     @Parameters(paramLabel = "LOG", arity = "1..*", description = "What all_reduce_perf and its like printed.")
     List<Path> logs = new ArrayList<>();
@@ -47,7 +44,7 @@ final class CalibrateCommand extends ClientCommand {
     List<String> settings = new ArrayList<>();
 
     @Option(
-            names = {"--collective", "--kind"},
+            names = "--collective",
             paramLabel = "KIND",
             split = ",",
             description = "The collective of tables that do not name theirs: one for all, or one for each.")
@@ -82,31 +79,17 @@ final class CalibrateCommand extends ClientCommand {
         file.keep(name -> out.getFileName().toString());
         warn(result.getWarningsList());
         print(result, text -> {
-            table(result.getPointsList()).print(text);
+            Table table = new Table("Collective", "Nodes x ranks", ">Sizes", ">Error before", ">Error after");
+            result.getSweepsList()
+                    .forEach(sweep -> table.row(
+                            sweep.getKind(),
+                            sweep.getNodeCount() + " x " + sweep.getRanksPerNode(),
+                            sweep.getPointCount(),
+                            Units.percent(sweep.getErrorBefore()),
+                            Units.percent(sweep.getErrorAfter())));
+            table.print(text);
             text.println("\nMean error " + Units.percent(result.getErrorBefore()) + " before, "
                     + Units.percent(result.getErrorAfter()) + " after. Wrote " + out + ".");
         });
-    }
-
-    private static Table table(List<CalibrationPoint> points) {
-        Map<List<String>, List<CalibrationPoint>> sweeps = points.stream()
-                .collect(Collectors.groupingBy(
-                        point -> List.of(point.getKind(), point.getNodeCount() + " x " + point.getRanksPerNode()),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
-        Table table = new Table("Collective", "Nodes x ranks", ">Sizes", ">Error before", ">Error after");
-        sweeps.forEach((names, sweep) -> table.row(
-                names.get(0),
-                names.get(1),
-                sweep.size(),
-                error(sweep, CalibrationPoint::getBeforeSeconds),
-                error(sweep, CalibrationPoint::getAfterSeconds)));
-        return table;
-    }
-
-    private static String error(List<CalibrationPoint> sweep, ToDoubleFunction<CalibrationPoint> seconds) {
-        return Units.percent(sweep.stream()
-                .collect(Collectors.averagingDouble(
-                        point -> Math.abs(seconds.applyAsDouble(point) / point.getMeasuredSeconds() - 1))));
     }
 }

@@ -18,7 +18,7 @@ abstract class Tool extends ClientCommand {
     }
 
     Workload read(Path file) throws IOException {
-        boolean likeAName = new WorkloadArgument(file.toString()).isStored();
-        return new WorkloadArgument((likeAName ? "./" : "") + file).resolve(this, List.of());
+        return WorkloadArgument.of(this, (WorkloadArgument.isName(file.toString()) ? "./" : "") + file)
+                .resolve(this, List.of());
     }
 }

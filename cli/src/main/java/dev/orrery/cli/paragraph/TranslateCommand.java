@@ -3,6 +3,7 @@ package dev.orrery.cli.paragraph;
 import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.translator.v1.Export;
 import dev.orrery.proto.translator.v1.ExportGraphsRequest;
@@ -23,6 +24,7 @@ import picocli.CommandLine.Parameters;
         description = "Write any workload as ParaGraph graphs, one for each rank, lowered to messages.",
         footer =
                 "%nExample:%n  orrery translate examples/transformer.hlo graphs --translation examples/translation.json")
+@Uses("--data")
 public final class TranslateCommand extends ClientCommand {
     @Parameters(index = "0", paramLabel = "WORKLOAD", description = WorkloadArgument.HELP)
     private String workload = "";
@@ -46,12 +48,8 @@ public final class TranslateCommand extends ClientCommand {
     private List<String> settings = new ArrayList<>();
 
     @Override
-    protected boolean usesStoredData() {
-        return new WorkloadArgument(workload).isStored();
-    }
-
-    @Override
     protected void run() throws IOException {
+        WorkloadArgument source = WorkloadArgument.of(this, workload);
         // A new folder is made only once there is something to put in it.
         Path target = folder.toAbsolutePath().normalize();
         Path existing = target;
@@ -63,8 +61,7 @@ public final class TranslateCommand extends ClientCommand {
         if (config != null) {
             request.setConfig(LocalFiles.small(config));
         }
-        request.setWorkload(
-                new WorkloadArgument(workload).resolve(this, settings).getName());
+        request.setWorkload(source.resolve(this, settings).getName());
         String stem = GraphFiles.stemOf(Path.of(workload));
         Export export =
                 files.save(request, existing.relativize(target).resolve(stem).toString());

@@ -4,6 +4,7 @@ import com.google.longrunning.Operation;
 import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.Table;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Quantities;
@@ -31,6 +32,7 @@ import picocli.CommandLine.Parameters;
         name = "collective",
         description = "Time one collective at several sizes, as nccl-tests does.",
         footer = "%nExample:%n  orrery collective all-reduce --bytes 1KiB..1GiB --machine dgx-h100 --nodes 4")
+@Uses({"--detach", "--backend"})
 public final class CollectiveCommand extends ClientCommand {
     private static final double LARGEST = 0x1p60;
 

@@ -2,6 +2,7 @@ package dev.orrery.cli.predict;
 
 import dev.orrery.cli.shell.Table;
 import dev.orrery.model.quantity.Units;
+import dev.orrery.proto.simulator.v1.Comparison;
 import dev.orrery.proto.simulator.v1.LinkLoad;
 import dev.orrery.proto.simulator.v1.NamedTime;
 import dev.orrery.proto.simulator.v1.NetworkLevel;
@@ -15,15 +16,16 @@ import java.util.stream.Stream;
 record ComparisonText(List<Prediction> predictions, Table table) {
     private static final int LINKS = 2;
 
-    static void print(List<Prediction> predictions, PrintWriter out) {
+    static void print(Comparison comparison, PrintWriter out) {
+        List<Prediction> predictions = comparison.getPredictionsList();
         Stream<String> names =
                 predictions.stream().map(each -> ">" + each.getMachine().getName());
         Table table = new Table(Stream.concat(Stream.of(""), names).toArray(String[]::new));
-        new ComparisonText(predictions, table).fill();
+        new ComparisonText(predictions, table).fill(comparison);
         table.print(out);
     }
 
-    private void fill() {
+    private void fill(Comparison comparison) {
         boolean training = predictions.stream().allMatch(Prediction::hasTraining);
         row("devices", each -> Units.count(each.getMachine().getDeviceCount()));
         if (predictions.stream()
@@ -31,11 +33,9 @@ record ComparisonText(List<Prediction> predictions, Table table) {
             row("ranks", each -> Units.count(each.getRankCount()));
         }
         row("time", each -> Units.seconds(each.getSeconds()));
-        row("speed against the first", each -> speedUp(each, 1));
+        speedUps("speed against the first", comparison.getSpeedUpsList());
         if (predictions.stream().map(Prediction::getRankCount).distinct().count() > 1) {
-            row(
-                    "  for each device",
-                    each -> speedUp(each, (double) predictions.get(0).getRankCount() / each.getRankCount()));
+            speedUps("  for each device", comparison.getRankSpeedUpsList());
         }
         if (training) {
             row(
@@ -89,19 +89,10 @@ record ComparisonText(List<Prediction> predictions, Table table) {
                         .orElse("-"));
     }
 
-    private String speedUp(Prediction prediction, double scale) {
-        Prediction first = predictions.get(0);
-        return prediction.getSeconds() == 0
-                ? "-"
-                : Units.number(scale * first.getSeconds() / prediction.getSeconds() * work(prediction) / work(first))
-                        + "x";
-    }
-
-    /** Machines may be given training steps of different sizes. */
-    private static double work(Prediction prediction) {
-        return prediction.hasTraining()
-                ? (double) prediction.getTraining().getPlan().getTokenCount()
-                : 1;
+    private void speedUps(String name, List<Double> ratios) {
+        table.row(Stream.concat(
+                        Stream.of(name), ratios.stream().map(ratio -> ratio == 0 ? "-" : Units.number(ratio) + "x"))
+                .toArray());
     }
 
     private void row(String name, Function<Prediction, String> cell) {

@@ -1,18 +1,18 @@
 package dev.orrery.cli.predict;
 
-import com.google.longrunning.Operation;
-import dev.orrery.cli.graph.TrainingArgument;
 import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
-import dev.orrery.kit.call.Calls;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.workload.ImportKeys;
 import dev.orrery.proto.graph.v1.TrainingSpec;
+import dev.orrery.proto.simulator.v1.CompareMachinesRequest;
 import dev.orrery.proto.simulator.v1.Comparison;
 import dev.orrery.proto.simulator.v1.MachineChoice;
 import dev.orrery.proto.simulator.v1.Prediction;
+import dev.orrery.proto.simulator.v1.ResolveNamesRequest;
+import dev.orrery.proto.simulator.v1.ResolveNamesResponse;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
 import dev.orrery.proto.simulator.v1.SimulateResponse;
 import dev.orrery.proto.simulator.v1.SimulatorServiceGrpc;
@@ -23,9 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -39,6 +37,7 @@ import picocli.CommandLine.Parameters;
         description = "Predict how long a workload takes on a machine, and where the time goes.",
         footer =
                 "%nExamples:%n  orrery predict llama3-70b --machine dgx-h100 --nodes 8%n  orrery predict examples/transformer.hlo --machine dgx-h100")
+@Uses({"--data", "--detach", "--backend"})
 public final class PredictCommand extends ClientCommand {
     @Parameters(paramLabel = "WORKLOAD", description = WorkloadArgument.HELP)
     private String workload = "";
@@ -119,11 +118,6 @@ public final class PredictCommand extends ClientCommand {
     private TraceOutputs traces = new TraceOutputs();
 
     @Override
-    protected boolean usesStoredData() {
-        return new WorkloadArgument(workload).isStored();
-    }
-
-    @Override
     protected boolean storesData() {
         return traces.stores();
     }
@@ -133,18 +127,20 @@ public final class PredictCommand extends ClientCommand {
         if (devices != null && (devices < 1 || models.nodes != null)) {
             throw Problem.badInput("BAD_OPTIONS", "Give either --nodes or --devices, with a count of 1 or more.");
         }
-        Map<Boolean, List<String>> settings =
-                models.settings.stream().collect(Collectors.partitioningBy(ImportKeys::isSetting));
+        ResolveNamesResponse names = simulator()
+                .resolveNames(ResolveNamesRequest.newBuilder()
+                        .setWorkload(WorkloadArgument.mayBeModel(workload) ? workload : "")
+                        .addAllSettings(models.settings)
+                        .build());
+        WorkloadArgument source = WorkloadArgument.of(this, workload, names.getModels(), companions());
         List<MachineChoice> choices = new ArrayList<>();
         for (String machine : machines) {
-            choices.add(MachineArgument.choice(machine, models.nodes, settings.getOrDefault(false, List.of())));
+            choices.add(MachineArgument.withChip(
+                    MachineArgument.choice(machine, models.nodes, names.getMachineSettingsList()), chip));
         }
         if (choices.isEmpty()
                 && replay
-                && (system != null
-                        || models.nodes != null
-                        || devices != null
-                        || !settings.getOrDefault(false, List.of()).isEmpty())) {
+                && (system != null || models.nodes != null || devices != null || names.getMachineSettingsCount() > 0)) {
             warn(
                     List.of(
                             "A replay has no machine, so --nodes, --devices, --system and a machine's keys in --set play no part."));
@@ -153,36 +149,45 @@ public final class PredictCommand extends ClientCommand {
             FileChunk file = LocalFiles.small(system);
             choices.replaceAll(choice -> choice.toBuilder().setAstraSystem(file).build());
         }
-        if (detaches() && (choices.size() > 1 || traces.writesFiles())) {
-            warn(
-                    List.of(
-                            "--detach starts the first machine's prediction alone, and writes no file. Keep a trace with --trace-name."));
+        if (detaches() && traces.writesFiles()) {
+            warn(List.of("--detach writes no file. Keep a trace with --trace-name."));
         }
         traces.prepare(this, Math.max(1, choices.size()));
-        List<String> own = settings.getOrDefault(true, List.of());
-        SimulateRequest.Builder work = SimulateRequest.newBuilder().setDeviceCount(devices == null ? 0 : devices);
-        Optional<TrainingSpec> training = translation == null ? TrainingArgument.read(workload, own) : Optional.empty();
-        if (training.isPresent()) {
-            work.setTraining(training.get());
+        SimulateRequest.Builder work = work(source, names.getWorkloadSettingsList());
+        boolean deletes = detaches() && !source.isStored();
+        if (choices.size() == 1) {
+            work.setMachine(choices.get(0));
+        }
+        traces.ask(work, workload);
+        if (choices.size() > 1) {
+            var request = CompareMachinesRequest.newBuilder()
+                    .setSimulation(work)
+                    .addAllMachines(choices)
+                    .setDeletesWorkload(deletes)
+                    .build();
+            Comparison.Builder all = await(() -> simulator().compareMachines(request), Comparison.class).toBuilder();
+            finish(all.getPredictionsBuilderList());
+            print(all.build(), out -> ComparisonText.print(all.build(), out));
         } else {
-            work.setWorkload(new WorkloadArgument(workload, companions())
-                    .resolve(this, own)
-                    .getName());
+            var request = StartSimulationRequest.newBuilder()
+                    .setSimulation(work)
+                    .setDeletesWorkload(deletes)
+                    .build();
+            Prediction.Builder one =
+                    await(() -> simulator().startSimulation(request), SimulateResponse.class)
+                            .getPrediction()
+                            .toBuilder();
+            finish(List.of(one));
+            print(one.build(), out -> new PredictionText(one.build(), out).print(workload));
         }
-        Comparison.Builder all = Comparison.newBuilder();
-        for (MachineChoice choice : choices.isEmpty() ? List.of(MachineChoice.getDefaultInstance()) : choices) {
-            all.addPredictions(simulate(work.build(), choice));
-        }
-        warn(all.getPredictionsList().stream()
+    }
+
+    private void finish(List<Prediction.Builder> predictions) throws IOException {
+        warn(predictions.stream()
                 .flatMap(each -> each.getWarningsList().stream())
                 .distinct()
                 .toList());
-        traces.write(this, all.getPredictionsBuilderList());
-        if (all.getPredictionsCount() == 1) {
-            print(all.getPredictions(0), out -> new PredictionText(all.getPredictions(0), out).print(workload));
-        } else {
-            print(all.build(), out -> ComparisonText.print(all.getPredictionsList(), out));
-        }
+        traces.write(this, predictions);
     }
 
     /** Chakra's collectives name groups in a file of their own, or dimensions of an ASTRA-sim network. */
@@ -194,24 +199,25 @@ public final class PredictCommand extends ClientCommand {
         return files;
     }
 
-    private Prediction simulate(SimulateRequest work, MachineChoice machine) throws IOException {
-        SimulateRequest.Builder request = work.toBuilder()
-                .setMachine(MachineArgument.withChip(machine, chip))
+    private SimulateRequest.Builder work(WorkloadArgument source, List<String> settings) throws IOException {
+        SimulateRequest.Builder work = SimulateRequest.newBuilder()
+                .setDeviceCount(devices == null ? 0 : devices)
                 .setOptions(models.toMessage()
                         .setCompute(compute)
                         .setReplay(replay)
                         .setSeed(seed)
                         .setIndependentBranches(independentBranches)
                         .addAllRanks(ranks));
-        traces.ask(request, workload);
         if (translation != null) {
-            request.setTranslation(LocalFiles.small(translation));
+            work.setTranslation(LocalFiles.small(translation));
         }
-        Calls.Answer<Operation> operation = () -> SimulatorServiceGrpc.newBlockingStub(channel("simulator"))
-                .startSimulation(StartSimulationRequest.newBuilder()
-                        .setSimulation(request)
-                        .setDeletesWorkload(detaches() && !new WorkloadArgument(workload).isStored())
-                        .build());
-        return await(operation, SimulateResponse.class).getPrediction();
+        Optional<TrainingSpec> training = translation == null ? source.training(settings) : Optional.empty();
+        return training.isPresent()
+                ? work.setTraining(training.get())
+                : work.setWorkload(source.resolve(this, settings).getName());
+    }
+
+    private SimulatorServiceGrpc.SimulatorServiceBlockingStub simulator() {
+        return SimulatorServiceGrpc.newBlockingStub(channel("simulator"));
     }
 }

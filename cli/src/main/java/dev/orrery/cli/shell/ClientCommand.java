@@ -8,7 +8,6 @@ import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.hosting.Host;
 import dev.orrery.kit.hosting.HostOptions;
 import dev.orrery.kit.operation.Operations;
-import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Problem;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
@@ -16,10 +15,12 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -28,7 +29,10 @@ import picocli.CommandLine.Spec;
 
 /** A command that calls services, in this process or at {@code --server}, and prints what they answer. */
 @Command(sortOptions = false, abbreviateSynopsis = true)
+@Uses({})
 public abstract class ClientCommand implements Callable<Integer> {
+    private static final List<String> OPTIONAL_FLAGS =
+            List.of("--data", "--detach", "--backend", "--evaluator", "--temporal", "--temporal-ca");
     private static final int INTERRUPTED = 130;
     private static final int MOST_STARTS = 4;
 
@@ -50,16 +54,41 @@ public abstract class ClientCommand implements Callable<Integer> {
     private final Deque<Runnable> tidying = new ArrayDeque<>();
     private volatile boolean interrupted;
     private volatile boolean leftWork;
+    private boolean namesStoredData;
     private @Nullable Host host;
     private @Nullable StatusLine status;
     private @Nullable CallWatch calls;
+
+    /** Idle flags are still taken, so that a script can give one set of flags to every command. */
+    public static void hideIdleFlags(CommandLine line) {
+        CommandSpec command = line.getCommandSpec();
+        if (command.userObject() instanceof ClientCommand client) {
+            List<String> used = List.of(Objects.requireNonNull(client.getClass().getAnnotation(Uses.class))
+                    .value());
+            OPTIONAL_FLAGS.stream()
+                    .filter(flag -> !used.contains(flag))
+                    .map(command::findOption)
+                    .forEach(idle -> command.remove(idle)
+                            .addOption(idle.toBuilder().hidden(true).build()));
+        }
+        line.getSubcommands().values().forEach(ClientCommand::hideIdleFlags);
+    }
 
     /** Does the command's work. Throw a {@code Problem} to fail. */
     protected abstract void run() throws IOException;
 
     /** Whether this reads or deletes stored data. If not, services in this process keep nothing, and start faster. */
     protected boolean usesStoredData() {
-        return false;
+        return namesStoredData;
+    }
+
+    /** Says that an argument has turned out to be a stored name. Channels from before may be closed. */
+    public final synchronized void openStoredData() {
+        namesStoredData = true;
+        if (host != null && !storesData()) {
+            host.close();
+            host = null;
+        }
     }
 
     /** Whether this adds to stored data. Only such a command makes a data folder. */
@@ -198,12 +227,7 @@ public abstract class ClientCommand implements Callable<Integer> {
 
     public final void warn(Iterable<String> warnings) {
         status().clear();
-        warnings.forEach(warning -> err().println("warning: " + Table.printable(inTermsOfFlags(warning))));
-    }
-
-    /** A service names the field of its request, and the user must hear of the flag that filled it. */
-    public static String inTermsOfFlags(String message) {
-        return message.replaceAll("(^|: )" + Config.SETTINGS + ": ", "$1--set: ");
+        warnings.forEach(warning -> err().println("warning: " + Table.printable(warning)));
     }
 
     public final PrintWriter out() {

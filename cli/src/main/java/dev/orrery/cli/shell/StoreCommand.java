@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** A command that always reads or changes stored data. */
+@Uses("--data")
 public abstract class StoreCommand extends ClientCommand {
     @Override
     protected final boolean usesStoredData() {

@@ -3,16 +3,16 @@ package dev.orrery.cli.study;
 import com.google.common.base.Ascii;
 import com.google.longrunning.Operation;
 import dev.orrery.cli.machine.MachineArgument;
-import dev.orrery.kit.call.Statuses;
-import dev.orrery.model.config.Config;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.proto.simulator.v1.Setting;
 import dev.orrery.proto.simulator.v1.StartStudyRequest;
 import dev.orrery.proto.simulator.v1.Study;
-import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +29,7 @@ import picocli.CommandLine.Parameters;
                 + "%n  orrery study run --best-layout llama3-70b --machine dgx-h100 --nodes 128"
                 + "%n  orrery study run --best-layout llama3-8b --machine dgx-h100 --nodes 4-32 \\%n"
                 + "      --global-batch 512 --tokens 1T --price 2.50 --deadline 10d")
+@Uses({"--data", "--detach", "--backend", "--evaluator", "--temporal", "--temporal-ca"})
 final class RunCommand extends StudyCommand.Base {
     @Parameters(paramLabel = "FILE", arity = "0..1", description = "A study file. Options override its keys.")
     private @Nullable Path file;
@@ -57,7 +58,7 @@ final class RunCommand extends StudyCommand.Base {
     private @Nullable String tokens;
 
     @Option(
-            names = {"--price", "--gpu-hour-price"},
+            names = "--price",
             paramLabel = "AMOUNT",
             order = 6,
             description = "Of a device for an hour (default: 1, so that cost is device-hours).")
@@ -119,61 +120,45 @@ final class RunCommand extends StudyCommand.Base {
                     "BAD_OPTIONS", "Give a study file, or --best-layout MODEL with --machine and --nodes.");
         }
         outputs.prepare(this);
-        StudyFiles files = new StudyFiles(this, file, settings());
+        StudyFiles files = new StudyFiles(this, file, flags(), settings);
         String chosen = name.isEmpty() ? freshName() : name;
-        Operation operation;
-        try {
-            operation = service()
-                    .startStudy(StartStudyRequest.newBuilder()
-                            .setName(chosen)
-                            .setDefinition(files.definition())
-                            .setWorkerCount(workers)
-                            .build());
-        } catch (StatusRuntimeException refused) {
-            throw inTermsOfFlags(Statuses.problemOf(refused));
-        }
+        Operation operation = service()
+                .startStudy(StartStudyRequest.newBuilder()
+                        .setName(chosen)
+                        .setDefinition(files.definition())
+                        .setWorkerCount(workers)
+                        .build());
         files.keep();
         err().println("Started " + chosen + ". If it is interrupted, \"orrery study resume " + chosen
                 + "\" goes on with it.");
         outputs.write(this, await(operation, Study.class));
     }
 
-    /** A flag that is short for a key of the study. */
-    private record Flag(String name, String key, @Nullable String value) {}
-
-    private List<Flag> flags() {
+    /** The flags that are short for keys of the study. */
+    private List<Setting> flags() {
         return Stream.of(
-                        new Flag("--best-layout", "best_layout", model == null ? null : "true"),
-                        new Flag("--best-layout", "workload", model),
-                        new Flag("--machine", "machine", machine),
-                        new Flag("--nodes", "nodes", nodes),
-                        new Flag("--global-batch", "training.global_batch", batch),
-                        new Flag("--tokens", "tokens", tokens),
-                        new Flag("--price", "price", price),
-                        new Flag("--deadline", "deadline", deadline),
-                        new Flag("--strategy", "strategy", strategy),
-                        new Flag("--evaluations", "stop.evaluations", evaluations),
-                        new Flag("--seed", "seed", seed))
-                .filter(flag -> flag.value() != null)
+                        flag("--best-layout", "best_layout", model == null ? null : "true"),
+                        flag("--best-layout", "workload", model),
+                        flag("--machine", "machine", machine),
+                        flag("--nodes", "nodes", nodes),
+                        flag("--global-batch", "training.global_batch", batch),
+                        flag("--tokens", "tokens", tokens),
+                        flag("--price", "price", price),
+                        flag("--deadline", "deadline", deadline),
+                        flag("--strategy", "strategy", strategy),
+                        flag("--evaluations", "stop.evaluations", evaluations),
+                        flag("--seed", "seed", seed))
+                .flatMap(Optional::stream)
                 .toList();
     }
 
-    private List<String> settings() {
-        return Stream.concat(
-                        flags().stream()
-                                .map(flag -> flag.key() + "='"
-                                        + String.valueOf(flag.value()).replace("'", "''") + "'"),
-                        settings.stream())
-                .toList();
-    }
-
-    /** The service knows only of settings, and the user must hear of what they typed. */
-    private Problem inTermsOfFlags(Problem problem) {
-        String message = problem.message();
-        for (Flag flag : flags()) {
-            message = message.replace(Config.SETTINGS + ": " + flag.key() + ":", flag.name() + ":");
-        }
-        return new Problem(problem.kind(), problem.reason(), message);
+    private static Optional<Setting> flag(String name, String key, @Nullable String value) {
+        return Optional.ofNullable(value)
+                .map(text -> Setting.newBuilder()
+                        .setSource(name)
+                        .setKey(key)
+                        .setText(text)
+                        .build());
     }
 
     private String freshName() {

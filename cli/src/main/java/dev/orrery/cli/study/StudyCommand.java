@@ -3,6 +3,7 @@ package dev.orrery.cli.study;
 import com.google.longrunning.Operation;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.StoreCommand;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.proto.simulator.v1.DeleteStudyRequest;
 import dev.orrery.proto.simulator.v1.GetStudyRequest;
 import dev.orrery.proto.simulator.v1.ListStudiesRequest;
@@ -34,6 +35,7 @@ public final class StudyCommand {
     private static final String NAME_HELP = "A study, as \"orrery study list\" names it.";
 
     /** A command that works on stored studies. */
+    @Uses("--data")
     abstract static class Base extends ClientCommand {
         @Override
         protected boolean usesStoredData() {
@@ -86,6 +88,7 @@ public final class StudyCommand {
             name = "resume",
             description = "Go on with a study that was interrupted.",
             footer = "%nExample:%n  orrery study resume NAME")
+    @Uses({"--data", "--detach", "--backend", "--evaluator", "--temporal", "--temporal-ca"})
     static final class Resume extends Base {
         @Parameters(paramLabel = "STUDY", description = NAME_HELP)
         private String name = "";

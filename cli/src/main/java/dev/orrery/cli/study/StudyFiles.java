@@ -1,6 +1,5 @@
 package dev.orrery.cli.study;
 
-import dev.orrery.cli.graph.TrainingArgument;
 import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
@@ -10,6 +9,7 @@ import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.graph.v1.ImportOptions;
 import dev.orrery.proto.graph.v1.TrainingSpec;
+import dev.orrery.proto.simulator.v1.Setting;
 import dev.orrery.proto.simulator.v1.StudyDefinition;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,14 +31,19 @@ final class StudyFiles {
     private final Path folder;
     private boolean kept;
 
-    StudyFiles(ClientCommand command, @Nullable Path file, List<String> settings) throws IOException {
+    StudyFiles(ClientCommand command, @Nullable Path file, List<Setting> flags, List<String> settings)
+            throws IOException {
         this.command = command;
-        definition.addAllSettings(settings);
+        definition.addAllValues(flags).addAllSettings(settings);
         if (file != null) {
             definition.setFile(LocalFiles.small(file));
         }
         inFile = file == null ? Config.of(List.of()) : Config.read(ReceivedFiles.single(definition.getFile()));
-        given = Config.of(settings.stream()
+        Config flagged = Config.of(List.of());
+        for (Setting flag : flags) {
+            flagged = flagged.withText(flag.getKey(), flag.getText());
+        }
+        given = flagged.with(settings.stream()
                 .filter(setting -> setting.matches("(?is)\\s*(workload|machine|chip|translation)\\s*=.*"))
                 .toList());
         folder = file == null ? Path.of("") : file.resolveSibling("");
@@ -81,7 +86,8 @@ final class StudyFiles {
     }
 
     private void addWorkload(Path path) throws IOException {
-        Optional<TrainingSpec> training = TrainingArgument.read(path.toString(), List.of());
+        WorkloadArgument workload = WorkloadArgument.of(command, path.toString());
+        Optional<TrainingSpec> training = workload.training(List.of());
         if (training.isPresent()) {
             definition.setTraining(training.get());
             return;
@@ -93,9 +99,8 @@ final class StudyFiles {
             }
             return;
         }
-        String name = new WorkloadArgument(path.toString())
-                .upload(command, ImportOptions.getDefaultInstance())
-                .getName();
+        String name =
+                workload.upload(command, ImportOptions.getDefaultInstance()).getName();
         definition.setOwnWorkload(name);
         command.atEnd(() -> {
             if (!kept) {

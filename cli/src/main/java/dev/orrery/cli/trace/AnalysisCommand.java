@@ -2,6 +2,7 @@ package dev.orrery.cli.trace;
 
 import com.google.common.collect.Comparators;
 import dev.orrery.cli.shell.ClientCommand;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.model.quantity.Quantities;
 import dev.orrery.proto.tracing.v1.RenderReportRequest;
 import dev.orrery.proto.tracing.v1.Selection;
@@ -16,6 +17,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command that analyses a part of one or more traces, and can write a page about them. */
+@Uses("--data")
 abstract class AnalysisCommand extends ClientCommand {
     @Option(
             names = "--from",

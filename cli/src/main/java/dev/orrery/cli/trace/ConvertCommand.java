@@ -1,6 +1,7 @@
 package dev.orrery.cli.trace;
 
 import dev.orrery.cli.shell.ClientCommand;
+import dev.orrery.cli.shell.Uses;
 import dev.orrery.proto.tracing.v1.TimerOptions;
 import dev.orrery.proto.tracing.v1.Trace;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import picocli.CommandLine.Parameters;
         name = "convert",
         description = "Write a trace in another format.",
         footer = "%nExample:%n  orrery trace convert run/jacobi.sts profiles --format tau")
+@Uses("--data")
 class ConvertCommand extends ClientCommand {
     @Parameters(index = "0", paramLabel = "TRACE", description = TraceArgument.HELP)
     String trace = "";
@@ -21,10 +23,7 @@ class ConvertCommand extends ClientCommand {
     @Parameters(index = "1", paramLabel = "OUTPUT", description = TraceFiles.HELP)
     Path output = Path.of("");
 
-    @Option(
-            names = {"--format", "--to"},
-            paramLabel = "FORMAT",
-            description = TraceFiles.FORMAT_HELP)
+    @Option(names = "--format", paramLabel = "FORMAT", description = TraceFiles.FORMAT_HELP)
     String format = "";
 
     @Mixin

@@ -72,19 +72,22 @@ class OverloadTest {
                     .contains("does not fit in", "that one may hold");
             double seconds = json(at(first, SMALL)).at("/results/0/seconds").asDouble();
 
+            String compared = json(at(
+                            first,
+                            "predict",
+                            "llama3-8b",
+                            "--machine",
+                            "dgx-h100",
+                            "--machine",
+                            "dgx-a100",
+                            "--detach"))
+                    .get("name")
+                    .asText();
+            assertThat(json(at(first, "operation", "wait", compared)).get("speed_ups"))
+                    .hasSize(2);
+
             String running = json(at(first, ENDLESS)).get("name").asText();
             String queued = json(at(first, SMALL, "--detach")).get("name").asText();
-            assertThat(run(at(
-                                    first,
-                                    "predict",
-                                    "llama3-8b",
-                                    "--machine",
-                                    "dgx-h100",
-                                    "--machine",
-                                    "dgx-a100",
-                                    "--detach"))
-                            .err())
-                    .contains("first machine's prediction alone");
             assertThat(refusal(at(first, SMALL))).contains("busy");
             assertThat(json(at(first, "machine", "list")).get("machines")).isNotEmpty();
 

@@ -218,6 +218,6 @@ class TrainingPredictionTest {
         assertThat(Orrery.refusal(Predict.command("llama3-8b", "dgx-h100", "--tokens=1T")))
                 .contains("study run");
         assertThat(Orrery.refusal(Predict.command("llama3-8b", "dgx-h100", "parallel.tensor=x")))
-                .startsWith("error: --set: parallel.tensor");
+                .startsWith("error: settings: parallel.tensor");
     }
 }

@@ -22,6 +22,8 @@ import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
 import dev.orrery.proto.graph.v1.DeleteWorkloadResponse;
 import dev.orrery.proto.graph.v1.DownloadWorkloadRequest;
 import dev.orrery.proto.graph.v1.DownloadWorkloadResponse;
+import dev.orrery.proto.graph.v1.FindModelRequest;
+import dev.orrery.proto.graph.v1.FindModelResponse;
 import dev.orrery.proto.graph.v1.GenerateTrainingRequest;
 import dev.orrery.proto.graph.v1.GenerateTrainingResponse;
 import dev.orrery.proto.graph.v1.GetWorkloadRequest;
@@ -164,6 +166,11 @@ public final class GraphApi extends GraphServiceGrpc.GraphServiceImplBase {
     @Override
     public void listLayouts(ListLayoutsRequest request, StreamObserver<ListLayoutsResponse> responses) {
         Calls.unary(responses, () -> TrainingCalls.list(request));
+    }
+
+    @Override
+    public void findModel(FindModelRequest request, StreamObserver<FindModelResponse> responses) {
+        Calls.unary(responses, () -> Models.lookUp(request.getName()));
     }
 
     private Workload importFiles(ImportOptions options, List<InputFile> files) throws IOException {

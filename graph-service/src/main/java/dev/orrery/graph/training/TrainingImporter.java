@@ -1,10 +1,10 @@
 package dev.orrery.graph.training;
 
 import dev.orrery.graph.format.Importer;
-import dev.orrery.llm.file.TrainingInput;
 import dev.orrery.llm.training.Training;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.TrainingInput;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.graph.v1.TrainingTarget;
@@ -12,7 +12,6 @@ import java.util.List;
 
 /** A training file, with the {@code config.json} that it names, or a {@code config.json} alone. */
 public final class TrainingImporter implements Importer {
-    private static final String GIVEN = "given";
 
     @Override
     public String name() {
@@ -27,9 +26,7 @@ public final class TrainingImporter implements Importer {
     /** Keeps the settings apart, since a name and keys under it would otherwise replace one another. */
     @Override
     public Config settings(List<String> given) {
-        List<String> quoted =
-                given.stream().map(each -> "'" + each.replace("'", "''") + "'").toList();
-        return Config.of(List.of(GIVEN + "=" + quoted));
+        return Config.ofTexts(given);
     }
 
     @Override
@@ -42,7 +39,7 @@ public final class TrainingImporter implements Importer {
         return new Training(
                         only(runs.isEmpty() ? models : runs),
                         models.isEmpty() ? null : only(models),
-                        settings.get(GIVEN).items().stream().map(Config::text).toList(),
+                        settings.items().stream().map(Config::text).toList(),
                         TrainingTarget.getDefaultInstance(),
                         Targets.deviceOf(TrainingTarget.getDefaultInstance()),
                         progress)

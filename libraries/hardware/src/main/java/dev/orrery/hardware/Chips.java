@@ -30,10 +30,7 @@ public final class Chips {
     /** A user's chip file, which may extend a shipped chip. */
     public static Config config(InputFile file) {
         Config own = Config.read(file);
-        return FILES.inherit(
-                own.find("name").isPresent()
-                        ? own
-                        : own.with(List.of("name='" + file.baseName().replace("'", "''") + "'")));
+        return FILES.inherit(own.find("name").isPresent() ? own : own.withText("name", file.baseName()));
     }
 
     /** The settings that give a chip other GEMM rates and another memory rate, where a request has any. */

@@ -3,6 +3,7 @@ package dev.orrery.llm.file;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.config.DataFiles;
 import dev.orrery.model.problem.Names;
+import dev.orrery.proto.graph.v1.FindModelResponse;
 import java.util.List;
 import java.util.Optional;
 
@@ -33,5 +34,13 @@ public final class Models {
 
     public static Config config(String name) {
         return FILES.inherit(FILES.config(name)).without("alias").with(List.of("model.name=" + name));
+    }
+
+    /** The answer to a client, which knows no models of its own. */
+    public static FindModelResponse lookUp(String name) {
+        return FindModelResponse.newBuilder()
+                .setModel(find(name).orElse(""))
+                .addAllKnownModels(names())
+                .build();
     }
 }

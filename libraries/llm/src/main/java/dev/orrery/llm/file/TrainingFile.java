@@ -3,6 +3,7 @@ package dev.orrery.llm.file;
 import dev.orrery.llm.work.Software;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.TrainingInput;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
@@ -19,12 +20,20 @@ import org.jspecify.annotations.Nullable;
  */
 public record TrainingFile(Config keys, Software software, List<String> defaults) {
 
+    /** A model's name, unless it is empty, overrides the file's. */
     public static TrainingFile read(
-            @Nullable InputFile file, @Nullable InputFile modelFile, List<String> settings, Warnings warnings) {
+            String modelName,
+            @Nullable InputFile file,
+            @Nullable InputFile modelFile,
+            List<String> settings,
+            Warnings warnings) {
         boolean bare = file != null && TrainingInput.isHuggingFace(file);
+        Config none = Config.of(List.of());
         // Each setting is its own layer, so that "model=llama3-8b" and "model.layers=4" both count.
         List<Config> layers = Stream.concat(
-                        Stream.of(file == null || bare ? Config.of(List.of()) : Config.read(file)),
+                        Stream.of(
+                                file == null || bare ? none : Config.read(file),
+                                modelName.isEmpty() ? none : none.withText("model", modelName)),
                         settings.stream().map(setting -> Config.of(List.of(setting))))
                 .toList();
         layers.forEach(layer -> layer.allowing("model", "training", "parallel", "software", "ranks"));
@@ -33,7 +42,7 @@ public record TrainingFile(Config keys, Software software, List<String> defaults
                 .reduce((lower, upper) -> upper.over(lower))
                 .orElseThrow();
         Optional<Config> model = lastName(layers, "model");
-        Config base = Config.of(List.of());
+        Config base = none;
         if (model.isPresent()) {
             base = named(model.get(), modelFile, warnings);
         } else if (file != null && bare) {
@@ -43,7 +52,7 @@ public record TrainingFile(Config keys, Software software, List<String> defaults
                     + " of " + String.join(", ", Models.names()) + ".");
         }
         Optional<Config> profile = own.section("software").find("like").or(() -> lastName(layers, "software"));
-        Config standard = Config.of(List.of("software=" + Software.STANDARD)).get("software");
+        Config standard = none.withText("software", Software.STANDARD).get("software");
         Optional<String> sequence = base.section("training")
                 .find("sequence")
                 .filter(unused -> own.section("training").find("sequence").isEmpty())

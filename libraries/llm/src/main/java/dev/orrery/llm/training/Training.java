@@ -55,7 +55,18 @@ public final class Training {
             TrainingTarget machine,
             Device device,
             Progress progress) {
-        TrainingFile read = TrainingFile.read(file, modelFile, settings, warnings);
+        this("", file, modelFile, settings, machine, device, progress);
+    }
+
+    private Training(
+            String model,
+            @Nullable InputFile file,
+            @Nullable InputFile modelFile,
+            List<String> settings,
+            TrainingTarget machine,
+            Device device,
+            Progress progress) {
+        TrainingFile read = TrainingFile.read(model, file, modelFile, settings, warnings);
         this.progress = progress;
         keys = read.keys();
         defaults.addAll(read.defaults());
@@ -72,14 +83,11 @@ public final class Training {
             TrainingTarget machine,
             Device device,
             Progress progress) {
-        List<String> settings = new ArrayList<>(spec.getSettingsList());
-        if (!spec.getModel().isEmpty()) {
-            settings.add(0, "model='" + spec.getModel().replace("'", "''") + "'");
-        }
         return new Training(
+                spec.getModel(),
                 spec.hasFile() ? files.apply(spec.getFile()) : null,
                 spec.hasModelFile() ? files.apply(spec.getModelFile()) : null,
-                settings,
+                spec.getSettingsList(),
                 machine,
                 device,
                 progress);

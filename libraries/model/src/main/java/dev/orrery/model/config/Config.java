@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.snakeyaml.engine.v2.common.FlowStyle;
 
 /**
  * A value in a YAML or JSON file, or in {@code KEY=VALUE} settings. Every error names the file, the line and the
@@ -55,6 +56,17 @@ public final class Config {
         return new Config(new Node.Mapping(keys.place(), Map.of(section, keys)), "");
     }
 
+    /** A list of texts, each taken as it stands. */
+    public static Config ofTexts(List<String> texts) {
+        return new Config(
+                new Node.Items(
+                        SETTINGS,
+                        texts.stream()
+                                .<Node>map(text -> new Node.Scalar(SETTINGS, text))
+                                .toList()),
+                "");
+    }
+
     /** Settings alone, such as {@code parallel.tensor=4}. */
     public static Config of(List<String> settings) {
         return new Config(new Node.Mapping(SETTINGS, Map.of()), "").with(settings);
@@ -71,15 +83,22 @@ public final class Config {
             if (equals < 1 || setting.substring(equals + 1).isBlank()) {
                 throw Problem.badInput("BAD_SETTING", "The setting \"" + setting + "\" is not KEY=VALUE.");
             }
-            Node change = YamlReader.read(setting.substring(equals + 1), line -> SETTINGS);
-            String[] keys = setting.substring(0, equals).split("(?<!\\\\)\\.", -1);
-            Limit.NESTING.check(keys.length, "A setting's key");
-            for (int i = keys.length - 1; i >= 0; i--) {
-                change = new Node.Mapping(SETTINGS, Map.of(canonical(keys[i].replace("\\.", ".")), change));
-            }
-            changed = Node.overlay(changed, change);
+            changed = set(
+                    changed,
+                    setting.substring(0, equals),
+                    YamlReader.read(setting.substring(equals + 1), line -> SETTINGS));
         }
         return new Config(changed, path);
+    }
+
+    /** This, with a dotted key set to a text that is taken as it stands, and never as YAML. */
+    public Config withText(String key, String text) {
+        return withText(key, text, SETTINGS);
+    }
+
+    /** The same, where errors name the text's source, such as the flag {@code --price}. */
+    public Config withText(String key, String text, String source) {
+        return new Config(set(node, key, new Node.Scalar(source, text)), path);
     }
 
     /** This, with what it lacks taken from a base. */
@@ -252,9 +271,9 @@ public final class Config {
         return node.place().startsWith(DataFiles.PRESET);
     }
 
-    /** The file, line and key. */
+    /** The file, line and key. A flag stands for its key. */
     public String place() {
-        return path.isEmpty() ? node.place() : node.place() + ": " + path;
+        return path.isEmpty() || node.place().matches("--[a-z-]+") ? node.place() : node.place() + ": " + path;
     }
 
     public Problem problem(String message) {
@@ -263,11 +282,26 @@ public final class Config {
 
     /** YAML that reads back as this value, without the comments. */
     public String toYaml() {
-        return YamlWriter.write(node);
+        return YamlWriter.write(node, FlowStyle.BLOCK);
+    }
+
+    /** As {@link #with} takes it after the equals sign: a single value as written, and anything else on one line. */
+    public String toSetting() {
+        return isMapping() || isList() ? YamlWriter.write(node, FlowStyle.FLOW).strip() : text();
     }
 
     static String canonical(String key) {
         return Names.normalise(key).replace('-', '_');
+    }
+
+    private static Node set(Node base, String key, Node value) {
+        String[] keys = key.split("(?<!\\\\)\\.", -1);
+        Limit.NESTING.check(keys.length, "A setting's key");
+        Node change = value;
+        for (int i = keys.length - 1; i >= 0; i--) {
+            change = new Node.Mapping(SETTINGS, Map.of(canonical(keys[i].replace("\\.", ".")), change));
+        }
+        return Node.overlay(base, change);
     }
 
     private int within(Limit limit, int first) {

@@ -11,15 +11,15 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.representer.StandardRepresenter;
 import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
-/** Writes a tree as block YAML. */
+/** Writes a tree as YAML. */
 final class YamlWriter {
     private YamlWriter() {}
 
-    static String write(Node node) {
+    static String write(Node node, FlowStyle flow) {
         DumpSettings settings = DumpSettings.builder()
-                .setDefaultFlowStyle(FlowStyle.BLOCK)
+                .setDefaultFlowStyle(flow)
                 .setSchema(new FailsafeSchema())
-                .setWidth(120)
+                .setWidth(flow == FlowStyle.BLOCK ? 120 : Integer.MAX_VALUE)
                 .build();
         StandardRepresenter quotingNulls = new StandardRepresenter(settings) {
             @Override

@@ -90,4 +90,18 @@ class ConfigTest {
         Config config = read("key: ['" + value.replace("'", "''") + "']");
         assertThat(read(config.toYaml()).get("key").items().get(0).text()).isEqualTo(value);
     }
+
+    @Test
+    void aTextIsNeverReadAsYaml() {
+        for (String text : List.of("it's", "null", "[1, 2]", "a: b # c", "")) {
+            Config config = Config.of(List.of()).withText("a.b", text, "--flag");
+            assertThat(config.get("a").get("b").text()).isEqualTo(text);
+            assertThat(config.get("a").get("b").place()).isEqualTo("--flag");
+            assertThat(Config.of(List.of("a=" + config.get("a").toSetting()))
+                            .get("a")
+                            .get("b")
+                            .text())
+                    .isEqualTo(text);
+        }
+    }
 }

@@ -13,7 +13,6 @@ import dev.orrery.proto.graph.v1.GetWorkloadRequest;
 import dev.orrery.proto.graph.v1.GetWorkloadResponse;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
-import dev.orrery.proto.simulator.v1.StartSimulationRequest;
 import io.grpc.Context;
 import java.io.IOException;
 import java.util.Objects;
@@ -26,18 +25,23 @@ final class PinnedSimulation implements Work {
     /** A graph service that takes longer must not hold up the start, and fails the operation if it never answers. */
     private static final int LONGEST_WAIT_TICKS = 20;
 
+    /** What is done with the request, once its workload is pinned. */
+    interface Simulator {
+        Message simulate(SimulateRequest request, Progress progress) throws IOException;
+    }
+
     private final ServiceContext context;
-    private final Predictions predictions;
+    private final Simulator simulator;
     private final boolean deletesWorkload;
     private final SimulateRequest request;
     private final Semaphore answered = new Semaphore(0);
     private final @Nullable ListenableFuture<GetWorkloadResponse> found;
 
-    PinnedSimulation(ServiceContext context, Predictions predictions, StartSimulationRequest start) {
+    PinnedSimulation(ServiceContext context, SimulateRequest request, boolean deletesWorkload, Simulator simulator) {
         this.context = context;
-        this.predictions = predictions;
-        request = start.getSimulation();
-        deletesWorkload = start.getDeletesWorkload();
+        this.simulator = simulator;
+        this.request = request;
+        this.deletesWorkload = deletesWorkload;
         found = request.getWorkload().isEmpty() ? null : lookUp();
         for (int tick = 0; found != null && !found.isDone() && tick < LONGEST_WAIT_TICKS; tick++) {
             Calls.pause(answered);
@@ -47,7 +51,7 @@ final class PinnedSimulation implements Work {
     @Override
     public Message run(Progress progress) throws IOException {
         if (found == null) {
-            return predictions.simulate(request, progress);
+            return simulator.simulate(request, progress);
         }
         while (!found.isDone()) {
             progress.report("loading", 0, 0);
@@ -61,7 +65,7 @@ final class PinnedSimulation implements Work {
         }
         String pinned = request.getWorkload()
                 + (digest.isEmpty() || request.getWorkload().contains("@") ? "" : "@" + digest);
-        return predictions.simulate(request.toBuilder().setWorkload(pinned).build(), progress);
+        return simulator.simulate(request.toBuilder().setWorkload(pinned).build(), progress);
     }
 
     @Override

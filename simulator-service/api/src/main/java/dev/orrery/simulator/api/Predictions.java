@@ -12,6 +12,8 @@ import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.model.workload.Workload;
+import dev.orrery.proto.simulator.v1.Comparison;
+import dev.orrery.proto.simulator.v1.MachineChoice;
 import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
 import dev.orrery.proto.simulator.v1.SimulateResponse;
@@ -24,6 +26,7 @@ import dev.orrery.simulator.prediction.Simulation;
 import dev.orrery.simulator.prediction.TrainingTargets;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a request to simulate, with what it needs from the other services. */
@@ -43,6 +46,39 @@ final class Predictions {
         try (Claim claim = new Claim(progress)) {
             return predict(request, given, claim);
         }
+    }
+
+    Comparison compare(SimulateRequest work, List<MachineChoice> machines, Progress progress) throws IOException {
+        if (machines.isEmpty()
+                || work.hasMachine()
+                || !work.getTrace().getName().isEmpty()) {
+            throw Problem.badInput(
+                    "BAD_REQUEST",
+                    "Give one or more machines, and leave simulation.machine and simulation.trace.name empty.");
+        }
+        Comparison.Builder all = Comparison.newBuilder();
+        for (MachineChoice machine : machines) {
+            SimulateRequest.Builder one = work.toBuilder().setMachine(machine);
+            if (work.hasTrace()) {
+                String name = machine.hasFile()
+                        ? ReceivedFiles.single(machine.getFile()).baseName()
+                        : machine.getPreset();
+                one.getTraceBuilder().setTitle(work.getTrace().getTitle() + " on " + name);
+            }
+            Prediction each = simulate(one.build(), progress).getPrediction();
+            Prediction first = all.addPredictions(each).getPredictions(0);
+            double speedUp =
+                    each.getSeconds() == 0 ? 0 : first.getSeconds() / each.getSeconds() * workOf(each) / workOf(first);
+            all.addSpeedUps(speedUp).addRankSpeedUps(speedUp * first.getRankCount() / each.getRankCount());
+        }
+        return all.build();
+    }
+
+    /** Machines may be given training steps of different sizes. */
+    private static double workOf(Prediction prediction) {
+        return prediction.hasTraining()
+                ? (double) prediction.getTraining().getPlan().getTokenCount()
+                : 1;
     }
 
     private SimulateResponse predict(SimulateRequest request, @Nullable Workload given, Progress progress)

@@ -5,16 +5,20 @@ import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.operation.OperationRequest;
+import dev.orrery.llm.file.Models;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.proto.simulator.v1.CalibrateMachineRequest;
+import dev.orrery.proto.simulator.v1.CompareMachinesRequest;
 import dev.orrery.proto.simulator.v1.DescribeMachineRequest;
 import dev.orrery.proto.simulator.v1.DescribeMachineResponse;
 import dev.orrery.proto.simulator.v1.ListMachinesRequest;
 import dev.orrery.proto.simulator.v1.ListMachinesResponse;
 import dev.orrery.proto.simulator.v1.MachineChoice;
+import dev.orrery.proto.simulator.v1.ResolveNamesRequest;
+import dev.orrery.proto.simulator.v1.ResolveNamesResponse;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
 import dev.orrery.proto.simulator.v1.SimulateResponse;
 import dev.orrery.proto.simulator.v1.SimulatorServiceGrpc;
@@ -25,6 +29,7 @@ import dev.orrery.proto.simulator.v1.TimeCollectiveResponse;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.prediction.CollectiveTimer;
 import dev.orrery.simulator.prediction.MachineReport;
+import dev.orrery.simulator.study.WorkloadKeys;
 import io.grpc.stub.StreamObserver;
 
 /** Serves {@code orrery.simulator.v1.SimulatorService}. */
@@ -52,7 +57,36 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
                                 request.getRequestId(),
                                 request,
                                 "simulate " + (work.hasTraining() ? "a training step" : work.getWorkload())),
-                        new PinnedSimulation(context, predictions, request)));
+                        new PinnedSimulation(context, work, request.getDeletesWorkload(), predictions::simulate)));
+    }
+
+    @Override
+    public void compareMachines(CompareMachinesRequest request, StreamObserver<Operation> responses) {
+        Calls.unary(
+                responses,
+                () -> context.startOperation(
+                        OperationRequest.of(
+                                request.getRequestId(), request, "compare " + request.getMachinesCount() + " machines"),
+                        new PinnedSimulation(
+                                context,
+                                request.getSimulation(),
+                                request.getDeletesWorkload(),
+                                (work, progress) -> predictions.compare(work, request.getMachinesList(), progress))));
+    }
+
+    @Override
+    public void resolveNames(ResolveNamesRequest request, StreamObserver<ResolveNamesResponse> responses) {
+        Calls.unary(responses, () -> {
+            var names = ResolveNamesResponse.newBuilder().setModels(Models.lookUp(request.getWorkload()));
+            for (String setting : request.getSettingsList()) {
+                if (WorkloadKeys.isSetting(setting)) {
+                    names.addWorkloadSettings(setting);
+                } else {
+                    names.addMachineSettings(setting);
+                }
+            }
+            return names.build();
+        });
     }
 
     @Override

@@ -45,8 +45,7 @@ public record Machine(
         Config config = Config.read(file);
         String name = config.find("name").map(Config::text).orElse(file.baseName());
         Config ours = AstraNetwork.recognises(config) ? AstraNetwork.convert(config, warnings) : config;
-        String quoted = "name='" + name.replace("'", "''") + "'";
-        return of(Presets.with(Presets.inherit(ours).with(List.of(quoted)), settings), name, warnings);
+        return of(Presets.with(Presets.inherit(ours).withText("name", name), settings), name, warnings);
     }
 
     /** This, with some more settings. */

@@ -10,6 +10,8 @@ import dev.orrery.model.schedule.Library;
 import dev.orrery.model.schedule.ScheduleMessages;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.proto.simulator.v1.CalibrateMachineResponse;
+import dev.orrery.proto.simulator.v1.CalibrationPoint;
+import dev.orrery.proto.simulator.v1.CalibrationSweep;
 import dev.orrery.proto.simulator.v1.SimulationOptions;
 import dev.orrery.proto.translator.v1.FitLibraryRequest;
 import dev.orrery.proto.translator.v1.FitLibraryResponse;
@@ -20,6 +22,7 @@ import dev.orrery.simulator.prediction.Translator;
 import dev.orrery.simulator.topology.Layouts;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -92,6 +95,7 @@ public final class Calibrator {
                     .setBeforeSeconds(before[i])
                     .setAfterSeconds(after[i]);
         }
+        response.addAllSweeps(sweepsOf(response.getPointsList()));
         warnOfRates(machine.library(), changes, response);
         String keys = String.join(
                 ", ",
@@ -205,5 +209,28 @@ public final class Calibrator {
                 .mapToDouble(i -> Math.abs(seconds[i] / points.get(i).row().seconds() - 1))
                 .average()
                 .orElseThrow();
+    }
+
+    private static List<CalibrationSweep> sweepsOf(List<CalibrationPoint> points) {
+        Map<CalibrationSweep, CalibrationSweep.Builder> sweeps = new LinkedHashMap<>();
+        for (CalibrationPoint point : points) {
+            CalibrationSweep.Builder sum = sweeps.computeIfAbsent(
+                    CalibrationSweep.newBuilder()
+                            .setKind(point.getKind())
+                            .setNodeCount(point.getNodeCount())
+                            .setRanksPerNode(point.getRanksPerNode())
+                            .build(),
+                    key -> key.toBuilder());
+            sum.setPointCount(sum.getPointCount() + 1)
+                    .setErrorBefore(
+                            sum.getErrorBefore() + Math.abs(point.getBeforeSeconds() / point.getMeasuredSeconds() - 1))
+                    .setErrorAfter(
+                            sum.getErrorAfter() + Math.abs(point.getAfterSeconds() / point.getMeasuredSeconds() - 1));
+        }
+        return sweeps.values().stream()
+                .map(sum -> sum.setErrorBefore(sum.getErrorBefore() / sum.getPointCount())
+                        .setErrorAfter(sum.getErrorAfter() / sum.getPointCount())
+                        .build())
+                .toList();
     }
 }

@@ -168,7 +168,7 @@ public final class Goals {
         }
         if (!value.isMapping()) {
             if (!metric.matches("devices|nodes")) {
-                throw value.problem("say which bound this is, as in {max: " + Settings.valueOf(value) + "}.");
+                throw value.problem("say which bound this is, as in {max: " + value.toSetting() + "}.");
             }
             return new Bound(metric, value.count(), value.count());
         }

@@ -49,7 +49,7 @@ record Parameter(String name, int levels, DoubleFunction<String> values) {
             throw list.problem(
                     "give choices, as in [1, 2, 4], or a range, as in {from: 1, to: 8}. A fixed value goes under \"set\".");
         }
-        return of(name, list.items().stream().map(Settings::valueOf).toList());
+        return of(name, list.items().stream().map(Config::toSetting).toList());
     }
 
     private static Parameter of(String name, List<String> given) {

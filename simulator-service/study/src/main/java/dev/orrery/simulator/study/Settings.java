@@ -5,7 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** Turns parts of a study file into {@code KEY=VALUE} settings. */
 final class Settings {
@@ -30,27 +29,8 @@ final class Settings {
         return flat;
     }
 
-    /** A value on one line. */
-    static String valueOf(Config value) {
-        if (value.isMapping()) {
-            return value.keys().stream()
-                    .map(key -> key + ": " + quoted(value.get(key)))
-                    .collect(Collectors.joining(", ", "{", "}"));
-        }
-        return value.isList()
-                ? value.items().stream().map(Settings::quoted).collect(Collectors.joining(", ", "[", "]"))
-                : value.text();
-    }
-
     /** A key without the prefix that only says whose it is. */
     static String bare(String key) {
         return key.replaceFirst("^(workload|machine)\\.", "");
-    }
-
-    private static String quoted(Config value) {
-        String text = valueOf(value);
-        return value.isMapping() || value.isList() || text.matches("[\\w./%][\\w./% -]*")
-                ? text
-                : "'" + text.replace("'", "''") + "'";
     }
 }

@@ -6,6 +6,7 @@ import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Quantities;
+import dev.orrery.proto.simulator.v1.Setting;
 import dev.orrery.proto.simulator.v1.StudyDefinition;
 import dev.orrery.simulator.strategy.Strategies;
 import java.util.ArrayList;
@@ -84,7 +85,10 @@ public final class StudyFile {
             readParameters(outside);
         }
         Settings.flatten(config.section("set"), value -> !value.isMapping())
-                .forEach((key, value) -> fix(key, Settings.valueOf(value)));
+                .forEach((key, value) -> fix(key, value.toSetting()));
+        definition.getValuesList().stream()
+                .filter(value -> !isOwn(value))
+                .forEach(value -> fix(Goals.canonical(value.getKey()), value.getText()));
         for (String setting : definition.getSettingsList()) {
             if (!setting.matches(OWN_SETTING)) {
                 Config.of(List.of(setting));
@@ -145,11 +149,11 @@ public final class StudyFile {
         config.find("workload")
                 .filter(Config::isMapping)
                 .ifPresent(run -> Settings.flatten(run, value -> !value.isMapping())
-                        .forEach((key, value) -> all.put(key, Settings.valueOf(value))));
+                        .forEach((key, value) -> all.put(key, value.toSetting())));
         for (String key : List.of("chip", "nodes", "network", "algorithm", "translation")) {
             config.find(key)
                     .filter(value -> !key.equals("nodes") || !seeksLayouts())
-                    .ifPresent(value -> all.put(key, Settings.valueOf(value)));
+                    .ifPresent(value -> all.put(key, value.toSetting()));
         }
         all.putAll(fixed);
         return all.entrySet().stream()
@@ -169,15 +173,23 @@ public final class StudyFile {
     private static Config keys(StudyDefinition definition) {
         Config keys =
                 definition.hasFile() ? Config.read(ReceivedFiles.single(definition.getFile())) : Config.of(List.of());
+        for (Setting value : definition.getValuesList()) {
+            String source = value.getSource().isEmpty() ? "values" : value.getSource();
+            keys = isOwn(value) ? keys.withText(value.getKey(), value.getText(), source) : keys;
+        }
         for (String setting : definition.getSettingsList()) {
             Optional<Config> named = keys.find("strategy").filter(value -> !value.isMapping());
             if (named.isPresent() && setting.matches("(?is)\\s*strategy\\..*")) {
-                keys = keys.with(List.of("strategy.name=" + named.get().text()));
+                keys = keys.withText("strategy.name", named.get().text());
             }
             keys = setting.matches(OWN_SETTING) ? keys.with(List.of(setting)) : keys;
         }
         return keys.allowing(
                 Stream.concat(SIMULATED.stream(), SEARCHED.stream()).toArray(String[]::new));
+    }
+
+    private static boolean isOwn(Setting value) {
+        return (value.getKey() + "=").matches(OWN_SETTING);
     }
 
     private void readParameters(boolean outside) {

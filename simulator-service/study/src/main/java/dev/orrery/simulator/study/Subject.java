@@ -5,7 +5,6 @@ import dev.orrery.llm.file.Models;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.workload.ImportKeys;
 import dev.orrery.proto.graph.v1.PutWorkloadRequest;
 import dev.orrery.proto.graph.v1.RenderWorkloadRequest;
 import dev.orrery.proto.graph.v1.TrainingSpec;
@@ -225,7 +224,7 @@ public final class Subject {
     }
 
     private static boolean isWorkloadKey(String key) {
-        return ImportKeys.isSetting(key + "=");
+        return WorkloadKeys.isSetting(key + "=");
     }
 
     private static FileChunk file(String name, String text) {

@@ -1,8 +1,5 @@
-package dev.orrery.llm.file;
+package dev.orrery.model.file;
 
-import dev.orrery.model.config.Config;
-import dev.orrery.model.file.InputFile;
-import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Tells a training run from other workloads, which a client must do to know what to send. */
@@ -27,13 +24,5 @@ public final class TrainingInput {
     public static boolean isHuggingFace(InputFile file) {
         String head = file.headText(HEAD);
         return head.stripLeading().startsWith("{") && HUGGING_FACE.matcher(head).find();
-    }
-
-    /** The value of {@code model}, if it is a single word or path and no preset. */
-    public static Optional<String> modelPath(Config run) {
-        return run.find("model")
-                .filter(model -> !model.isMapping() && !model.isList())
-                .map(Config::text)
-                .filter(text -> Models.find(text).isEmpty());
     }
 }

@@ -1,12 +1,12 @@
-package dev.orrery.model.workload;
+package dev.orrery.simulator.study;
 
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Tells a workload's settings from a machine's, as one {@code --set} takes both. A format's own keys are listed here. */
-public final class ImportKeys {
+/** Tells a workload's settings from a machine's, as a study and {@code --set} mix them. Each importer checks its own. */
+public final class WorkloadKeys {
     private static final Pattern SETTING = Pattern.compile(
             "(?is)\\s*(trips|cost|ranks|trace|chakra|mpi|charm|script|model|training|parallel|software)\\s*[.=].*");
 
@@ -27,7 +27,7 @@ public final class ImportKeys {
             "model.layers",
             "model.hidden");
 
-    private ImportKeys() {}
+    private WorkloadKeys() {}
 
     /** Whether a {@code KEY=VALUE} belongs to the workload. It refuses a key that would be taken for a machine's by mistake. */
     public static boolean isSetting(String setting) {
