@@ -56,6 +56,8 @@ public final class AdmissionBenchmark {
                 "predict llama3-8b --machine dgx-h100 --nodes 8 --set training.global_batch=4096 --no-fold --trace "
                         + folder + "/big.trace",
                 folder);
+        // A server has made its stores before it takes a call.
+        run("study run examples/studies/network.yaml --evaluations 1", folder);
         for (String command : List.of(
                 "collective all-reduce --bytes 1GB --machine dgx-h100 --nodes 4096 --algorithm ring --no-fold",
                 "collective all-to-all --bytes 1GB --machine dgx-h100 --nodes 400",

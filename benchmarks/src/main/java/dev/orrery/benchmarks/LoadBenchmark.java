@@ -6,7 +6,6 @@ import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.MachineChoice;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
 import dev.orrery.proto.simulator.v1.SimulatorServiceGrpc;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +36,7 @@ public final class LoadBenchmark {
                 Files.createTempFile("orrery", ".hosts"), "127.0.0.1 localhost replicas\n127.0.0.2 replicas\n");
         System.setProperty("jdk.net.hosts.file", hosts.toString());
         Queue<Double> latencies = new ConcurrentLinkedQueue<>();
-        Map<Status.Code, Integer> failures = new ConcurrentHashMap<>();
+        Map<String, Integer> failures = new ConcurrentHashMap<>();
         try (LoopbackServer server = new LoopbackServer("-Xmx1g");
                 LoopbackServer second = rolling ? server.replica("127.0.0.2") : null) {
             String address = rolling ? "replicas:" + server.port() : server.address;
@@ -80,7 +79,7 @@ public final class LoadBenchmark {
                 failures.isEmpty() ? "none" : failures);
     }
 
-    private static void call(String address, long end, Queue<Double> latencies, Map<Status.Code, Integer> failures) {
+    private static void call(String address, long end, Queue<Double> latencies, Map<String, Integer> failures) {
         SimulateRequest request = SimulateRequest.newBuilder()
                 .setWorkload("small")
                 .setMachine(MachineChoice.newBuilder().setPreset("dgx-h100"))
@@ -92,7 +91,7 @@ public final class LoadBenchmark {
                     var unused = simulator.simulate(request);
                     latencies.add((double) (System.nanoTime() - start) / 1e9);
                 } catch (StatusRuntimeException e) {
-                    failures.merge(e.getStatus().getCode(), 1, Integer::sum);
+                    failures.merge(String.valueOf(e.getMessage()), 1, Integer::sum);
                 }
             }
         }

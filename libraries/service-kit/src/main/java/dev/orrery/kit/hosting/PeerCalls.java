@@ -7,12 +7,9 @@ import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.ClientInterceptor;
-import io.grpc.ClientStreamTracer;
-import io.grpc.ConnectivityState;
 import io.grpc.Context;
 import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
 import io.grpc.ForwardingClientCallListener.SimpleForwardingClientCallListener;
-import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
@@ -20,13 +17,20 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Adds our headers, and says which service could not be reached, where gRPC would say only "io exception". */
-record PeerCalls(String service, Address address, @Nullable String token, ManagedChannel channel)
+record PeerCalls(String service, Address address, @Nullable String token, Attempts.Peer peer)
         implements ClientInterceptor {
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-        Context context = Context.current();
-        return new SimpleForwardingClientCall<>(
-                next.newCall(method, options.withStreamTracerFactory(new Reconnect(channel)))) {
+        Context.CancellableContext context = Context.current().withCancellation();
+        Attempts attempts = new Attempts(peer, context);
+        ClientCall<Q, R> call;
+        Context previous = context.attach();
+        try {
+            call = next.newCall(method, options.withStreamTracerFactory(attempts));
+        } finally {
+            context.detach(previous);
+        }
+        return new SimpleForwardingClientCall<>(call) {
             private volatile boolean cancelled;
 
             @Override
@@ -43,9 +47,16 @@ record PeerCalls(String service, Address address, @Nullable String token, Manage
                         new SimpleForwardingClientCallListener<>(listener) {
                             @Override
                             public void onClose(Status status, Metadata trailers) {
-                                super.onClose(
-                                        cancelled || context.isCancelled() ? status : explain(status, trailers),
-                                        trailers);
+                                Attempts.Failure last = attempts.gaveUpOn();
+                                try (context) {
+                                    if (last != null) {
+                                        super.onClose(explain(last.status(), last.trailers()), last.trailers());
+                                    } else {
+                                        super.onClose(
+                                                cancelled || context.isCancelled() ? status : explain(status, trailers),
+                                                trailers);
+                                    }
+                                }
                             }
                         },
                         headers);
@@ -62,24 +73,6 @@ record PeerCalls(String service, Address address, @Nullable String token, Manage
                 super.cancel(message, cause);
             }
         };
-    }
-
-    /** gRPC waits up to two minutes before it dials a replica that was down, even when the last other one has gone. */
-    private static final class Reconnect extends ClientStreamTracer.Factory {
-        private final ManagedChannel channel;
-
-        Reconnect(ManagedChannel channel) {
-            this.channel = channel;
-        }
-
-        /** This is the one hook that each retry of a call passes. */
-        @Override
-        public ClientStreamTracer newClientStreamTracer(ClientStreamTracer.StreamInfo attempt, Metadata headers) {
-            if (channel.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
-                channel.resetConnectBackoff();
-            }
-            return new ClientStreamTracer() {};
-        }
     }
 
     private Status explain(Status status, Metadata trailers) {

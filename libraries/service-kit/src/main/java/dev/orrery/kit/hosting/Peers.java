@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Where the services in other processes are, and the plug-ins that the operator has named. */
@@ -27,6 +28,7 @@ public final class Peers implements AutoCloseable {
 
     private final Identity identity;
     private final Map<String, Address> named = new HashMap<>();
+    private final Map<Address, AtomicBoolean> reached = new HashMap<>();
     private final Map<String, ManagedChannel> channels = new HashMap<>();
     private final Map<String, Channel> services = new HashMap<>();
     private final Map<String, Channel> backends = new TreeMap<>();
@@ -71,7 +73,13 @@ public final class Peers implements AutoCloseable {
                     }
                     ManagedChannel channel = connectToService(address);
                     return ClientInterceptors.intercept(
-                            channel, new PeerCalls(service, address, token.orElse(null), channel));
+                            channel,
+                            new PeerCalls(
+                                    service,
+                                    address,
+                                    token.orElse(null),
+                                    new Attempts.Peer(
+                                            channel, reached.computeIfAbsent(address, first -> new AtomicBoolean()))));
                 }));
     }
 

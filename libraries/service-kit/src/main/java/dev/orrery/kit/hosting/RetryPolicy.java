@@ -12,8 +12,8 @@ import java.util.UUID;
 
 /** Which calls gRPC sends again, to whichever replica is next, when the one that it chose has gone or is going. */
 final class RetryPolicy {
-    /** With the pauses below, a call that no replica takes fails after about 4 s. */
-    static final int ATTEMPTS = 8;
+    /** More than {@link Attempts} leaves time for. */
+    static final int ATTEMPTS = 50;
 
     private static final Metadata.Key<String> PUSHBACK =
             Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);

@@ -124,18 +124,19 @@ class ReplicasTest {
 
     @Test
     void aCallOutlastsARestartOfItsServer() throws Exception {
-        int port;
-        try (NetworkServer before = new NetworkServer(Host.temporary(), NetworkServer.Door.local())) {
-            port = before.port();
-        }
+        NetworkServer before = new NetworkServer(Host.temporary(), NetworkServer.Door.local());
+        int port = before.port();
         try (Peers client = new Peers(List.of("127.0.0.1:" + port))) {
+            try (before) {
+                var unused = HealthGrpc.newBlockingStub(client.channel("gpu").orElseThrow())
+                        .check(HealthCheckRequest.getDefaultInstance());
+            }
             var call = OperationsGrpc.newFutureStub(client.channel("gpu").orElseThrow())
                     .getOperation(GetOperationRequest.newBuilder()
                             .setName("gpu/operations/none")
                             .build());
             // The first tries find nobody, and only a server that was reached can say that it has no such operation.
-            Calls.pause();
-            Calls.pause();
+            Thread.sleep(3000);
             NetworkServer after = new NetworkServer(
                     Host.temporary(),
                     new NetworkServer.Door(
