@@ -146,7 +146,8 @@ class BrowserTest {
 
         find("#zoom-in").click();
         assertThat(find("#range").getText()).isEqualTo("8.4 ms in sight");
-        assertThat(select()).isEqualTo("step on PE 0, from 10 ms for 1 ms. A message of 64 B left PE 1 4 ms before.");
+        assertThat(select())
+                .isEqualTo("step on rank 0, from 10 ms for 1 ms. A message of 64 B left rank 1 4 ms before.");
         new Actions(browser)
                 .moveToElement(find("#rows"))
                 .clickAndHold()
@@ -219,7 +220,7 @@ class BrowserTest {
 """;
         open(traces.put(Traces.texts("rank0.json", json)));
         assertThat(select())
-                .isEqualTo("all-reduce on PE 0, from 100 µs for 800 µs. This piece is 200 µs of exposed time.");
+                .isEqualTo("all-reduce on rank 0, from 100 µs for 800 µs. This piece is 200 µs of exposed time.");
     }
 
     @Test

@@ -55,7 +55,7 @@ class GemmCommand extends SetupCommand {
             names = "--golden",
             order = 5,
             paramLabel = "FILE",
-            description = "Fail unless the product without faults equals this.")
+            description = "Fail unless the GEMM without faults equals this.")
     @Nullable
     Path golden;
 

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A command whose options describe a product and a GPU, and whose work is an operation that may make files. */
+/** A command whose options describe a GEMM and a GPU, and whose work is an operation that may make files. */
 @Uses("--detach")
 abstract class SetupCommand extends ClientCommand {
 

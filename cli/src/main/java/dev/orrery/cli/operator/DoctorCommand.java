@@ -122,7 +122,7 @@ public final class DoctorCommand extends ClientCommand {
         var request = TimeGemmsRequest.newBuilder()
                 .setPreset("h100")
                 .addShapes(GemmShape.newBuilder().setM(64).setN(64).setK(64));
-        return "timed a product at "
+        return "timed a GEMM at "
                 + Units.seconds(GpuServiceGrpc.newBlockingStub(channel)
                         .timeGemms(request.build())
                         .getResults(0)

@@ -44,9 +44,7 @@ record ComparisonText(List<Prediction> predictions, Table table) {
             row(
                     "tokens a second a device",
                     each -> Units.count(Math.round(each.getTraining().getTokensPerSecondPerDevice())));
-            row(
-                    "model-flops utilisation",
-                    each -> Units.percent(each.getTraining().getModelFlopsUtilisation()));
+            row("MFU", each -> Units.percent(each.getTraining().getModelFlopsUtilisation()));
             row(
                     "layout",
                     each -> TrainingText.degrees(each.getTraining().getPlan().getLayout()));

@@ -30,7 +30,7 @@ record TrainingText(Prediction prediction, PrintWriter out) {
                         + Units.count(Math.round(result.getTokensPerSecondPerDevice()))
                         + " for each rank)");
         table.row(
-                "model-flops utilisation",
+                "MFU",
                 Units.percent(result.getModelFlopsUtilisation()) + " (" + Units.flops(result.getModelFlopsPerSecond())
                         + "/s for each rank)");
         table.row("pipeline bubble", Units.percent(result.getPipelineBubble()));
@@ -57,12 +57,12 @@ record TrainingText(Prediction prediction, PrintWriter out) {
     }
 
     static String degrees(TrainingLayout layout) {
-        return "tensor " + layout.getTensor() + ", pipeline " + layout.getPipeline()
-                + (layout.getVirtualStages() > 1 ? " (" + layout.getVirtualStages() + " virtual stages)" : "")
+        return "TP=" + layout.getTensor() + ", PP=" + layout.getPipeline()
+                + (layout.getVirtualStages() > 1 ? ", VPP=" + layout.getVirtualStages() : "")
                 + (layout.getPipeline() > 1 && layout.getVirtualStages() == 1 ? " (" + layout.getSchedule() + ")" : "")
-                + (layout.getContext() > 1 ? ", context " + layout.getContext() : "")
-                + ", data " + layout.getData()
-                + (layout.getExpert() > 1 ? ", expert " + layout.getExpert() : "");
+                + (layout.getContext() > 1 ? ", CP=" + layout.getContext() : "")
+                + ", DP=" + layout.getData()
+                + (layout.getExpert() > 1 ? ", EP=" + layout.getExpert() : "");
     }
 
     private void defaults(List<String> settings) {

@@ -33,7 +33,7 @@ abstract class AnalysisCommand extends ClientCommand {
             names = {"--pes", "--ranks"},
             paramLabel = "PES",
             order = 12,
-            description = "Only these PEs, as in 0-3,8,16-64:16.")
+            description = "Only these ranks (PEs in Charm++), as in 0-3,8,16-64:16.")
     private String pes = "";
 
     @Option(names = "--phase", paramLabel = "PHASE", order = 13, description = "Only this phase, by name or number.")

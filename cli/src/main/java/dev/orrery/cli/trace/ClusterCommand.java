@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "cluster",
-        description = "Group the PEs of one run, or several runs, by where their time goes.",
+        description = "Group the ranks of one run, or several runs, by where their time goes.",
         footer = "%nExample:%n  orrery trace cluster run-32 --clusters 2")
 final class ClusterCommand extends AnalysisCommand {
     private static final int MEMBERS_SHOWN = 16;

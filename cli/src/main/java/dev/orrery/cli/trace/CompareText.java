@@ -25,7 +25,7 @@ record CompareText(Comparison comparison, int top, PrintWriter out) {
         List<Column<Integer>> columns = new ArrayList<>(List.of(
                 new Column<>(">", i -> (i + 1) + "."),
                 new Column<>("run", i -> runs.get(i).getTitle()),
-                new Column<>(">PEs", i -> Units.count(runs.get(i).getPeCount())),
+                new Column<>(">" + units(), i -> Units.count(runs.get(i).getPeCount())),
                 new Column<>(">time", i -> Units.seconds(runs.get(i).getSeconds()))));
         if (runs.stream().anyMatch(ComparedRun::hasErrorRatio)) {
             columns.add(new Column<>(
@@ -70,7 +70,7 @@ record CompareText(Comparison comparison, int top, PrintWriter out) {
                     timer -> timer.getWaitSecondsCount() > 0 ? Units.seconds(timer.getWaitSeconds(run)) : ""));
         }
         columns.add(new Column<>("timer", timer -> ProfileText.name(timer.getName())));
-        out.println("\nExclusive " + Table.printable(comparison.getMetric().getName()) + ", as means over PEs"
+        out.println("\nExclusive " + Table.printable(comparison.getMetric().getName()) + ", as means over " + units()
                 + (waits
                         ? ". A collective's time is its exposed transfer, and its wait for other ranks is a part of Idle"
                         : ""));
@@ -104,5 +104,9 @@ record CompareText(Comparison comparison, int top, PrintWriter out) {
     private static String signed(double ratio) {
         double rounded = Math.rint(ratio * 1000) / 1000;
         return (rounded > 0 ? "+" : rounded < 0 ? "-" : "") + Units.percent(Math.abs(rounded));
+    }
+
+    private String units() {
+        return comparison.getRunsList().stream().allMatch(ComparedRun::getCharm) ? "PEs" : "ranks";
     }
 }

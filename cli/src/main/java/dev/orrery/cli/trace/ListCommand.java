@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 @Command(name = "list", description = "List the stored traces.", footer = "%nExample:%n  orrery trace list")
 final class ListCommand extends StoreCommand {
     static Table table(List<Trace> traces) {
-        Table table = new Table("name", "format", ">PEs", ">events");
+        Table table = new Table("name", "format", ">ranks", ">events");
         traces.forEach(each -> table.row(
                 each.getName(), each.getFormat(), Units.count(each.getPeCount()), Units.count(each.getEventCount())));
         return table;

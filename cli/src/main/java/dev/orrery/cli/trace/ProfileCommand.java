@@ -37,7 +37,7 @@ final class ProfileCommand extends AnalysisCommand {
     @Option(names = "--bin", paramLabel = "TIME", order = 43, description = "The width of the bins of use over time.")
     String bin = "0";
 
-    @Option(names = "--per-pe", order = 44, description = "With --json, add each PE's own timers and bins.")
+    @Option(names = "--per-pe", order = 44, description = "With --json, add each rank's own timers and bins.")
     boolean perPe;
 
     @Override

@@ -51,7 +51,7 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
             }
         }
         section(
-                "Waiting for other ranks, as means over PEs",
+                "Waiting for other " + unit() + "s, as means",
                 profile.getWaitsList(),
                 each -> List.of(Units.seconds(each.getSeconds()), name(each.getName())),
                 ">time",
@@ -72,7 +72,7 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
                         each.getName()),
                 ">mean",
                 ">most",
-                ">on PE",
+                ">on " + unit(),
                 "phase");
         section(
                 "Load by object",
@@ -114,7 +114,7 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
                 .mapToDouble(Cause::getShareRatio)
                 .sum();
         out.println("Lost time: " + Units.percent(lost) + " of " + Units.seconds(profile.getSeconds()) + " on "
-                + Units.count(profile.getPeCount(), "PE")
+                + Units.count(profile.getPeCount(), unit())
                 + (profile.getBeginSeconds() > 0 ? ", from " + Units.seconds(profile.getBeginSeconds()) : ""));
         Table table = new Table(">", "", ">", ">", "");
         int place = 0;
@@ -148,7 +148,7 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
             pes.sort(Comparator.comparingDouble(pe -> pe.getCommunicationSeconds() - pe.getBusySeconds()));
         }
         accounts(
-                (pes.size() > top ? "The PEs with most work" : "PEs") + "; balance "
+                (pes.size() > top ? "The " + unit() + "s with most work" : "All " + unit() + "s") + "; balance "
                         + Units.percent(profile.getBalance().getBalanceRatio()),
                 pes);
         accounts("Communication threads", profile.getCommunicationThreadsList());
@@ -160,7 +160,7 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
                         each.getMeasure(),
                         Units.seconds(each.getSeconds()),
                         Units.seconds(each.getMedianSeconds())),
-                ">PE",
+                ">" + unit(),
                 "measure",
                 ">value",
                 ">median");
@@ -183,7 +183,8 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
                                 Stream.of(pe.getLabel()),
                                 columns.values().stream().map(column -> Units.seconds(column.applyAsDouble(pe))))
                         .toList(),
-                Stream.concat(Stream.of(">PE"), columns.keySet().stream()).toArray(String[]::new));
+                Stream.concat(Stream.of(">" + unit()), columns.keySet().stream())
+                        .toArray(String[]::new));
     }
 
     /** The PEs that the path stays on longest, if it is known whole. */
@@ -202,7 +203,7 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
         return stays.entrySet().stream()
                 .sorted(Map.Entry.<Integer, Double>comparingByValue().reversed())
                 .limit(3)
-                .map(each -> "PE " + each.getKey() + " (" + Units.seconds(each.getValue()) + ")")
+                .map(each -> unit() + " " + each.getKey() + " (" + Units.seconds(each.getValue()) + ")")
                 .collect(Collectors.joining(", ", ", longest on ", ""));
     }
 
@@ -211,7 +212,7 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
                 .filter(each -> each.getKind() == kind && each.getMetric().equals(metric.getName()))
                 .toList();
         section(
-                title + " in " + metric.getName() + ", as means over PEs",
+                title + " in " + metric.getName() + ", as means over " + unit() + "s",
                 timers,
                 each -> List.of(
                         value(metric, each.getExclusive().getMean()),
@@ -235,5 +236,9 @@ record ProfileText(Profile profile, int top, PrintWriter out) {
                     .forEach(item -> table.row(cells.apply(item).toArray()));
             table.print(out);
         }
+    }
+
+    private String unit() {
+        return profile.getCharm() ? "PE" : "rank";
     }
 }

@@ -36,7 +36,7 @@ public final class Operands {
         if (c != null && (c.rows() != a.rows() || c.columns() != b.columns())) {
             throw Problem.badInput(
                     "MISMATCHED_SHAPES",
-                    c + " cannot be added to a product of " + a.rows() + " x " + b.columns() + ". C needs that shape.");
+                    c + " cannot be added to a GEMM of " + a.rows() + " x " + b.columns() + ". C needs that shape.");
         }
         this.arithmetic = arithmetic;
         this.tiling = tiling;

@@ -112,7 +112,7 @@ public final class GemmRun {
         List<CtaScheduler> schedulers = experiment.schedulers(false);
         if (schedulers.size() > 1) {
             throw Problem.badInput(
-                    "BAD_SCHEDULE", "One product has one policy or schedule. To compare several, run a campaign.");
+                    "BAD_SCHEDULE", "One GEMM has one policy or schedule. To compare several, run a campaign.");
         }
         Gpu gpu = experiment.onlyGpu();
         return experiment.timeline(schedulers.get(0), gpu, 0).schedule().ctasOn(experiment.faultySms(gpu));
@@ -154,7 +154,7 @@ public final class GemmRun {
                 throw Problem.badInput(
                         "NOT_GOLDEN",
                         expected.name() + ": row " + i / tiling.n() + ", column " + i % tiling.n() + " is "
-                                + Decimals.of(wanted) + ", but the product gives "
+                                + Decimals.of(wanted) + ", but the GEMM gives "
                                 + Decimals.of(format.decode(golden[i])) + ". Check the format and the DPU.");
             }
         }

@@ -332,7 +332,7 @@ public final class Experiment {
 
     private static int side(int size) {
         if (size < 0) {
-            throw Problem.badInput("BAD_SHAPE", "A side of the product is " + size + ". Use 1 or more.");
+            throw Problem.badInput("BAD_SHAPE", "A side of the GEMM is " + size + ". Use 1 or more.");
         }
         return size == 0 ? STANDARD_SIDE : size;
     }

@@ -1,5 +1,8 @@
 // The charts, drawn by ECharts. Tooltips are elements, never markup.
 
+// What a row of a trace is called. A Charm++ run says PE.
+const noun = {name: 'rank', title: 'Rank'};
+
 const tip = (title, ...lines) => el('div', {className: 'tip'}, el('b', {}, title), lines.flat().map(line => el('div', {}, line)));
 const HEAT = ['#f1f4fa', '#a9c0f2', '#3563d8'];
 const LEGEND = {type: 'scroll', bottom: 0, icon: 'roundRect', itemWidth: 10, itemHeight: 10, formatter: name => shorten(name, 28), textStyle: {color: COLOURS.soft}};
@@ -69,12 +72,12 @@ function overviewChart(section, use, zoomTo) {
   const labels = timeLabels(use);
   const x = axis('category', undefined, {data: labels});
   x.axisLabel.interval = Math.ceil(labels.length / 10) - 1;
-  const y = axis('category', name => 'PE ' + name, {data: use.rows.map(row => row.name)});
+  const y = axis('category', name => noun.title + ' ' + name, {data: use.rows.map(row => row.name)});
   y.axisLabel.interval = Math.ceil(use.rows.length / 8) - 1;
   heatMap(section, Math.min(320, Math.max(70 + 15 * Math.min(8, use.rows.length), 70 + 6 * use.rows.length)), {
     x, y, max: 1, format: wholePercent,
     cells: use.rows.flatMap((row, place) => row.values.map((value, bin) => [bin, place, value])),
-  }, (bin, place, value) => tip('PE ' + use.rows[place].name, `${percent(value)} working at ${labels[bin]}`)).on('click', cell => {
+  }, (bin, place, value) => tip(noun.title + ' ' + use.rows[place].name, `${percent(value)} working at ${labels[bin]}`)).on('click', cell => {
     const time = binStarts(use)[cell.value[0]];
     zoomTo(time - 5 * use.binSeconds, time + 6 * use.binSeconds);
   });
@@ -101,7 +104,7 @@ const ACCOUNT = [
 
 function usageChart(section, pes) {
   stack(section, pes.map(pe => pe.label), ACCOUNT.map(([name, colour, value]) => ({name, colour, values: pes.map(value)})), seconds,
-    {heading: label => 'PE ' + label});
+    {heading: label => noun.title + ' ' + label});
 }
 
 function grainChart(section, grains) {
@@ -140,7 +143,7 @@ function matrixChart(section, cells, group) {
     x: axis('category', undefined, {data, name: 'Receiver'}), y: axis('category', undefined, {data}), colours: ['#fdeed5', '#f2a33c', '#a84a12'],
     cells: cells.map(cell => [places.get(cell.pe), places.get(cell.sourcePe), Number(cell.sizeBytes)]),
     max: most(cells.map(cell => Number(cell.sizeBytes))) || 1, format: bytes,
-  }, (x, y, size) => tip(`PE ${data[y]} to PE ${data[x]}`, bytes(size)));
+  }, (x, y, size) => tip(`${noun.title} ${data[y]} to ${noun.name} ${data[x]}`, bytes(size)));
 }
 
 function speedupChart(section, runs) {
@@ -152,7 +155,7 @@ function speedupChart(section, runs) {
       {type: 'line', name: 'Ideal', color: COLOURS.overhead, symbol: 'none', lineStyle: {type: 'dashed', width: 1},
         data: sorted.map(run => [run.peCount, run.peCount / runs[0].peCount])},
     ],
-  }, point => tip(sorted[point.dataIndex].title, `${number(point.value[1])}× on ${count(point.value[0])} PEs`));
+  }, point => tip(sorted[point.dataIndex].title, `${number(point.value[1])}× on ${count(point.value[0])} ${noun.name}s`));
 }
 
 const CLUSTER_COLOURS = ['#3563d8', '#f2a33c', '#22a39f', '#d9534f', '#7a5bd6', '#8cc665', '#58aee8', '#7c879c'];

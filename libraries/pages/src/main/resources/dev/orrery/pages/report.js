@@ -10,7 +10,7 @@ function answerCards({profile, findings}) {
   const figure = (value, name) => el('div', {}, el('b', {}, value), note(name));
   link(card('answer'), 'Answer').append(
     el('div', {className: 'figures'},
-      figure(seconds(profile.seconds), findings.breakdown.length ? 'predicted time' : 'elapsed time'), figure(count(profile.peCount), 'PEs'),
+      figure(seconds(profile.seconds), findings.breakdown.length ? 'predicted time' : 'elapsed time'), figure(count(profile.peCount), `${noun.name}s`),
       figure(percent(sum(profile.causes.map(cause => cause.shareRatio))), 'lost'), figure(percent(profile.balance.balanceRatio), 'load balance')),
     el('p', {className: 'verdict'}, findings.bottleneck
       || (first ? `${first.title} loses the most: ${percent(first.shareRatio)} of the run. ${first.advice}` : 'No time is lost.')),
@@ -27,9 +27,10 @@ function answerCards({profile, findings}) {
 
 function timeCards(report) {
   const {profile} = report;
+  if (profile.charm) Object.assign(noun, {name: 'PE', title: 'PE'});
   const use = profile.utilisation;
   use?.entries.forEach(entry => colourOf(entry.name));
-  const overview = use && link(card('overview', 'Overview', 'The share of time that each PE works.' + (report.window ? ' Click to see that moment on the timeline.' : ''), true), 'Overview');
+  const overview = use && link(card('overview', 'Overview', `The share of time that each ${noun.name} works.` + (report.window ? ' Click to see that moment on the timeline.' : ''), true), 'Overview');
   const timeline = report.window && new Timeline(
     link(card('timeline', 'Timeline', 'Drag over a range, or Ctrl and scroll, to zoom. Shift and scroll to pan. Regions and overlapped work lie under each row.', true), 'Timeline'), report);
   if (use) {
@@ -39,12 +40,12 @@ function timeCards(report) {
     });
   }
   const sampled = profile.pes.length < profile.peCount ? ` These are ${profile.pes.length} of them, with the busiest.` : '';
-  usageChart(link(card('usage', 'Usage profile', 'Where the time of each PE goes.' + sampled, !use), 'Usage'), profile.pes);
-  if (use) timeProfileChart(card('time-profile', 'Time profile', 'What the PEs do over time, as a mean.'), use);
+  usageChart(link(card('usage', 'Usage profile', `Where the time of each ${noun.name} goes.` + sampled, !use), 'Usage'), profile.pes);
+  if (use) timeProfileChart(card('time-profile', 'Time profile', `What the ${noun.name}s do over time, as a mean.`), use);
 }
 
 function profileCard({metrics, timers}) {
-  const section = link(card('profile', 'Profile', 'The largest timers, as means over PEs. Exclusive values leave out what a timer calls, and a kernel’s waiting and overlap.', true), 'Profile');
+  const section = link(card('profile', 'Profile', `The largest timers, as means over ${noun.name}s. Exclusive values leave out what a timer calls, and a kernel’s waiting and overlap.`, true), 'Profile');
   const kinds = [['TIMER_KIND_FLAT', 'Flat'], ['TIMER_KIND_PATH', 'Callpaths'], ['TIMER_KIND_SAMPLE', 'Samples']]
     .filter(([value]) => timers.some(timer => timer.kind === value));
   const kind = el('select', {id: 'kind', ariaLabel: 'Kind', onchange: fill}, kinds.map(([value, text]) => el('option', {value}, text)));
@@ -85,7 +86,7 @@ function detailCards({profile, findings}) {
   if (findings.flows.length || profile.traffic.length) {
     const [cells, group, about] = findings.flows.length
       ? [findings.flows, findings.flowGroupSize, 'Bytes from each row’s rank to each column’s. Collectives count, unless a switch does them.']
-      : [profile.traffic, profile.trafficGroupSize, 'Bytes of the messages from each row’s PE to each column’s.'];
+      : [profile.traffic, profile.trafficGroupSize, `Bytes of the messages from each row’s ${noun.name} to each column’s.`];
     matrixChart(link(card('matrix', 'Communication', about), 'Communication'), cells, group);
   }
   if (findings.links.length) {
@@ -101,17 +102,17 @@ function detailCards({profile, findings}) {
 
 function listCards({outliers, phases, userEvents}) {
   if (outliers.length) {
-    card('outliers', 'Outliers', 'PEs far from the median.').append(table([
-      {title: 'PE', value: each => each.pe, format: String}, {title: 'Measure', value: each => each.measure},
+    card('outliers', 'Outliers', `${noun.title}s far from the median.`).append(table([
+      {title: noun.title, value: each => each.pe, format: String}, {title: 'Measure', value: each => each.measure},
       {title: 'Value', value: each => each.seconds, format: seconds}, {title: 'Median', value: each => each.medianSeconds, format: seconds}], outliers));
   }
   if (phases.length) {
-    card('phases', 'Phases', 'The spread of work over PEs in each.').append(table([
+    card('phases', 'Phases', `The spread of work over ${noun.name}s in each.`).append(table([
       {title: 'Phase', value: each => each.name}, {title: 'Mean', value: each => each.balance.meanSeconds, format: seconds},
       {title: 'Most', value: each => each.balance.mostSeconds, format: seconds}, {title: 'Balance', value: each => each.balance.balanceRatio, format: percent}], phases));
   }
   if (userEvents.length) {
-    card('events', 'User events and counters', 'Over all PEs.').append(table([{title: 'Name', value: each => each.name},
+    card('events', 'User events and counters', `Over all ${noun.name}s.`).append(table([{title: 'Name', value: each => each.name},
       ...['Count', 'Mean', 'Least', 'Most'].map(title => ({title, value: each => each[title.toLowerCase()], format: title === 'Count' ? count : number}))], userEvents));
   }
 }
@@ -123,7 +124,7 @@ function errorColumn(shown, value) {
 
 function comparedTimersCard({runs, timers, metric}) {
   const waits = timers.some(timer => timer.waitSeconds.length);
-  const about = `Exclusive ${metric.name} of the ${timers.length} largest, as means over PEs.`
+  const about = `Exclusive ${metric.name} of the ${timers.length} largest, as means over ${noun.name}s.`
     + (waits ? ' A collective’s time is its exposed transfer, and its wait for other ranks is a part of Idle.' : '');
   card('timers-by-run', 'Timers by run', about, true).append(table([
     {title: 'Timer', value: timer => timer.name},
@@ -134,20 +135,20 @@ function comparedTimersCard({runs, timers, metric}) {
 
 function comparisonCards({runs, timers, metric}) {
   link(card('comparison', 'Comparison', 'The first run is the baseline, and the one that the rest of this page shows.', true), 'Comparison').append(table([
-    {title: 'Run', value: run => run.title}, {title: 'PEs', value: run => run.peCount, format: count},
+    {title: 'Run', value: run => run.title}, {title: noun.title + 's', value: run => run.peCount, format: count},
     {title: 'Time', value: run => run.seconds, format: seconds}, ...errorColumn(runs.some(run => run.errorRatio !== undefined), run => run.errorRatio),
     {title: 'Speed-up', value: run => run.speedupRatio, format: number},
     {title: 'Efficiency', value: run => run.efficiencyRatio, format: percent}, {title: 'Balance', value: run => run.balanceRatio, format: percent},
     {title: 'First cause of lost time', value: run => run.causes[0]?.title || ''}], runs));
   const scales = runs.some(run => run.peCount !== runs[0].peCount);
   const parts = timers.slice(0, 8).map((timer, i) => ({name: timer.name, colour: CLUSTER_COLOURS[i], values: timer.exclusive}));
-  stack(card('compared-timers', 'The largest timers in each run', `Exclusive ${metric.name}, as means over PEs.`, !scales), runs.map(run => run.title), parts, unitOf(metric));
-  if (scales) speedupChart(card('scaling', 'Scaling', 'Speed-up by the number of PEs.'), runs);
+  stack(card('compared-timers', 'The largest timers in each run', `Exclusive ${metric.name}, as means over ${noun.name}s.`, !scales), runs.map(run => run.title), parts, unitOf(metric));
+  if (scales) speedupChart(card('scaling', 'Scaling', `Speed-up by the number of ${noun.name}s.`), runs);
   comparedTimersCard({runs, timers, metric});
 }
 
 function clusterCards(clustering, ofRuns) {
-  const what = ofRuns ? 'Runs' : 'PEs';
+  const what = ofRuns ? 'Runs' : noun.title + 's';
   clusterChart(link(card('clusters', 'Clusters', `${what} by k-means over their largest timers, along the first two principal components.`), 'Clusters'), clustering);
   correlationChart(card('correlation', 'Correlation', `Pearson’s r between timers, across ${ofRuns ? 'runs' : what}.`), clustering);
 }

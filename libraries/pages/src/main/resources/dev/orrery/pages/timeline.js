@@ -27,7 +27,7 @@ class Timeline {
       el('div', {className: 'tools'},
         button('zoom-in', 'Zoom in', () => this.zoom(0.4)), button('zoom-out', 'Zoom out', () => this.zoom(2.5)),
         button('zoom-all', 'Whole run', () => this.show(...this.whole)),
-        paged && [button('rows-before', 'Earlier PEs', () => this.turn(-1)), button('rows-after', 'Later PEs', () => this.turn(1))],
+        paged && [button('rows-before', `Earlier ${noun.name}s`, () => this.turn(-1)), button('rows-after', `Later ${noun.name}s`, () => this.turn(1))],
         el('label', {}, this.messages, ' Messages'), el('label', {}, this.path, ' ', swatch(COLOURS.path), 'Critical path', pathCut), this.range),
       el('div', {className: 'scroll'}, this.axis, this.canvas), this.details);
     this.listen();
@@ -135,10 +135,10 @@ class Timeline {
     }
     const arrow = this.window.arrows.find(each => each.pe === slice.pe && each.beginSeconds === slice.begin);
     const what = slice.busy === undefined ? '' : ` It leads in this bin, which is ${percent(slice.busy)} busy.`;
-    const cause = arrow ? ` A message of ${bytes(arrow.sizeBytes)} left PE ${arrow.sourcePe} ${seconds(slice.begin - arrow.sendSeconds)} before.` : '';
+    const cause = arrow ? ` A message of ${bytes(arrow.sizeBytes)} left ${noun.name} ${arrow.sourcePe} ${seconds(slice.begin - arrow.sendSeconds)} before.` : '';
     const whole = this.wholeOf(slice) || slice;
     const piece = whole === slice ? '' : ` This piece is ${seconds(slice.length)} of ${whole.name === slice.name ? 'exposed time' : 'waiting for other ranks'}.`;
-    this.details.replaceChildren(el('b', {}, whole.name), ` on PE ${slice.pe}, from ${preciseSeconds(whole.begin, 7)} for ${seconds(whole.length)}.${piece}${what}${cause}`);
+    this.details.replaceChildren(el('b', {}, whole.name), ` on ${noun.name} ${slice.pe}, from ${preciseSeconds(whole.begin, 7)} for ${seconds(whole.length)}.${piece}${what}${cause}`);
   }
 
   /** The execution under the row that a slice shows a piece of, if other work or waiting hides the rest. */
@@ -175,7 +175,7 @@ class Timeline {
     const width = this.canvas.clientWidth;
     this.scale = (width - Timeline.GUTTER) / (this.to - this.from);
     pen.fillStyle = COLOURS.soft;
-    this.places.forEach(({row, top}) => pen.fillText('PE ' + row.pe, 0, top + this.thickness / 2));
+    this.places.forEach(({row, top}) => pen.fillText(noun.title + ' ' + row.pe, 0, top + this.thickness / 2));
     pen.beginPath();
     pen.rect(Timeline.GUTTER, 0, width, bottom);
     pen.clip();
@@ -190,7 +190,7 @@ class Timeline {
     this.drawMarks(pen, middles, bottom);
     this.range.textContent = [
       `${seconds(this.to - this.from)} in sight`,
-      rows.length < this.window.peCount && `${rows.length} of ${count(this.window.peCount)} PEs`,
+      rows.length < this.window.peCount && `${rows.length} of ${count(this.window.peCount)} ${noun.name}s`,
       rows.some(row => row.binned) && (this.report.served ? 'in bins: zoom in for slices' : 'in bins: "orrery trace view" shows every slice'),
       this.window.omittedArrowCount > 0 && `${count(this.window.omittedArrowCount)} messages left out`,
     ].filter(Boolean).join(' · ');

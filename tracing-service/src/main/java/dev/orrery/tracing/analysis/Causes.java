@@ -181,6 +181,8 @@ final class Causes {
     }
 
     private Cause.Builder describe(CauseKind kind, Balance balance, Profile.Builder profile) {
+        String unit = profile.getCharm() ? "PE" : "rank";
+        String title = profile.getCharm() ? "PE" : "Rank";
         PeTotals total = profile.getTotal();
         return switch (kind) {
             case CAUSE_KIND_IMBALANCE ->
@@ -188,15 +190,15 @@ final class Causes {
                         "Load imbalance",
                         (balance.getBalanceRatio() > 0.999
                                         ? "The totals are even, but not within each phase"
-                                        : "PE " + balance.getBusiestPe() + " works for "
+                                        : title + " " + balance.getBusiestPe() + " works for "
                                                 + Units.seconds(balance.getMostSeconds()) + " and the mean is "
                                                 + Units.seconds(balance.getMeanSeconds()))
                                 + ". Spread the work more evenly.");
             case CAUSE_KIND_LATE_MESSAGES ->
                 cause(
                         "Late messages",
-                        "PEs idled for " + Units.count(lateCount, "message")
-                                + " in flight. Send earlier, or give each PE other work to overlap.");
+                        title + "s idled for " + Units.count(lateCount, "message")
+                                + " in flight. Send earlier, or give each " + unit + " other work to overlap.");
             case CAUSE_KIND_TINY_GRAINS ->
                 cause(
                         "Tiny grains",
@@ -209,7 +211,7 @@ final class Causes {
             case CAUSE_KIND_DEPENDENCIES ->
                 cause(
                         "Waiting on dependencies",
-                        "PEs idle until others produce their input. Shorten the critical path.");
+                        title + "s idle until others produce their input. Shorten the critical path.");
             case CAUSE_KIND_HOST ->
                 cause(
                         "Host-bound",

@@ -60,6 +60,7 @@ final class Comparer {
                 .setTrace(runs.get(place).trace().getName())
                 .setTitle(runs.get(place).trace().getTitle())
                 .setPeCount(profile.getPeCount())
+                .setCharm(profile.getCharm())
                 .setSeconds(seconds)
                 .setSpeedupRatio(speedup)
                 .setEfficiencyRatio(speedup * profiles.get(0).getPeCount() / profile.getPeCount())

@@ -57,7 +57,7 @@ public final class Part {
                     "NO_EVENTS",
                     selection.getSummary()
                             ? "The trace has no summary files. Ask for its profile without them."
-                            : "A profile does not say when things happened, so it has no time range. Select PEs or a phase.");
+                            : "A profile does not say when things happened, so it has no time range. Select ranks or a phase.");
         }
         IntPredicate wanted =
                 selection.getPes().isBlank() ? pe -> true : Range.ranks(selection.getPes(), run.declaredPeCount())::get;
@@ -73,7 +73,7 @@ public final class Part {
         if (pes.length == 0) {
             throw Problem.badInput(
                     "NO_SUCH_PE",
-                    "The trace has none of the PEs selected. Its run has PEs 0 to " + (run.declaredPeCount() - 1)
+                    "The trace has none of the ranks selected. Its run has ranks 0 to " + (run.declaredPeCount() - 1)
                             + ".");
         }
         phase = selection.getPhase().isBlank()

@@ -69,6 +69,7 @@ public final class Profiler {
         this.part = part;
         this.rules = rules;
         run = part.run;
+        profile.setCharm(run.isCharm());
         overview = new Overview(part, binSeconds, progress);
         causes = new Causes(part);
         timers = new TimerTable(run.metrics());
@@ -152,7 +153,7 @@ public final class Profiler {
     private void addWarnings() {
         if (strays > 0) {
             profile.addWarnings("The source of " + Units.count(strays, "execution")
-                    + " is no PE of the run, and is left out of pages.");
+                    + " is no rank of the run, and is left out of pages.");
         }
         if (trafficShared) {
             profile.addWarnings(
@@ -169,7 +170,7 @@ public final class Profiler {
         if (profile.getTotal().getMatchedEarlyCount() > 0) {
             profile.addWarnings(
                     Units.count(profile.getTotal().getMatchedEarlyCount(), "execution")
-                            + " began before the send that it names, so the PEs' clocks may differ, and message delays with them.");
+                            + " began before the send that it names, so their clocks may differ, and message delays with them.");
         }
     }
 

@@ -85,7 +85,8 @@ public final class Runs {
                 ? profiles.get(0).getPesList().stream().map(PeTotals::getLabel).toList()
                 : runs.stream().map(run -> run.trace().getTitle()).toList();
         if (dimensions.isEmpty() || names.size() < 2) {
-            throw Problem.badInput("NOTHING_TO_CLUSTER", "Clustering needs two PEs or runs, and a timer. Select more.");
+            throw Problem.badInput(
+                    "NOTHING_TO_CLUSTER", "Clustering needs two ranks or runs, and a timer. Select more.");
         }
         // The library copies the points for their covariance and their correlations.
         progress.claim(names.size() * (dimensions.size() + 8L) * 4 * Double.BYTES);

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A whole trace, open for reading by any number of threads. Its events are in a spool that goes when it does. */
 public final class Run {
+    /** The attribute that holds the version of a run's Projections logs. */
+    public static final String CHARM_VERSION = "PROJECTIONS_VERSION";
+
     public static final Metric TIME =
             Metric.newBuilder().setName("TIME").setTime(true).build();
 
@@ -112,6 +115,11 @@ public final class Run {
 
     public List<Metric> metrics() {
         return head.getMetricsList();
+    }
+
+    /** Whether this was read from Charm++'s logs. */
+    public boolean isCharm() {
+        return glossary().definitions().containsAttributes(CHARM_VERSION);
     }
 
     public Findings findings() {

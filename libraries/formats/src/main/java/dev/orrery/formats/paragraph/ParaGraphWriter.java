@@ -60,7 +60,7 @@ public final class ParaGraphWriter {
                     warnings.add(lacks + "host, so the copy's time on the host does not overlap the device's.");
                 }
                 if (List.of(Workload.ATTENTION, Workload.PORTABLE_ATTENTION).contains(instruction.category())) {
-                    warnings.add(lacks + "categories, so the copy prices attention as a plain product.");
+                    warnings.add(lacks + "categories, so the copy prices attention as a plain GEMM.");
                 }
                 if (instruction.rendezvous()) {
                     warnings.add(lacks + "rendezvous, so the copy's sends do not wait for their receives.");

@@ -47,8 +47,7 @@ public record Range(long first, long last, long step) {
             Range range = of(item);
             if (range.first >= count) {
                 throw Problem.badInput(
-                        "NO_SUCH_RANK",
-                        "There is no rank or PE " + range.first + ". Choose from 0 to " + (count - 1) + ".");
+                        "NO_SUCH_RANK", "There is no rank " + range.first + ". Choose from 0 to " + (count - 1) + ".");
             }
             for (long rank = range.first; rank <= Math.min(range.last, count - 1L); rank += Math.max(1, range.step)) {
                 ranks.set((int) rank);

@@ -36,8 +36,6 @@ import java.util.stream.Collectors;
 /** Reads a Projections run: its logs, its summaries, or both. */
 public final class ProjectionsReader implements TraceReader {
     /** The attribute that marks events as read from a log, with the fields that only a log has. */
-    static final String VERSION = "PROJECTIONS_VERSION";
-
     private static final Kind[] KINDS = new Kind[LogRecord.BRACKET + 1];
 
     static {
@@ -146,7 +144,7 @@ public final class ProjectionsReader implements TraceReader {
         Definitions.Builder names = Definitions.newBuilder()
                 .addAllMetrics(symbols.counters())
                 .putAllAttributes(symbols.attributes())
-                .putAttributes(VERSION, Double.toString(symbols.version()));
+                .putAttributes(Run.CHARM_VERSION, Double.toString(symbols.version()));
         symbols.chares()
                 .forEach((id, chare) -> names.addClassesBuilder()
                         .setId(id)

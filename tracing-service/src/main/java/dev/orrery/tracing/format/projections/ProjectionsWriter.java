@@ -75,7 +75,7 @@ public final class ProjectionsWriter implements TraceWriter {
             this.out = out;
             this.symbols = symbols;
             this.pe = pe;
-            fromLog = names.containsAttributes(ProjectionsReader.VERSION);
+            fromLog = names.containsAttributes(Run.CHARM_VERSION);
             readings = new long[names.getMetricsCount()];
         }
 
