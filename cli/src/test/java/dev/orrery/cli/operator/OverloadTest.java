@@ -24,6 +24,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -32,11 +34,12 @@ import org.junit.jupiter.api.io.TempDir;
 /** Servers with little room refuse what is too much, and go on with the rest. */
 @Tag("outside")
 class OverloadTest {
+    /** One size takes about a second, which a cancellation from another replica may not beat. */
     private static final List<String> ENDLESS = List.of(
             "collective",
             "all-reduce",
             "--bytes",
-            "1GB",
+            IntStream.range(1000, 1100).mapToObj(size -> size + "MB").collect(Collectors.joining(",")),
             "--machine",
             "dgx-h100",
             "--nodes",
@@ -45,6 +48,7 @@ class OverloadTest {
             "ring",
             "--no-fold",
             "--detach");
+
     private static final List<String> SMALL =
             List.of("collective", "all-reduce", "--bytes", "1GB", "--machine", "dgx-h100");
 
