@@ -1,0 +1,8 @@
+name: TPU v7
+extends: tpu-v5p  # assumed: its efficiencies
+# Peaks, memory size and memory rate: the maker's (docs.cloud.google.com/tpu/docs/tpu7x).
+# They are for a whole chip, which JAX shows as two devices.
+matrix: {bf16: 2307 TFLOP/s, fp32: 2307 TFLOP/s, fp8: 4614 TFLOP/s, int8: null}
+vector: {fp32: 72.1 TFLOP/s}  # assumed: a 32nd of the matrix rate
+memory: 192 GiB
+memory_rate: 7380 GB/s
