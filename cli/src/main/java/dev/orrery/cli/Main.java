@@ -4,6 +4,7 @@ import dev.orrery.cli.backend.BackendCommand;
 import dev.orrery.cli.gpu.GpuCommand;
 import dev.orrery.cli.graph.GraphCommand;
 import dev.orrery.cli.machine.MachineCommand;
+import dev.orrery.cli.model.ModelCommand;
 import dev.orrery.cli.operator.BackupCommand;
 import dev.orrery.cli.operator.DoctorCommand;
 import dev.orrery.cli.operator.OperationCommand;
@@ -111,6 +112,7 @@ public final class Main {
         commands.put("predict", () -> new PredictCommand());
         commands.put("collective", () -> new CollectiveCommand());
         commands.put("machine", () -> new MachineCommand());
+        commands.put("model", () -> new ModelCommand());
         commands.put("backend", () -> new BackendCommand());
         commands.put("graph", () -> new GraphCommand());
         commands.put("translate", () -> new TranslateCommand());

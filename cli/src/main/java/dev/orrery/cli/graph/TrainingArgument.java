@@ -92,6 +92,8 @@ final class TrainingArgument {
     }
 
     private static Path inFolder(Path path) {
-        return Files.isDirectory(path) ? path.resolve(HUGGING_FACE) : path;
+        return Files.isDirectory(path)
+                ? path.resolve(HUGGING_FACE)
+                : HuggingFaceCache.configOf(path.toString()).orElse(path);
     }
 }

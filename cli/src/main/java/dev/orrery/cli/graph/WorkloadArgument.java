@@ -58,6 +58,15 @@ public record WorkloadArgument(String text, FindModelResponse models, List<Path>
         return !text.contains("/") && !TrainingArgument.isFile(Path.of(text));
     }
 
+    /** A text that can only be a model. The service says so if it has none of that name. */
+    public static TrainingSpec model(String text, List<String> settings) throws IOException {
+        return TrainingArgument.read(text, "", settings)
+                .orElse(TrainingSpec.newBuilder()
+                        .setModel(text)
+                        .addAllSettings(settings)
+                        .build());
+    }
+
     /** Whether a text has the form of a stored name, and no file has it. */
     public static boolean isName(String text) {
         return !Files.exists(Path.of(text))
@@ -119,6 +128,7 @@ public record WorkloadArgument(String text, FindModelResponse models, List<Path>
                             .build())
                     .getWorkload();
         }
+        HuggingFaceCache.refuseIfMissing(text);
         List<Path> files = new ArrayList<>(WorkloadFiles.of(Path.of(text)));
         if (WorkloadFiles.areChakra(files)) {
             files.addAll(companions);

@@ -1,5 +1,6 @@
 package dev.orrery.cli.study;
 
+import dev.orrery.cli.graph.HuggingFaceCache;
 import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
@@ -81,7 +82,8 @@ final class StudyFiles {
                 .filter(value -> !value.isMapping() && value.text().indexOf('\0') < 0)
                 .flatMap(value -> Stream.of(given.find(key).isPresent() ? Path.of("") : folder, Path.of(""))
                         .map(base -> base.resolve(value.text()))
-                        .filter(Files::exists)
+                        .filter(path -> Files.exists(path)
+                                || HuggingFaceCache.configOf(path.toString()).isPresent())
                         .findFirst());
     }
 

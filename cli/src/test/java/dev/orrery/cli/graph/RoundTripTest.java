@@ -131,7 +131,7 @@ class RoundTripTest {
                 case TYPES -> {
                     Gemm gemm = new Gemm(512, 256L << random.nextInt(5), 4096, 1 + random.nextInt(3));
                     Instruction.Builder kernel = described()
-                            .type(NumberType.values()[random.nextInt(NumberType.values().length)])
+                            .type(List.of(NumberType.values()).get(random.nextInt(NumberType.values().length)))
                             .transcendentals(1e9 * random.nextDouble());
                     yield random.nextBoolean() ? kernel.shape(gemm).flops(gemm.flops()) : kernel;
                 }

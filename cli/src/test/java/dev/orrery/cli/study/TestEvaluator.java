@@ -85,4 +85,8 @@ final class TestEvaluator extends EvaluatorServiceGrpc.EvaluatorServiceImplBase 
             throw new UncheckedIOException(e);
         }
     }
+
+    synchronized void allow(int more) {
+        allowed += more;
+    }
 }

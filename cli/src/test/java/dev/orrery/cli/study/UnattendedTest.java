@@ -79,11 +79,11 @@ class UnattendedTest {
         campaign.await(() -> faultsDone() > 0);
 
         storage.stopDatabase();
-        evaluator.allowed += 20;
+        evaluator.allow(20);
         Thread.sleep(2000);
         storage.stopS3();
         storage.restartDatabase();
-        evaluator.allowed += 20;
+        evaluator.allow(20);
         Thread.sleep(10_000);
 
         // It has a point in hand, which it hands back as the evaluator keeps silent.
@@ -100,7 +100,7 @@ class UnattendedTest {
         json("graph", "put", project("examples/scripts/symmetric.yaml"), "--name", "w", "--replace", direct());
         for (int i = 0; i < replicas.size(); i++) {
             replicas.get(i).signal("TERM");
-            evaluator.allowed += 10;
+            evaluator.allow(10);
             replicas.get(i).awaitEnd();
             replicas.set(i, replica(i));
             advance(search);

@@ -36,7 +36,7 @@ final class CampaignPart {
 
     private final String name;
     private final Experiment experiment;
-    private final CampaignOptions options;
+
     final Plan plan;
     private final List<FaultTask> tasks = new ArrayList<>();
     private final Map<Gpu, List<HeatMap>> heatMaps = new LinkedHashMap<>();
@@ -51,7 +51,7 @@ final class CampaignPart {
         this.label = label;
         this.name = name;
         this.experiment = experiment;
-        this.options = options;
+
         this.progress = experiment.progress();
         this.plan = new Plan(experiment, options, HalfKernel.best());
         this.sites = new SiteTally(plan.seeds);

@@ -13,6 +13,7 @@ import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.kit.transfer.Upload;
 import dev.orrery.llm.file.Models;
+import dev.orrery.llm.training.ModelReport;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Warnings;
@@ -20,6 +21,8 @@ import dev.orrery.proto.graph.v1.CheckWorkloadRequest;
 import dev.orrery.proto.graph.v1.CheckWorkloadResponse;
 import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
 import dev.orrery.proto.graph.v1.DeleteWorkloadResponse;
+import dev.orrery.proto.graph.v1.DescribeModelRequest;
+import dev.orrery.proto.graph.v1.DescribeModelResponse;
 import dev.orrery.proto.graph.v1.DownloadWorkloadRequest;
 import dev.orrery.proto.graph.v1.DownloadWorkloadResponse;
 import dev.orrery.proto.graph.v1.FindModelRequest;
@@ -32,6 +35,8 @@ import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.graph.v1.ImportOptions;
 import dev.orrery.proto.graph.v1.ListLayoutsRequest;
 import dev.orrery.proto.graph.v1.ListLayoutsResponse;
+import dev.orrery.proto.graph.v1.ListModelsRequest;
+import dev.orrery.proto.graph.v1.ListModelsResponse;
 import dev.orrery.proto.graph.v1.ListWorkloadsRequest;
 import dev.orrery.proto.graph.v1.ListWorkloadsResponse;
 import dev.orrery.proto.graph.v1.PlanTrainingRequest;
@@ -40,6 +45,7 @@ import dev.orrery.proto.graph.v1.PutWorkloadRequest;
 import dev.orrery.proto.graph.v1.PutWorkloadResponse;
 import dev.orrery.proto.graph.v1.SnapshotWorkloadRequest;
 import dev.orrery.proto.graph.v1.SnapshotWorkloadResponse;
+import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.graph.v1.UploadWorkloadRequest;
 import dev.orrery.proto.graph.v1.UploadWorkloadResponse;
 import dev.orrery.proto.graph.v1.Workload;
@@ -166,6 +172,27 @@ public final class GraphApi extends GraphServiceGrpc.GraphServiceImplBase {
     @Override
     public void listLayouts(ListLayoutsRequest request, StreamObserver<ListLayoutsResponse> responses) {
         Calls.unary(responses, () -> TrainingCalls.list(request));
+    }
+
+    @Override
+    public void describeModel(DescribeModelRequest request, StreamObserver<DescribeModelResponse> responses) {
+        Calls.unary(
+                responses,
+                () -> DescribeModelResponse.newBuilder()
+                        .setModel(ModelReport.of(request.getSpec(), ReceivedFiles::single))
+                        .build());
+    }
+
+    @Override
+    public void listModels(ListModelsRequest request, StreamObserver<ListModelsResponse> responses) {
+        Calls.unary(
+                responses,
+                () -> ListModelsResponse.newBuilder()
+                        .addAllModels(Models.names().stream()
+                                .map(name -> ModelReport.of(
+                                        TrainingSpec.newBuilder().setModel(name).build(), ReceivedFiles::single))
+                                .toList())
+                        .build());
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Range;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.model.workload.IntList;
+import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -42,14 +43,14 @@ final class Communicators {
     private final Set<String> withDerivedTypes;
 
     /** The user's groups for some collectives. A rank that is in several calls them in turn. */
-    private record Turns(Config place, Map<Integer, List<Communicator>> byRank, int[] calls) {
+    private record Turns(Config place, Map<Integer, List<Communicator>> byRank, Int2IntOpenHashMap calls) {
         Communicator next(int rank, Action.Call call) {
             List<Communicator> own = byRank.get(rank);
             if (own == null) {
                 throw place.problem("rank " + rank + " calls " + call.name() + " at " + call.file() + ":" + call.line()
                         + ", but is in none of these groups. Add it to one.");
             }
-            return own.get(calls[rank]++ % own.size());
+            return own.get(calls.addTo(rank, 1) % own.size());
         }
     }
 
@@ -206,7 +207,7 @@ final class Communicators {
                     .forEach(rank -> byRank.computeIfAbsent(rank, unseen -> new ArrayList<>())
                             .add(shared));
         }
-        return new Turns(groups, byRank, new int[rankCount]);
+        return new Turns(groups, byRank, new Int2IntOpenHashMap());
     }
 
     private Communicator of(IntList members) {

@@ -15,11 +15,8 @@ import dev.orrery.model.kernel.Kernel;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Workload;
 
-/** What all kinds of attention do with one rank's heads, from the projected inputs to the output's projection. */
-record AttentionCore(Execution how, int heads, int kvHeads, int keySize, int valueSize, int window) {
-    static double countedKeys(long sequence, int window) {
-        return window == 0 ? (double) sequence : Math.min((double) sequence, 2.0 * window);
-    }
+/** What all kinds of attention do with one rank's heads, from the projected inputs to the heads' outputs. */
+record AttentionCore(Execution how, int heads, int kvHeads, int keySize, int valueSize, Mask mask) {
 
     void rotate(Part part, boolean values) {
         double rotated = inputs() - (values ? 0 : (double) how.tokens() * kvHeads * valueSize);
@@ -27,7 +24,7 @@ record AttentionCore(Execution how, int heads, int kvHeads, int keySize, int val
         part.pointwise("rotary", rotated, bytes, bytes, 0);
     }
 
-    void addTo(Part part, int hidden) {
+    void addTo(Part part) {
         if (!how.has(VENDOR_ATTENTION) || !how.flash()) {
             part.undo().then(Work.pointwise("join gradients", 2 * inputs() * how.element()));
         }
@@ -41,7 +38,6 @@ record AttentionCore(Execution how, int heads, int kvHeads, int keySize, int val
         if (how.recompute() == Recompute.SELECTIVE) {
             part.recomputeSince(mark, 0);
         }
-        how.linears().rows(part, "attention output", (long) heads * valueSize, hidden);
     }
 
     /** Under context parallelism, keys and values pass round meanwhile. A rank's early and late pieces together see as much as a middle one. */
@@ -49,9 +45,17 @@ record AttentionCore(Execution how, int heads, int kvHeads, int keySize, int val
         Batch batch = how.batch();
         double element = how.element();
         long queries = batch.newTokens() / how.degrees().context();
+        long window = mask.reach();
+        long pieces = 1;
         long keys = batch.contextTokens() + (batch.newTokens() + queries) / 2;
+        if (mask.chunked() && batch.newTokens() > window) {
+            // Each chunk is then a sequence of its own.
+            pieces = (queries + window - 1) / window;
+            queries = (queries + pieces - 1) / pieces;
+            keys = pieces > 1 ? queries : (window + queries) / 2;
+        }
         Attention shape = new Attention(
-                batch.sequences(),
+                batch.sequences() * pieces,
                 queries,
                 keys,
                 heads,

@@ -4,7 +4,7 @@ import dev.orrery.llm.work.Execution;
 import dev.orrery.llm.work.Part;
 import java.util.Optional;
 
-/** What stands between a norm and a residual connection: attention, an MLP or a mixture of experts. */
+/** What stands between a norm and a residual connection: attention, a recurrence, an MLP or a mixture of experts. */
 public interface Block {
     /** The parameters in its matrices. */
     double weights();
@@ -23,9 +23,27 @@ public interface Block {
     }
 
     /** The values that it caches for each token. */
-    default long cachedValues() {
+    default double cachedValues() {
         return 0;
     }
+
+    /** Those of them that it keeps however long the context grows. */
+    default double lastingValues() {
+        return cachedValues();
+    }
+
+    /** The values that it carries for each sequence, whatever its length. */
+    default double stateValues() {
+        return 0;
+    }
+
+    /** Whether no measurement checks its kernels. */
+    default boolean isUnchecked() {
+        return false;
+    }
+
+    /** Its kind and sizes, for people. */
+    String describe();
 
     /** The rule that a tensor-parallel size breaks, if any, such as "divide model.heads (64)". */
     Optional<String> refusal(long tensor);

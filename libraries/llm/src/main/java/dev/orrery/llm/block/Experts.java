@@ -4,7 +4,6 @@ import dev.orrery.llm.work.Axis;
 import dev.orrery.llm.work.Degrees;
 import dev.orrery.llm.work.Execution;
 import dev.orrery.llm.work.Part;
-import dev.orrery.llm.work.Work;
 import dev.orrery.model.kernel.Gemm;
 import dev.orrery.model.workload.Opcode;
 import java.util.Optional;
@@ -12,6 +11,7 @@ import java.util.Optional;
 /**
  * A mixture of experts (MoE): each token meets some of {@code count} routed MLPs, and a shared one.
  *
+ * @param expert narrower than the model where tokens are projected down before they travel
  * @param shared of width 0 if there is none
  */
 public record Experts(int count, int active, Mlp expert, Mlp shared) implements Block {
@@ -22,12 +22,20 @@ public record Experts(int count, int active, Mlp expert, Mlp shared) implements 
 
     @Override
     public double activeWeights() {
-        return (double) expert.hidden() * count + active * expert.weights() + shared.weights();
+        return (double) shared.hidden() * (count + (isLatent() ? 2.0 * expert.hidden() : 0))
+                + active * expert.weights()
+                + shared.weights();
     }
 
     @Override
     public double vectors() {
         return count * expert.vectors();
+    }
+
+    @Override
+    public String describe() {
+        return "MoE (" + active + " of " + count + " experts of " + expert.width()
+                + (shared.width() > 0 ? ", and a shared " + shared.width() : "") + ")";
     }
 
     @Override
@@ -50,11 +58,14 @@ public record Experts(int count, int active, Mlp expert, Mlp shared) implements 
         boolean resorts = local > 1 && degrees.expert() * degrees.expertTensor() > 1;
         double exchanged = sent * element * how.imbalance();
 
-        how.wideLinears().whole(part, "router", hidden, count);
+        how.wideLinears().whole(part, "router", shared.hidden(), count);
+        if (isLatent()) {
+            how.linears().whole(part, "experts' input", shared.hidden(), hidden);
+        }
         part.pointwise("routing", (double) how.ownTokens() * count, 24, 24, 4);
         part.pointwise("permute", sent + stream, element, element, 0);
-        exchange(part, Opcode.ALL_TO_ALL, Opcode.ALL_TO_ALL, Axis.EXPERT, exchanged);
-        exchange(part, Opcode.ALL_GATHER, Opcode.REDUCE_SCATTER, Axis.EXPERT_TENSOR, held * element);
+        part.exchange("tokens", Opcode.ALL_TO_ALL, Opcode.ALL_TO_ALL, Axis.EXPERT, exchanged);
+        part.exchange("tokens", Opcode.ALL_GATHER, Opcode.REDUCE_SCATTER, Axis.EXPERT_TENSOR, held * element);
         if (resorts) {
             part.pointwise("permute", held, 2 * element, 2 * element, 0);
         }
@@ -64,17 +75,19 @@ public record Experts(int count, int active, Mlp expert, Mlp shared) implements 
         if (resorts) {
             part.pointwise("permute", held, 2 * element, 2 * element, 0);
         }
-        exchange(part, Opcode.REDUCE_SCATTER, Opcode.ALL_GATHER, Axis.EXPERT_TENSOR, held * element);
-        exchange(part, Opcode.ALL_TO_ALL, Opcode.ALL_TO_ALL, Axis.EXPERT, exchanged);
+        part.exchange("tokens", Opcode.REDUCE_SCATTER, Opcode.ALL_GATHER, Axis.EXPERT_TENSOR, held * element);
+        part.exchange("tokens", Opcode.ALL_TO_ALL, Opcode.ALL_TO_ALL, Axis.EXPERT, exchanged);
         part.pointwise("permute", sent + stream, element, element, 0);
         part.needs(2 * held * element);
+        if (isLatent()) {
+            how.linears().whole(part, "experts' output", hidden, shared.hidden());
+        }
         if (shared.width() > 0) {
             shared.addTo(part, how);
         }
     }
 
-    private static void exchange(Part part, Opcode forward, Opcode backward, Axis axis, double bytes) {
-        part.forward.then(new Work.Collective("tokens", forward, axis, bytes));
-        part.undo().then(new Work.Collective("tokens backward", backward, axis, bytes));
+    private boolean isLatent() {
+        return expert.hidden() != shared.hidden();
     }
 }

@@ -14,8 +14,9 @@ public record LatentAttention(
         int valueSize,
         int qRank,
         int kvRank,
-        int window,
-        boolean rotary)
+        Mask mask,
+        boolean rotary,
+        Optional<Indexer> indexer)
         implements Block {
     @Override
     public double weights() {
@@ -23,7 +24,8 @@ public record LatentAttention(
         return (qRank > 0 ? qRank * (hidden + queries) : hidden * queries)
                 + (double) hidden * (kvRank + ropeSize)
                 + (double) kvRank * heads * (headSize + valueSize)
-                + (double) hidden * heads * valueSize;
+                + (double) hidden * heads * valueSize
+                + indexer.map(Indexer::weights).orElse(0.0);
     }
 
     @Override
@@ -33,12 +35,28 @@ public record LatentAttention(
 
     @Override
     public double mixingFlops(long sequence) {
-        return 2.0 * heads * (headSize + ropeSize + valueSize) * AttentionCore.countedKeys(sequence, window);
+        return 2.0 * heads * (headSize + ropeSize + valueSize) * seen().countedKeys(sequence);
     }
 
     @Override
-    public long cachedValues() {
-        return (long) kvRank + ropeSize;
+    public double cachedValues() {
+        return kvRank + ropeSize + indexer.map(Indexer::cachedValues).orElse(0.0);
+    }
+
+    @Override
+    public double lastingValues() {
+        return mask.reach() == 0 ? cachedValues() : 0;
+    }
+
+    @Override
+    public boolean isUnchecked() {
+        return indexer.isPresent();
+    }
+
+    @Override
+    public String describe() {
+        return "MLA (" + heads + " heads, KV rank " + kvRank + mask.describe()
+                + indexer.map(each -> ", top " + each.selected() + " keys").orElse("") + ")";
     }
 
     @Override
@@ -56,11 +74,18 @@ public record LatentAttention(
         part.pointwise("norm", (double) (how.ownTokens() * ranks), 2 * element, 3 * element, element);
         linears.columns(part, "query up", qRank > 0 ? qRank : hidden, (long) own * (headSize + ropeSize));
         linears.columns(part, "key and value up", kvRank, (long) own * (headSize + valueSize));
-        AttentionCore core = new AttentionCore(how, own, own, headSize + ropeSize, valueSize, window);
+        indexer.ifPresent(each -> each.addTo(part, how));
+        AttentionCore core = new AttentionCore(how, own, own, headSize + ropeSize, valueSize, seen());
         if (rotary) {
             // Joining the rotated part to the rest copies the values too.
             core.rotate(part, true);
         }
-        core.addTo(part, hidden);
+        core.addTo(part);
+        linears.rows(part, "attention output", (long) own * valueSize, hidden);
+    }
+
+    /** The keys that an indexer selects cost as much as a window of so many. */
+    private Mask seen() {
+        return indexer.map(each -> new Mask(each.selected(), false)).orElse(mask);
     }
 }

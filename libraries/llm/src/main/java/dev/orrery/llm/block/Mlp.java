@@ -19,6 +19,11 @@ public record Mlp(String name, int hidden, long width, boolean gated, boolean bi
     }
 
     @Override
+    public String describe() {
+        return (gated ? "gated MLP (" : "MLP (") + width + ")";
+    }
+
+    @Override
     public Optional<String> refusal(long tensor) {
         return width % tensor == 0 ? Optional.empty() : Optional.of("divide the MLP's width (" + width + ")");
     }

@@ -12,6 +12,7 @@ import java.util.function.ToDoubleFunction;
  * @param positions learned position embeddings, or 0
  * @param biases whether norms have biases, as GPT's do
  * @param extraHeads multi-token prediction modules: each is a layer, a projection and another use of the head
+ * @param streams copies of the residual stream, which hyper-connections mix round each block; usually 1
  */
 public record Model(
         String name,
@@ -21,7 +22,8 @@ public record Model(
         boolean tied,
         int positions,
         boolean biases,
-        int extraHeads) {
+        int extraHeads,
+        int streams) {
     /** Each block has a norm before it and a residual connection round it. */
     public record Layer(List<Block> blocks) {
         boolean hasExperts() {
@@ -67,6 +69,11 @@ public record Model(
         return weightFlopsPerToken() + 3 * sum(block -> block.mixingFlops(sequence));
     }
 
+    /** What hyper-connections work out for each token and block: how to read the streams, to write them and to mix them. */
+    int mixes() {
+        return streams == 1 ? 0 : (2 + streams) * streams;
+    }
+
     private double outerWeights() {
         return (2.0 * extraHeads * hidden + vocab) * hidden;
     }
@@ -74,10 +81,13 @@ public record Model(
     /** Tables that are looked up, norms and biases. */
     private double unmultiplied() {
         double norm = (biases ? 2.0 : 1.0) * hidden;
-        return ((tied ? 0.0 : vocab) + positions) * hidden + sum(block -> norm + block.vectors()) + norm;
+        return ((tied ? 0.0 : vocab) + positions) * hidden
+                + sum(block -> norm + block.vectors() + (double) streams * hidden * mixes())
+                + norm;
     }
 
-    private double sum(ToDoubleFunction<Block> figure) {
+    /** Over the blocks of all layers. */
+    public double sum(ToDoubleFunction<Block> figure) {
         return layers.stream()
                 .flatMap(layer -> layer.blocks().stream())
                 .mapToDouble(figure)

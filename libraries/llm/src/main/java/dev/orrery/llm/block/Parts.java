@@ -32,12 +32,15 @@ public final class Parts {
         Part part = new Part(layer.hasExperts() ? "expert layer" : "layer", degrees);
         Part.Mark mark = part.mark();
         for (Block block : layer.blocks()) {
+            if (model.streams() > 1) {
+                mixStreams(part);
+            }
             norm(part);
             block.addTo(part, how);
             residual(part);
         }
         if (how.recompute() == Recompute.FULL) {
-            part.recomputeSince(mark, stream() * element);
+            part.recomputeSince(mark, model.streams() * stream() * element);
         }
         return part;
     }
@@ -93,7 +96,7 @@ public final class Parts {
 
     /** What one stage hands the next. Each tensor rank sends its own share. */
     public double boundaryBytes() {
-        return (double) how.tokens() * model.hidden() * element / degrees.tensor();
+        return (double) how.tokens() * model.streams() * model.hidden() * element / degrees.tensor();
     }
 
     private long vocab() {
@@ -110,6 +113,11 @@ public final class Parts {
     private void norm(Part part) {
         part.pointwise("norm", stream(), 2 * element, 5 * element, element);
         part.parameters += model.hidden();
+    }
+
+    private void mixStreams(Part part) {
+        how.wideLinears().whole(part, "hyper-connection", (long) model.streams() * model.hidden(), model.mixes());
+        part.pointwise("mix streams", model.streams() * stream(), 3 * element, 5 * element, 0);
     }
 
     private void residual(Part part) {

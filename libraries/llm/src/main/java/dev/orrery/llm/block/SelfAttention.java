@@ -10,10 +10,20 @@ import java.util.Optional;
 /**
  * Causal attention with grouped queries.
  *
- * @param window the keys that a query sees at most, or 0 for all
+ * @param gated whether a second projection of the queries' size gates the output
+ * @param keysAsValues whether one projection gives both keys and values
  */
 public record SelfAttention(
-        int hidden, int heads, int kvHeads, int headSize, int window, boolean rotary, boolean biases) implements Block {
+        int hidden,
+        int heads,
+        int kvHeads,
+        int headSize,
+        Mask mask,
+        boolean rotary,
+        boolean biases,
+        boolean gated,
+        boolean keysAsValues)
+        implements Block {
     @Override
     public double weights() {
         return (double) hidden * (double) (qkvWidth() + (long) heads * headSize);
@@ -26,12 +36,22 @@ public record SelfAttention(
 
     @Override
     public double mixingFlops(long sequence) {
-        return 4.0 * heads * headSize * AttentionCore.countedKeys(sequence, window);
+        return 4.0 * heads * headSize * mask.countedKeys(sequence);
     }
 
     @Override
-    public long cachedValues() {
-        return 2L * kvHeads * headSize;
+    public double cachedValues() {
+        return 2.0 * kvHeads * headSize;
+    }
+
+    @Override
+    public double lastingValues() {
+        return mask.reach() == 0 ? cachedValues() : 0;
+    }
+
+    @Override
+    public String describe() {
+        return "attention (" + heads + " heads of " + headSize + ", " + kvHeads + " KV heads" + mask.describe() + ")";
     }
 
     @Override
@@ -56,14 +76,24 @@ public record SelfAttention(
             part.needs(bytes);
         }
         AttentionCore core =
-                new AttentionCore(how, heads / tensor, Math.max(1, kvHeads / tensor), headSize, headSize, window);
+                new AttentionCore(how, heads / tensor, Math.max(1, kvHeads / tensor), headSize, headSize, mask);
         if (rotary) {
             core.rotate(part, false);
         }
-        core.addTo(part, hidden);
+        core.addTo(part);
+        long width = (long) heads / tensor * headSize;
+        if (gated) {
+            part.pointwise(
+                    "attention gate",
+                    (double) (how.tokens() * width),
+                    3 * how.element(),
+                    5 * how.element(),
+                    2 * how.element());
+        }
+        how.linears().rows(part, "attention output", width, hidden);
     }
 
     private long qkvWidth() {
-        return (heads + 2L * kvHeads) * headSize;
+        return ((gated ? 2L : 1L) * heads + (keysAsValues ? 1L : 2L) * kvHeads) * headSize;
     }
 }

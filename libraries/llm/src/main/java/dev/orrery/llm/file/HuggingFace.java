@@ -7,39 +7,56 @@ import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Warnings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Turns a Hugging Face {@code config.json} into a training file's keys. */
+/** Turns a Hugging Face {@code config.json} into a training file's keys, by the tables in {@code hugging-face}. */
 final class HuggingFace {
-    private static final Config FAMILIES = new DataFiles("table", "hugging-face").config("families");
-    /** The keys that transformers takes under another name too, by that name. */
-    private static final Map<String, List<String>> ALIASES = Map.of(
-            "n_layer", List.of("num_hidden_layers"),
-            "n_embd", List.of("hidden_size"),
-            "n_head", List.of("num_attention_heads"),
-            "n_positions", List.of("max_position_embeddings"),
-            "num_experts", List.of("num_local_experts"),
-            "num_local_experts", List.of("num_experts"),
-            "n_routed_experts", List.of("num_experts", "num_local_experts"));
+    private static final DataFiles TABLES = new DataFiles("table", "hugging-face");
+    private static final Config FAMILIES = TABLES.config("families");
+    private static final Config KEYS = TABLES.config("keys");
+    /** Groups of keys that say one thing, so that any of them makes the others' defaults needless. */
+    private static final List<List<String>> ALIASES = List.of(
+            List.of("num_hidden_layers", "n_layer"),
+            List.of("hidden_size", "n_embd"),
+            List.of("num_attention_heads", "n_head"),
+            List.of("max_position_embeddings", "n_positions"),
+            List.of("head_dim", "attention_head_dim"),
+            List.of("n_groups", "mamba_n_groups"),
+            List.of("n_routed_experts", "num_local_experts", "num_experts"),
+            List.of("num_experts_per_tok", "experts_per_token"),
+            List.of(
+                    "layer_types",
+                    "sliding_window_pattern",
+                    "_sliding_window_pattern",
+                    "full_attention_interval",
+                    "no_rope_layers"));
 
     private static final int USUAL_SEQUENCE = 8192;
 
+    private final Warnings warnings;
+    private final Config file;
+    private final Config given;
     private final String family;
     private final Config config;
-    private final Warnings warnings;
     private final List<String> settings = new ArrayList<>();
 
-    private HuggingFace(Config given, Warnings warnings) {
+    private HuggingFace(Config file, Warnings warnings) {
         this.warnings = warnings;
-        family = Names.normalise(given.get("model_type").text()).replace('-', '_');
-        Config defaults = FAMILIES.find(family)
-                .orElseThrow(() -> given.get("model_type")
-                        .problem("\"" + family + "\" is not a family that Orrery knows: "
-                                + String.join(", ", FAMILIES.keys())
-                                + ". If it is a decoder-only transformer like those, give its sizes under \"model\" in a"
-                                + " training file."));
-        config = complete(given, defaults, warnings);
+        this.file = file;
+        given = Stream.of("text_config", "language_config", "llm_config")
+                .flatMap(key -> file.find(key).stream())
+                .findFirst()
+                .orElse(file);
+        String type = Names.normalise(given.find("model_type")
+                        .orElseGet(() -> file.get("model_type"))
+                        .text())
+                .replace('-', '_');
+        family = FAMILIES.names(type + "_text") ? type + "_text" : type;
+        config = complete();
     }
 
     static Config read(InputFile file, Warnings warnings) {
@@ -47,16 +64,23 @@ final class HuggingFace {
     }
 
     /** An absent key takes its default, while {@code null} stays none. */
-    private static Config complete(Config given, Config defaults, Warnings warnings) {
+    private Config complete() {
+        Config defaults = FAMILIES.section(family).without("model");
         Config whole = given;
+        if (!given.names("tie_word_embeddings")
+                && file.find("tie_word_embeddings").isPresent()) {
+            whole = whole.replacing("tie_word_embeddings", file.get("tie_word_embeddings"));
+        }
         List<String> assumed = new ArrayList<>();
         for (String key : defaults.keys()) {
-            Optional<Config> alias = ALIASES.getOrDefault(key, List.of()).stream()
-                    .flatMap(name -> given.find(name).stream())
-                    .findFirst();
-            if (!given.names(key)) {
-                whole = whole.replacing(key, alias.orElse(defaults.get(key)));
-                if (alias.isEmpty() && !key.matches("tie_word_embeddings|max_position_embeddings")) {
+            List<String> names = ALIASES.stream()
+                    .filter(group -> group.contains(key))
+                    .findFirst()
+                    .orElse(List.of(key));
+            if (!whole.names(key)
+                    && names.stream().noneMatch(name -> given.find(name).isPresent())) {
+                whole = whole.replacing(key, defaults.get(key));
+                if (!key.matches("tie_word_embeddings|max_.*|use_.*|enable_.*|compress_rate_.*")) {
                     assumed.add(key + "=" + defaults.get(key).text());
                 }
             }
@@ -69,89 +93,145 @@ final class HuggingFace {
     }
 
     private Config convert() {
-        settings.add("model.name=" + family);
-        boolean gpt2 = family.equals("gpt2");
-        need("layers", gpt2 ? "n_layer" : "num_hidden_layers");
-        need("hidden", gpt2 ? "n_embd" : "hidden_size");
-        need("heads", gpt2 ? "n_head" : "num_attention_heads");
-        need("vocab", "vocab_size");
-        settings.add("model.mlp=" + (family.startsWith("gpt") ? "gelu" : "swiglu"));
-        settings.add("model.tied_embeddings="
-                + config.find("tie_word_embeddings").map(Config::flag).orElse(false));
-        settings.add("model.rotary=" + !gpt2);
-        if (gpt2) {
-            copy("ffn", "n_inner");
-            copy("positions", "n_positions");
-        } else {
-            need("ffn", "intermediate_size");
+        checkKeys();
+        copy(KEYS.get("sizes"));
+        boolean experts = first(KEYS.get("experts").get("experts"))
+                        .filter(count -> count.whole(0, Keys.LARGEST) > 1)
+                        .isPresent()
+                && config.find("enable_moe_block").map(Config::flag).orElse(true);
+        if (experts) {
+            copy(KEYS.get("experts"));
+            // Gemma 4's dense MLP runs beside its experts.
+            config.find("enable_moe_block")
+                    .ifPresent(on -> settings.add(
+                            "shared_ffn=" + config.get("intermediate_size").count()));
         }
-        config.find(gpt2 ? "n_positions" : "max_position_embeddings")
-                .ifPresent(longest -> settings.add("training.sequence=" + Math.min(longest.count(), USUAL_SEQUENCE)));
-        if (family.startsWith("deepseek")) {
-            deepSeek();
-        } else if (!family.startsWith("gpt")) {
-            groupedQueries();
+        for (String key : KEYS.get("flags").keys()) {
+            settings.add(key + "="
+                    + first(KEYS.get("flags").get(key)).map(Config::flag).orElse(false));
         }
-        if (family.equals("mixtral") || family.equals("qwen3_moe")) {
-            need("experts", family.equals("mixtral") ? "num_local_experts" : "num_experts");
-            need("active_experts", "num_experts_per_tok");
+        settings.addAll(new LayerPatterns(config, experts).settings());
+        settings.add("mlp=" + activation());
+        if (family.equals("gpt2")) {
+            settings.add("positions="
+                    + config.find("n_positions")
+                            .orElseGet(() -> config.get("max_position_embeddings"))
+                            .count());
         }
-        if (family.equals("qwen3_moe")) {
-            need("expert_ffn", "moe_intermediate_size");
+        Quantisation.of(config.over(file), warnings).ifPresent(type -> settings.add("weights=" + type));
+        Config model = FAMILIES.section(family)
+                .section("model")
+                .over(Config.of(settings))
+                .withText("name", family.replace("_text", ""));
+        for (String key : List.of("layers", "hidden", "heads", "vocab", "ffn")) {
+            // GPT-2 alone has a width that follows from the rest.
+            if (model.find(key).isEmpty() && !(key.equals("ffn") && family.equals("gpt2"))) {
+                throw given.problem("this " + family + " model has none of "
+                        + KEYS.get("sizes").get(key).items().stream()
+                                .map(Config::text)
+                                .collect(Collectors.joining(", "))
+                        + ". Orrery reads decoders with keys like llama's. Describe any other in a training file.");
+            }
         }
-        refuseUnless("moe_layer_freq", "1");
-        refuseUnless("decoder_sparse_step", "1");
-        refuseUnless("add_cross_attention", "false");
-        config.find("mlp_only_layers").filter(list -> !list.items().isEmpty()).ifPresent(list -> {
-            throw list.problem("dense layers may only come first. Give model.dense_layers in a training file.");
-        });
-        return Config.of(settings);
+        warnOfWhatIsLeftOut();
+        int longest = config.find("max_position_embeddings")
+                .or(() -> config.find("n_positions"))
+                .map(Config::count)
+                .orElse(USUAL_SEQUENCE);
+        return Config.of(List.of("training.sequence=" + Math.min(longest, USUAL_SEQUENCE)))
+                .replacing("model", model);
     }
 
-    private void groupedQueries() {
-        copy("kv_heads", "num_key_value_heads");
-        copy("head_size", "head_dim");
-        if (family.startsWith("qwen")) {
-            refuseUnless("use_sliding_window", "false");
-        } else if (!family.equals("llama")) {
-            copy("window", "sliding_window");
+    /** transformers ignores a key that a family lacks, so only an unfamiliar family's unknown keys can hide a shape. */
+    private void checkKeys() {
+        for (Config key : KEYS.get("refused").items()) {
+            config.find(key.text()).filter(HuggingFace::isOn).ifPresent(value -> {
+                throw value.problem(
+                        "this changes the model's shape in a way that Orrery does not model. Describe the nearest model in a training file.");
+            });
+        }
+        if (FAMILIES.names(family)) {
+            return;
+        }
+        Set<String> known = Stream.concat(
+                        Stream.of("sizes", "experts", "flags").flatMap(table -> KEYS.get(table).values().stream()),
+                        Stream.of(KEYS.get("read")))
+                .flatMap(list -> list.items().stream())
+                .map(Config::text)
+                .collect(Collectors.toSet());
+        Pattern harmless =
+                Pattern.compile(KEYS.get("harmless").text().replaceAll("\\s", "") + "|(vision|audio)_config");
+        List<String> ignored = new ArrayList<>();
+        for (String key : given.keys()) {
+            Config value = given.get(key);
+            if (known.contains(key) || harmless.matcher(key).matches() || !isOn(value)) {
+                continue;
+            } else if (value.isList()
+                    || value.isMapping()
+                    || value.text().matches("\\d+|(?i:true)")
+                    || key.matches(".*(att|layer|mlp|moe|expert|block|pattern|ratio|factor).*")) {
+                throw value.problem("Orrery knows neither the family \"" + family
+                        + "\" nor this key, which may change the model's shape. If it does not, remove it."
+                        + " Otherwise describe the model in a training file.");
+            }
+            ignored.add(key);
+        }
+        warnings.add(
+                given.place() + ": Orrery does not know the family \"" + family + "\", so it goes by the keys alone"
+                        + (config.find("tie_word_embeddings").isPresent() ? "" : ", with untied embeddings")
+                        + (ignored.isEmpty() ? "" : ", without " + String.join(", ", ignored))
+                        + ". Check the parameters in \"orrery model show\".");
+    }
+
+    private String activation() {
+        String name = Stream.of("mlp_hidden_act", "hidden_activation", "hidden_act")
+                .flatMap(key -> config.find(key).stream())
+                .map(Config::text)
+                .findFirst()
+                .orElse("silu");
+        if (FAMILIES.names(family) || name.matches("(?i)silu|swish|swiglu")) {
+            return "swiglu";
+        }
+        String guess = name.matches("(?i)gelu_pytorch_tanh|geglu") ? "geglu" : "gelu";
+        warnings.add(given.place() + ": " + name
+                + " does not say whether the MLP is gated, so model.mlp is taken to be " + guess + ".");
+        return guess;
+    }
+
+    private void warnOfWhatIsLeftOut() {
+        for (String tower : List.of("vision", "audio")) {
+            file.find(tower + "_config")
+                    .ifPresent(value -> warnings.add(
+                            value.place() + ": the " + tower + " tower is left out. Only the decoder is modelled."));
+        }
+        Stream.of("num_nextn_predict_layers", "mtp_num_hidden_layers", "num_mtp_modules", "num_mtp_layers")
+                .flatMap(key -> config.find(key).stream())
+                .filter(HuggingFace::isOn)
+                .findFirst()
+                .ifPresent(count -> warnings.add(
+                        "Multi-token prediction is trained only if model.extra_heads says so. The config.json has "
+                                + count.text() + "."));
+    }
+
+    private void copy(Config table) {
+        for (String key : table.keys()) {
+            first(table.get(key))
+                    .map(value -> value.whole(0, Keys.LARGEST))
+                    .filter(size -> size > 0)
+                    .ifPresent(size -> settings.add(key + "=" + size));
         }
     }
 
-    private void deepSeek() {
-        need("head_size", "qk_nope_head_dim");
-        need("kv_rank", "kv_lora_rank");
-        need("rope_size", "qk_rope_head_dim");
-        need("value_size", "v_head_dim");
-        copy("q_rank", "q_lora_rank");
-        if (config.find("n_routed_experts").isPresent()) {
-            need("experts", "n_routed_experts");
-            need("active_experts", "num_experts_per_tok");
-            need("expert_ffn", "moe_intermediate_size");
-            copy("shared_experts", "n_shared_experts");
-            copy("dense_layers", "first_k_dense_replace");
+    private Optional<Config> first(Config names) {
+        return names.items().stream()
+                .flatMap(name -> config.find(name.text()).stream())
+                .findFirst();
+    }
+
+    private static boolean isOn(Config value) {
+        if (value.isMapping() || value.isList()) {
+            return !(value.isList() ? value.items() : value.values()).isEmpty();
         }
-        number("num_nextn_predict_layers")
-                .filter(count -> count > 0)
-                .ifPresent(count -> warnings.add("Multi-token prediction is trained only if model.extra_heads says"
-                        + " so. The config.json has " + count + "."));
-    }
-
-    private void need(String ours, String theirs) {
-        settings.add("model." + ours + "=" + config.get(theirs).whole(1, Keys.LARGEST));
-    }
-
-    private void copy(String ours, String theirs) {
-        number(theirs).ifPresent(value -> settings.add("model." + ours + "=" + value));
-    }
-
-    private Optional<Long> number(String key) {
-        return config.find(key).map(value -> value.whole(0, Keys.LARGEST));
-    }
-
-    private void refuseUnless(String key, String only) {
-        config.find(key).filter(value -> !value.text().equals(only)).ifPresent(value -> {
-            throw value.problem("Orrery models only " + only + " here. Give the sizes in a training file instead.");
-        });
+        return !value.text().matches("(?i)|0(\\.0)?|false");
     }
 }

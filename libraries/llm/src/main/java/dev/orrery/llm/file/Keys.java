@@ -43,4 +43,24 @@ public record Keys(String name, Config config, List<String> defaults) {
             return standard;
         });
     }
+
+    int need(String key) {
+        return (int) config.get(key).whole(1, LARGEST);
+    }
+
+    /** The choice at some place of a list that repeats as often as need be. */
+    <E extends Enum<E>> Optional<E> inTurn(String key, E[] choices, int place) {
+        return config.find(key)
+                .map(Config::items)
+                .filter(items -> !items.isEmpty())
+                .map(items -> items.get(place % items.size()).choice(key, List.of(choices), Keys::label));
+    }
+
+    void onlyWith(String needed, String... others) {
+        for (String key : others) {
+            if (orZero(needed) == 0 && orZero(key) > 0) {
+                throw config.get(key).problem("this needs " + name + "." + needed + ". Add that, or remove this.");
+            }
+        }
+    }
 }

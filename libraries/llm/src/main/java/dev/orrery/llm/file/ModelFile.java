@@ -2,17 +2,30 @@ package dev.orrery.llm.file;
 
 import dev.orrery.llm.block.Block;
 import dev.orrery.llm.block.Experts;
-import dev.orrery.llm.block.LatentAttention;
 import dev.orrery.llm.block.Mlp;
 import dev.orrery.llm.block.Model;
-import dev.orrery.llm.block.SelfAttention;
 import dev.orrery.model.config.Config;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Reads the {@code model} section of a file. docs/training.md gives the keys. */
+/** Reads the {@code model} section of a file. docs/models.md gives the keys. */
 public final class ModelFile {
-    private static final int MOST_LAYERS = 4096;
+    /** The types that a checkpoint's weights may have. */
+    static final List<String> WEIGHTS =
+            List.of("fp32", "fp16", "bf16", "fp8", "fp8_block", "int8", "nvfp4", "mxfp4", "int4");
+
+    static final int MOST_LAYERS = 4096;
+    private static final String KEYS =
+            "name weights layers hidden vocab tied_embeddings positions rotary biases extra_heads streams mixers mlps"
+                    + " heads kv_heads head_size window window_layers chunk attention_gate full_kv_heads full_head_size full_keys_as_values"
+                    + " q_rank kv_rank rope_size value_size index_heads index_size index_topk compression sparse_compression output_groups output_rank"
+                    + " scan_heads scan_head_size scan_groups state_size convolution"
+                    + " ffn mlp experts active_experts shared_experts shared_ffn expert_ffn expert_rank dense_layers";
 
     private enum Activation {
         GELU,
@@ -21,86 +34,97 @@ public final class ModelFile {
         GEGLU
     }
 
+    /** The values of {@code model.mlps}. */
+    private enum Feed {
+        DENSE,
+        EXPERTS,
+        NONE
+    }
+
     private ModelFile() {}
 
     public static Model read(Keys keys) {
-        Config config = keys.config()
-                .allowing(
-                        ("name layers hidden ffn mlp heads kv_heads head_size vocab tied_embeddings positions rotary biases window"
-                                        + " extra_heads q_rank kv_rank rope_size value_size experts active_experts"
-                                        + " shared_experts expert_ffn dense_layers")
-                                .split(" ", -1));
+        Config config = keys.config().allowing(KEYS.split(" ", -1));
         int layers = (int) config.get("layers").whole(1, MOST_LAYERS);
         int hidden = (int) config.get("hidden").whole(1, 1 << 20);
-        int heads = (int) config.get("heads").whole(1, 1 << 12);
         Activation mlp = keys.or("mlp", key -> keys.choice(key, Activation.values()), Activation.GELU);
         boolean gated = mlp == Activation.SWIGLU || mlp == Activation.GEGLU;
         int ffn = keys.or("ffn", keys::count, gated ? (8 * hidden / 3 + 255) / 256 * 256 : 4 * hidden);
-        int kvHeads = keys.count("kv_heads").orElse(heads);
-        if (heads % kvHeads != 0) {
-            throw config.get("kv_heads")
-                    .problem(kvHeads + " does not divide model.heads (" + heads + "). "
-                            + Nearest.to(kvHeads, heads, value -> heads % value == 0));
-        }
-        if (hidden % heads != 0 && config.find("head_size").isEmpty()) {
-            throw config.get("heads")
-                    .problem(heads + " does not divide model.hidden (" + hidden + "). "
-                            + Nearest.to(heads, hidden, value -> hidden % value == 0) + " Or give model.head_size.");
-        }
-        int headSize = keys.count("head_size").orElse(hidden / heads);
-        onlyWith(keys, "kv_rank", "q_rank", "rope_size", "value_size");
-        boolean rotary = keys.flag("rotary").orElse(gated && keys.orZero("positions") == 0);
         boolean biases = keys.flag("biases").orElse(!gated);
         int extraHeads =
                 config.find("extra_heads").map(value -> (int) value.whole(0, 8)).orElse(0);
-        Block attention = keys.orZero("kv_rank") == 0
-                ? new SelfAttention(hidden, heads, kvHeads, headSize, keys.orZero("window"), rotary, biases)
-                : new LatentAttention(
-                        hidden,
-                        heads,
-                        headSize,
-                        keys.orZero("rope_size"),
-                        keys.count("value_size").orElse(headSize),
-                        keys.orZero("q_rank"),
-                        keys.orZero("kv_rank"),
-                        keys.orZero("window"),
-                        rotary);
+        Mixers mixers =
+                new Mixers(keys, hidden, keys.flag("rotary").orElse(gated && keys.orZero("positions") == 0), biases);
         Mlp dense = new Mlp("mlp", hidden, ffn, gated, biases);
-        onlyWith(keys, "experts", "active_experts", "shared_experts", "expert_ffn", "dense_layers");
-        int denseLayers = config.find("dense_layers")
-                .map(value -> (int) value.whole(0, layers))
-                .orElse(0);
-        Model.Layer first = new Model.Layer(List.of(attention, dense));
-        Model.Layer later =
-                keys.orZero("experts") == 0 ? first : new Model.Layer(List.of(attention, experts(keys, dense)));
+        keys.onlyWith(
+                "experts",
+                "active_experts",
+                "shared_experts",
+                "shared_ffn",
+                "expert_ffn",
+                "expert_rank",
+                "dense_layers");
+        long denseLayers = keys.orZero("experts") == 0
+                ? Integer.MAX_VALUE
+                : config.find("dense_layers")
+                        .map(value -> value.whole(0, layers))
+                        .orElse(0L);
+
+        Map<List<Object>, Model.Layer> kinds = new HashMap<>();
+        List<Model.Layer> all = new ArrayList<>();
+        for (int i = 0; i < layers + extraHeads; i++) {
+            // A multi-token head's layer is like the last, but always attends.
+            int like = Math.min(i, layers - 1);
+            Mixers.Kind own = mixers.kindOf(like, layers);
+            boolean attends = i < layers
+                    || !EnumSet.of(Mixers.Kind.NONE, Mixers.Kind.MAMBA, Mixers.Kind.LINEAR)
+                            .contains(own);
+            Mixers.Kind mixer = attends ? own : Mixers.Kind.FULL;
+            Feed feed = keys.inTurn("mlps", Feed.values(), like).orElse(i < denseLayers ? Feed.DENSE : Feed.EXPERTS);
+            all.add(kinds.computeIfAbsent(
+                    List.of(mixer, feed),
+                    unseen -> new Model.Layer(Stream.concat(
+                                    mixers.blockOf(mixer).stream(),
+                                    feed == Feed.NONE
+                                            ? Stream.empty()
+                                            : Stream.of(feed == Feed.DENSE ? dense : experts(keys, dense)))
+                            .toList())));
+        }
+        if (all.stream().anyMatch(layer -> layer.blocks().isEmpty())) {
+            throw config.get("mixers")
+                    .problem("a layer has none here and none in model.mlps. Give it one or the other.");
+        }
+        weightsOf(config);
         return new Model(
                 config.find("name").map(Config::text).orElse("transformer"),
                 hidden,
-                IntStream.range(0, layers + extraHeads)
-                        .mapToObj(layer -> layer < denseLayers ? first : later)
-                        .toList(),
+                List.copyOf(all),
                 (int) config.get("vocab").whole(0, Keys.LARGEST),
                 keys.flag("tied_embeddings").orElse(!gated),
                 keys.orZero("positions"),
                 biases,
-                extraHeads);
+                extraHeads,
+                config.find("streams").map(value -> (int) value.whole(1, 64)).orElse(1));
     }
 
-    private static Experts experts(Keys keys, Mlp dense) {
-        int count = keys.orZero("experts");
+    /** The type of the checkpoint's weights, if the file says. */
+    public static Optional<String> weightsOf(Config model) {
+        return model.find("weights").map(name -> name.choice("type of weights", WEIGHTS, each -> each));
+    }
+
+    private static Block experts(Keys keys, Mlp dense) {
+        int count = keys.need("experts");
         long width = keys.count("expert_ffn").orElse((int) dense.width());
+        long shared = keys.orZero("shared_ffn") > 0 ? keys.orZero("shared_ffn") : keys.orZero("shared_experts") * width;
         return new Experts(
                 count,
                 (int) keys.config().get("active_experts").whole(1, count),
-                new Mlp("experts", dense.hidden(), width, dense.gated(), dense.biases()),
-                new Mlp("shared experts", dense.hidden(), keys.orZero("shared_experts") * width, dense.gated(), false));
-    }
-
-    private static void onlyWith(Keys keys, String needed, String... others) {
-        for (String key : others) {
-            if (keys.orZero(needed) == 0 && keys.orZero(key) > 0) {
-                throw keys.config().get(key).problem("this needs model." + needed + ". Add that, or remove this.");
-            }
-        }
+                new Mlp(
+                        "experts",
+                        keys.count("expert_rank").orElse(dense.hidden()),
+                        width,
+                        dense.gated(),
+                        dense.biases()),
+                new Mlp("shared experts", dense.hidden(), shared, dense.gated(), false));
     }
 }

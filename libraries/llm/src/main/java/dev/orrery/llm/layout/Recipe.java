@@ -47,6 +47,8 @@ public record Recipe(
         }
     }
 
+    public static final int USUAL_SEQUENCE = 4096;
+
     private static final NumberType[] TYPES = {
         NumberType.FP32, NumberType.TF32, NumberType.FP16, NumberType.BF16, NumberType.FP8, NumberType.FP4
     };
@@ -60,7 +62,7 @@ public record Recipe(
                                 + " optimizer expert_imbalance")
                         .split(" ", -1));
         Software software = file.software();
-        int sequence = keys.or("sequence", keys::count, 4096);
+        int sequence = keys.or("sequence", keys::count, USUAL_SEQUENCE);
         NumberType other = software.dtype() == NumberType.BF16 ? NumberType.FP16 : NumberType.BF16;
         Set<NumberType> types = target.device().types();
         NumberType dtype = keys.or(

@@ -1,6 +1,8 @@
 package dev.orrery.llm.training;
 
+import dev.orrery.llm.block.Block;
 import dev.orrery.llm.block.Model;
+import dev.orrery.llm.file.ModelFile;
 import dev.orrery.llm.file.TrainingFile;
 import dev.orrery.llm.layout.Device;
 import dev.orrery.llm.layout.Layout;
@@ -177,6 +179,13 @@ public final class Training {
         if (recipe.dtype() == NumberType.FP4) {
             warnings.add(
                     "fp4 is priced as fp8 with half the bytes and the device's fp4 rate. No measured run checks that.");
+        }
+        ModelFile.weightsOf(keys.get("model"))
+                .filter(type -> defaults.stream().anyMatch(key -> key.startsWith("training.dtype=")))
+                .ifPresent(type -> warnings.add("The checkpoint's weights are " + type + ", but it is trained in "
+                        + recipe.dtype().label() + ". Set training.dtype for another."));
+        if (recipe.model().blocks().stream().anyMatch(Block::isUnchecked)) {
+            warnings.add("No measured kernel checks the time of this model's scans or sparse attention.");
         }
         if (targetAssumed && filled.stream().anyMatch(key -> key.matches(".*\\.(recompute|micro_batch|sharding)=.*"))) {
             warnings.add("No machine was given, so the layout's omitted keys were chosen for nodes of 8 devices with "

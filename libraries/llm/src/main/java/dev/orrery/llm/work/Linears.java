@@ -80,6 +80,12 @@ public final class Linears {
         part.parameters += (double) in * (double) out;
     }
 
+    /** Each rank has a matrix of its own, and applies it to its own columns of every token. */
+    public void own(Part part, String name, long in, long out) {
+        local(part, name, new Gemm(tokens, out, in, 1));
+        part.parameters += (double) in * (double) out;
+    }
+
     /** One grouped GEMM over a rank's experts. */
     public void experts(Part part, String name, Gemm gemm) {
         local(part, name, gemm);

@@ -1,5 +1,6 @@
 package dev.orrery.llm.work;
 
+import dev.orrery.model.workload.Opcode;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -59,5 +60,11 @@ public final class Part {
         forward.then(Work.pointwise(operation, elements * forwardBytes));
         undo().then(Work.pointwise(operation + " backward", elements * backwardBytes));
         savedBytes += elements * saved;
+    }
+
+    /** A collective, and the one that undoes it. */
+    public void exchange(String what, Opcode forth, Opcode back, Axis axis, double bytes) {
+        forward.then(new Work.Collective(what, forth, axis, bytes));
+        undo().then(new Work.Collective(what + " backward", back, axis, bytes));
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.orrery.llm.block.Block;
+import dev.orrery.llm.block.Mask;
 import dev.orrery.llm.block.SelfAttention;
 import dev.orrery.llm.layout.Device;
 import dev.orrery.llm.work.Batch;
@@ -321,7 +322,7 @@ class TrainingTest {
         Degrees alone = new Degrees(1, 1, 1, 1, 1, 1);
         Config keys = Config.of(List.of("software=megatron-core"));
         Software software = Software.read(keys.get("software"), keys.section("changes"));
-        Block block = new SelfAttention(512, 8, 2, 64, 0, true, false);
+        Block block = new SelfAttention(512, 8, 2, 64, Mask.FULL, true, false, false, false);
         Part part = new Part("attention", alone);
         block.addTo(
                 part,

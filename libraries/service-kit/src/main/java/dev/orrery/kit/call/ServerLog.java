@@ -20,7 +20,8 @@ public final class ServerLog {
 
     public static void warn(String text) {
         StringBuilder quoted = new StringBuilder();
-        for (char c : text.toCharArray()) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
             quoted.append(c < ' ' ? " " : c == '"' || c == '\\' ? "\\" + c : c);
         }
         System.err.println("{\"time\":\"" + Instant.now() + "\",\"warning\":\"" + quoted + "\"}");

@@ -119,7 +119,7 @@ class SocketTableTest {
             Files.write(
                     folder.resolve(table),
                     List.of(rows).stream()
-                            .filter(row -> row.contains("01000000:") || row.contains(MAPPED)
+                            .filter(row -> (row.contains("01000000:") || row.contains(MAPPED))
                                     ? table.equals("tcp6")
                                     : table.equals("tcp"))
                             .toList());

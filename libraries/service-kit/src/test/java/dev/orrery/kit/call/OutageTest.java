@@ -8,7 +8,6 @@ import java.util.concurrent.CancellationException;
 import org.junit.jupiter.api.Test;
 
 class OutageTest {
-    private static final Problem DOWN = new Problem(Problem.Kind.UNAVAILABLE, Outage.CATALOGUE, "No database.");
 
     private long nanos;
     private final Outage outage = new Outage(() -> nanos);
@@ -16,7 +15,7 @@ class OutageTest {
     /** The first report of the pause ends it, with its stage. */
     private void failAt(int minute) {
         nanos = Duration.ofMinutes(minute).toNanos();
-        outage.endure(DOWN, (stage, done, total) -> {
+        outage.endure(new Problem(Problem.Kind.UNAVAILABLE, Outage.CATALOGUE, "No database."), (stage, done, total) -> {
             throw new CancellationException(stage);
         });
     }

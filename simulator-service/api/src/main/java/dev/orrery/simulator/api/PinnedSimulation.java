@@ -59,7 +59,7 @@ final class PinnedSimulation implements Work {
         }
         String digest;
         try {
-            digest = Futures.getDone(found).getDigest();
+            digest = Objects.requireNonNull(Futures.getDone(found)).getDigest();
         } catch (ExecutionException e) {
             throw Statuses.problemOf(Objects.requireNonNullElse(e.getCause(), e));
         }

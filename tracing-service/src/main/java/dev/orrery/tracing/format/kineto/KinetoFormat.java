@@ -61,7 +61,7 @@ public final class KinetoFormat implements TraceReader {
         });
         int world =
                 traces.values().stream().mapToInt(RankTrace::worldSize).max().orElse(0);
-        Gaps.among(world, traces::containsKey)
+        Gaps.among(world, rank -> traces.containsKey(rank))
                 .ifPresent(missing -> warnings.add("The run has " + world + " ranks, but there is no trace of rank "
                         + missing + ". Waiting for a rank that has none counts as transfer."));
         return new Run(

@@ -1,0 +1,103 @@
+package dev.orrery.llm.block;
+
+import dev.orrery.llm.work.Axis;
+import dev.orrery.llm.work.Batch;
+import dev.orrery.llm.work.Execution;
+import dev.orrery.llm.work.Part;
+import dev.orrery.llm.work.Work;
+import dev.orrery.model.kernel.Kernel;
+import dev.orrery.model.kernel.Scan;
+import dev.orrery.model.workload.Opcode;
+import java.util.Optional;
+
+/**
+ * Mamba-2, or linear attention as Gated DeltaNet has it. One projection gives each head's input and gate, and each
+ * group's two vectors of {@code stateSize}. A short convolution and a scan follow.
+ *
+ * @param scalars what the projection also gives for each head: a step, or a step and a strength
+ */
+public record Recurrence(
+        String name, int hidden, int heads, int headSize, int groups, int stateSize, int convolution, int scalars)
+        implements Block {
+    @Override
+    public double weights() {
+        return (double) hidden * (double) (projected() + inner());
+    }
+
+    @Override
+    public double vectors() {
+        return (double) convolved() * (convolution + 1) + 3.0 * heads;
+    }
+
+    @Override
+    public double mixingFlops(long sequence) {
+        return new Scan(1, 1, heads, headSize, stateSize, false).flops();
+    }
+
+    @Override
+    public double stateValues() {
+        return (double) inner() * stateSize + (double) convolved() * (convolution - 1);
+    }
+
+    @Override
+    public boolean isUnchecked() {
+        return true;
+    }
+
+    @Override
+    public String describe() {
+        return name + " (" + heads + " heads of " + headSize + ", state of " + stateSize + ")";
+    }
+
+    @Override
+    public Optional<String> refusal(long tensor) {
+        return heads % tensor == 0 && groups % tensor == 0
+                ? Optional.empty()
+                : Optional.of("divide the " + heads + " heads and " + groups + " groups of " + name);
+    }
+
+    /** Under context parallelism, ranks trade their tokens for heads before the scan, and back after it. */
+    @Override
+    public void addTo(Part part, Execution how) {
+        int tensor = how.degrees().tensor();
+        double element = how.element();
+        double tokens = (double) how.tokens() / tensor;
+        Batch batch = how.batch();
+        how.linears().columns(part, name + " in", hidden, projected() / tensor);
+        part.exchange(
+                "heads", Opcode.ALL_TO_ALL, Opcode.ALL_TO_ALL, Axis.CONTEXT, tokens * (double) projected() * element);
+        part.pointwise("convolution", tokens * (double) convolved(), 2 * element, 4 * element, 2 * element);
+        long steps = batch.newTokens() / how.degrees().context();
+        // The state is in fp32, and is read and written where a sequence goes on from it.
+        double state = batch.contextTokens() == 0 ? 0 : 8.0 * (double) batch.sequences() * stateValues() / tensor;
+        double bytes = tokens * (double) (convolved() + inner()) * element + state;
+        part.forward.then(scan(
+                "scan", new Scan(batch.sequences(), steps, heads / tensor, headSize, stateSize, false), how, bytes));
+        part.undo()
+                .then(scan(
+                        "scan backward",
+                        new Scan(batch.sequences(), steps, heads / tensor, headSize, stateSize, true),
+                        how,
+                        2 * bytes));
+        part.exchange("heads", Opcode.ALL_TO_ALL, Opcode.ALL_TO_ALL, Axis.CONTEXT, tokens * (double) inner() * element);
+        part.pointwise("gated norm", tokens * (double) inner(), 3 * element, 5 * element, 2 * element);
+        part.needs(tokens * (double) projected() * element);
+        how.linears().rows(part, name + " out", inner() / tensor, hidden);
+    }
+
+    private static Work scan(String label, Scan shape, Execution how, double bytes) {
+        return new Work.Compute(label, "scan", Kernel.of(shape, how.activationType(), bytes));
+    }
+
+    private long inner() {
+        return (long) heads * headSize;
+    }
+
+    private long convolved() {
+        return inner() + 2L * groups * stateSize;
+    }
+
+    private long projected() {
+        return convolved() + inner() + (long) scalars * heads;
+    }
+}
