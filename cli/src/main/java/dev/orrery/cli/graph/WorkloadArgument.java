@@ -58,12 +58,13 @@ public record WorkloadArgument(String text, FindModelResponse models, List<Path>
         return !text.contains("/") && !TrainingArgument.isFile(Path.of(text));
     }
 
-    /** A text that can only be a model. The service says so if it has none of that name. */
+    /** A text that can only be a model. The service says so if it has none of that name, or a file is none. */
     public static TrainingSpec model(String text, List<String> settings) throws IOException {
+        TrainingSpec.Builder other = TrainingSpec.newBuilder().addAllSettings(settings);
         return TrainingArgument.read(text, "", settings)
-                .orElse(TrainingSpec.newBuilder()
-                        .setModel(text)
-                        .addAllSettings(settings)
+                .orElse((Files.isRegularFile(Path.of(text))
+                                ? other.setFile(LocalFiles.small(Path.of(text)))
+                                : other.setModel(text))
                         .build());
     }
 

@@ -166,21 +166,24 @@ public final class Planner {
                         : Optional.of(leanest(open.stream().map(Planner::last).toList())));
     }
 
-    /** Doubles the nodes until a layout fits without full recomputation. */
+    /** Doubles the nodes until a layout fits, and then up to twice more if that spares full recomputation. */
     private Stages smallest() {
         double least = recipe.model().parameters() * 12 / target.memoryBytes();
-        for (long count = target.nodeRanks();
-                count <= Math.min((double) Limit.RANKS.value(), 64 * (least + target.nodeRanks()));
-                count *= 2) {
+        Optional<Stages> first = Optional.empty();
+        double most = 64 * (least + target.nodeRanks());
+        for (long count = target.nodeRanks(); count <= Math.min((double) Limit.RANKS.value(), most); count *= 2) {
             Optional<Stages> found =
                     count < least ? Optional.empty() : fastest(splits((int) count, false), COMFORTABLE);
             if (found.isPresent()
                     && (found.get().layout.recompute() != Recompute.FULL
                             || given.recompute().isPresent())) {
                 return found.get();
+            } else if (found.isPresent() && first.isEmpty()) {
+                first = found;
+                most = 4.0 * (double) count;
             }
         }
-        return search(target.nodeRanks()).orElseGet(() -> complete(stated()));
+        return first.or(() -> search(target.nodeRanks())).orElseGet(() -> complete(stated()));
     }
 
     private List<List<Layout>> splits(int count, boolean roundBatch) {

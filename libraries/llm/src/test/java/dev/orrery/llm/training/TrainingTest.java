@@ -349,4 +349,12 @@ class TrainingTest {
                         .isCloseTo(3 * 1000 * 2.0 * block.cachedValues(), withinPercentage(1)));
         assertThat(part.parameters).isEqualTo(block.weights());
     }
+
+    @Test
+    void aMachineOfOpenSizeGrowsUntilTheModelFits() {
+        assertThat(training("model=kimi-k2.5 model.heads=8 model.kv_heads=8 training.sequence=32768")
+                        .plan()
+                        .getFits())
+                .isTrue();
+    }
 }
