@@ -2,20 +2,16 @@ package dev.orrery.benchmarks;
 
 import com.google.common.io.MoreFiles;
 import dev.orrery.cli.Main;
-import dev.orrery.llm.training.Training;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
-import dev.orrery.model.quantity.Units;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.model.workload.Subroutine;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.simulator.v1.SimulationOptions;
-import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
-import dev.orrery.simulator.prediction.Simulation;
-import dev.orrery.simulator.prediction.TrainingTargets;
 import io.grpc.Context;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -137,57 +133,38 @@ public final class AdmissionBenchmark {
                                             .bytesOut(1e9))
                                     .build()),
                     machine);
-            claim("Llama 3 70B, 1,024 ranks", fold, () -> training(machine, "model=llama3-70b", 128), machine);
+            claim(
+                    "Llama 3 70B, 1,024 ranks",
+                    fold,
+                    () -> InProcess.training("llama3-70b", machine, 128).generate(),
+                    machine);
         }
-        claim("Llama 3 405B, 131,072 ranks", true, () -> training(machine, "model=llama3-405b", 16_384), machine);
-    }
-
-    private static Workload training(Machine machine, String model, int nodes) {
-        return new Training(
-                        null,
-                        null,
-                        List.of(model),
-                        TrainingTargets.of(machine, nodes),
-                        TrainingTargets.deviceOf(machine),
-                        Progress.NONE)
-                .generate();
+        claim(
+                "Llama 3 405B, 131,072 ranks",
+                true,
+                () -> InProcess.training("llama3-405b", machine, 16_384).generate(),
+                machine);
     }
 
     private static void claim(String title, boolean fold, Supplier<Workload> source, Machine machine) {
         long before = liveBytes();
         long[] claimedAndHeld = new long[2];
-        Progress weighing = new Progress() {
-            private long nextLook;
-
-            @Override
-            public void report(String stage, long done, long total) {
-                if (System.nanoTime() > nextLook) {
-                    long start = System.nanoTime();
-                    claimedAndHeld[1] = Math.max(claimedAndHeld[1], liveBytes() - before);
-                    nextLook = 2 * System.nanoTime() - start;
-                }
-            }
-
-            @Override
-            public void claim(long bytes) {
-                claimedAndHeld[0] += bytes;
+        long[] nextLook = {0};
+        Progress weighing = (stage, done, total) -> {
+            long start = System.nanoTime();
+            if (start > nextLook[0]) {
+                claimedAndHeld[1] = Math.max(claimedAndHeld[1], liveBytes() - before);
+                nextLook[0] = 2 * System.nanoTime() - start;
             }
         };
         Workload workload = source.get();
         SimulationOptions options =
                 SimulationOptions.newBuilder().setNoFold(!fold).build();
-        new Simulation(
-                        workload,
-                        Cluster.forRanks(machine, 0, workload.rankCount()),
-                        options,
-                        InProcess.TRANSLATOR,
-                        new Warnings(),
-                        weighing)
-                .run(null);
+        Reservation.within(
+                bytes -> claimedAndHeld[0] += bytes, () -> InProcess.predict(workload, machine, options, weighing));
         System.out.printf(
-                "%s%s: claimed %s, held %s at most%n",
-                title, fold ? "" : ", not folded", Units.bytes((double) claimedAndHeld[0]), Units.bytes((double)
-                        claimedAndHeld[1]));
+                "%s%s: claimed %.1f MB, held %.1f MB at most%n",
+                title, fold ? "" : ", not folded", (double) claimedAndHeld[0] / 1e6, (double) claimedAndHeld[1] / 1e6);
     }
 
     private static long liveBytes() {

@@ -1,5 +1,6 @@
 package dev.orrery.benchmarks;
 
+import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.simulator.v1.SimulationOptions;
@@ -59,9 +60,9 @@ public final class EngineBenchmark {
                 .setNoFold(noFold)
                 .build();
         for (long start = System.nanoTime(); System.nanoTime() - start < WARMING_NANOS; ) {
-            Prediction unused = InProcess.predict(job.workload(), job.machine(), options);
+            Prediction unused = InProcess.predict(job.workload(), job.machine(), options, Progress.NONE);
         }
-        return Stream.generate(() -> InProcess.predict(job.workload(), job.machine(), options))
+        return Stream.generate(() -> InProcess.predict(job.workload(), job.machine(), options, Progress.NONE))
                 .limit(RUNS)
                 .sorted(Comparator.comparingDouble(Prediction::getEngineSeconds))
                 .toList()

@@ -37,8 +37,7 @@ final class MaxTextStep {
                 .mapToDouble(row -> row.number("gpu_us"))
                 .average()
                 .orElseThrow();
-        double predicted = TrainingBenchmark.orrery(
-                        List.of("predict", HLO.toString(), "--machine", "dgx-h100"), settings)
+        double predicted = InProcess.orrery(List.of("predict", HLO.toString(), "--machine", "dgx-h100"), settings)
                 .get("seconds")
                 .asDouble();
         System.out.printf(
@@ -120,7 +119,7 @@ final class MaxTextStep {
         String command = "collective " + instruction.opcode().label() + " --machine dgx-h100 --bytes "
                 + (long) instruction.bytesOut() + " --ranks-per-node "
                 + instruction.groups().get(0).size();
-        return TrainingBenchmark.orrery(List.of(command.split(" ", -1)), settings)
+        return InProcess.orrery(List.of(command.split(" ", -1)), settings)
                 .at("/results/0/seconds")
                 .asDouble();
     }

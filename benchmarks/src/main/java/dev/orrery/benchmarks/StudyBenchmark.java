@@ -1,11 +1,7 @@
 package dev.orrery.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.MoreFiles;
-import dev.orrery.cli.Main;
-import dev.orrery.llm.training.Training;
-import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.proto.graph.v1.LayoutCandidate;
 import dev.orrery.proto.simulator.v1.Study;
@@ -13,14 +9,11 @@ import dev.orrery.proto.simulator.v1.StudyDefinition;
 import dev.orrery.proto.simulator.v1.StudyTask;
 import dev.orrery.proto.worker.v1.JournalEntry;
 import dev.orrery.simulator.machine.Machine;
-import dev.orrery.simulator.prediction.TrainingTargets;
 import dev.orrery.simulator.study.Itinerary;
 import dev.orrery.simulator.study.LayoutSearch;
 import dev.orrery.simulator.study.Search;
 import dev.orrery.simulator.study.StudyFile;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -40,8 +33,7 @@ import java.util.stream.Stream;
 
 /** Studies: "layout" times a search, "quality" sets searches beside the exhaustive best, and "workers" sets two beside one. */
 public final class StudyBenchmark {
-    private static final List<String> LLAMA =
-            List.of("--best-layout", "llama3-70b", "--machine", "dgx-h100", "--nodes", "128");
+    private static final String LLAMA = "study run --best-layout llama3-70b --machine dgx-h100 --nodes 128";
     private static final int SEEDS = 100;
     private static final int MOST_WARM_UP_ROUNDS = 20;
     private static final double QUIET_COMPILER_CORES = 0.1;
@@ -67,7 +59,7 @@ public final class StudyBenchmark {
     }
 
     private void layout() throws IOException, InterruptedException {
-        WholeProcess run = WholeProcess.orrery("", command(LLAMA));
+        WholeProcess run = WholeProcess.orrery("", command("--json").toArray());
         JsonNode study = run.json();
         System.out.printf(
                 "Llama 3 70B on 1,024 H100s: %.1f s, %.0f MiB; %s of %s layouts simulated; best step %.4f s%n",
@@ -75,26 +67,20 @@ public final class StudyBenchmark {
                 run.peakMebibytes(),
                 study.get("evaluation_count"),
                 study.at("/sizing/sizes/0/layout_count"),
-                best(study));
+                study.at("/best/seconds").asDouble());
     }
 
     private Path exhaust() throws IOException {
         Path csv = data.resolve("all.csv");
-        run(LLAMA, "--strategy", "grid", "--csv", csv.toString());
+        InProcess.orrery(command("--strategy", "grid", "--csv", csv.toString()), List.of());
         return csv;
     }
 
     /** The searches are answered from the exhaustive one's results, so that many seeds cost nothing. */
     private void quality(Path csv) throws IOException {
         Machine machine = Machine.preset("dgx-h100", List.of(), new Warnings());
-        List<LayoutCandidate> layouts = new Training(
-                        null,
-                        null,
-                        List.of("model=llama3-70b"),
-                        TrainingTargets.of(machine, 128),
-                        TrainingTargets.deviceOf(machine),
-                        Progress.NONE)
-                .layouts(false);
+        List<LayoutCandidate> layouts =
+                InProcess.training("llama3-70b", machine, 128).layouts(false);
         List<String> lines = Files.readAllLines(csv);
         List<String> header = List.of(lines.get(0).split(",", -1));
         int keys = 1 + layouts.get(0).getLayout().getSettingsCount();
@@ -173,7 +159,8 @@ public final class StudyBenchmark {
 
     private Round round(int threads) throws IOException {
         long[] before = spentMillis();
-        JsonNode study = run(LLAMA, "--strategy", "grid", "--evaluations", "200", "--workers", "" + threads);
+        JsonNode study = InProcess.orrery(
+                command("--strategy", "grid", "--evaluations", "200", "--workers", "" + threads), List.of());
         long[] after = spentMillis();
         double[] cores = IntStream.range(0, after.length)
                 .mapToDouble(i -> (double) (after[i] - before[i]) / (double) (after[0] - before[0]))
@@ -198,26 +185,9 @@ public final class StudyBenchmark {
         };
     }
 
-    private static double best(JsonNode study) {
-        return study.at("/best/seconds").asDouble();
-    }
-
-    private JsonNode run(List<String> subject, String... more) throws IOException {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        if (Main.run(
-                        new PrintWriter(out),
-                        new PrintWriter(err),
-                        Stream.of(command(subject, more)).toArray(String[]::new))
-                != 0) {
-            throw new IOException(err.toString());
-        }
-        return new ObjectMapper().readTree(out.toString());
-    }
-
-    private Object[] command(List<String> subject, String... more) {
-        return Stream.of(List.of("study", "run", "--json", "--data", data.toString()), subject, List.of(more))
-                .flatMap(List::stream)
-                .toArray();
+    private List<String> command(String... more) {
+        return Stream.concat(
+                        Stream.of(LLAMA.split(" ", -1)), Stream.concat(Stream.of("--data=" + data), Stream.of(more)))
+                .toList();
     }
 }

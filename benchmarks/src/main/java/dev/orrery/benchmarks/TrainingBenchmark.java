@@ -1,14 +1,10 @@
 package dev.orrery.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.orrery.cli.Main;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.table.Row;
 import dev.orrery.model.table.TableReader;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -95,19 +91,6 @@ public final class TrainingBenchmark {
         return rows;
     }
 
-    /** Runs the command line in this process. */
-    static JsonNode orrery(List<String> words, List<String> settings) throws IOException {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        String[] args = Stream.of(words.stream(), settings.stream().map("--set="::concat), Stream.of("--json"))
-                .flatMap(each -> each)
-                .toArray(String[]::new);
-        if (Main.run(new PrintWriter(out), new PrintWriter(err), args) != 0) {
-            throw new IOException(String.join(" ", args) + "\n" + err);
-        }
-        return new ObjectMapper().readTree(out.toString());
-    }
-
     static JsonNode predict(Row row, List<String> more) throws IOException {
         boolean deepSeek = row.text("model").equals("DeepSeek-V3");
         String gpu = row.text("gpu").substring(0, 4);
@@ -128,7 +111,8 @@ public final class TrainingBenchmark {
         Path file = Path.of("benchmarks/target/run.yaml");
         Files.writeString(file, deepSeek ? "model: deepseek-v3" : "model: {}");
         String nodes = Long.toString(row.whole("gpus", 8, 1 << 20) / 8);
-        return orrery(List.of("predict", file.toString(), "--machine", "dgx-" + gpu, "--nodes", nodes), settings);
+        return InProcess.orrery(
+                List.of("predict", file.toString(), "--machine", "dgx-" + gpu, "--nodes", nodes), settings);
     }
 
     private static void show(String name, List<Run> runs) {

@@ -133,11 +133,7 @@ class CampaignCommand extends SetupCommand {
                 .setSetup(setup())
                 .setOptions(options)
                 .build();
-        CampaignResult result = call(
-                stub -> stub::runCampaign,
-                request,
-                chunk -> RunCampaignRequest.newBuilder().setChunk(chunk).build(),
-                CampaignResult.class);
+        CampaignResult result = call(stub -> stub::runCampaign, request, CampaignResult.class);
         fetch(
                 result.getOutput(),
                 file -> page != null && file.equals("report.html")

@@ -72,11 +72,7 @@ class GemmCommand extends SetupCommand {
                 .setBits(bits)
                 .setGoldenFile(upload(golden))
                 .build();
-        GemmResult result = call(
-                stub -> stub::runGemm,
-                request,
-                chunk -> RunGemmRequest.newBuilder().setChunk(chunk).build(),
-                GemmResult.class);
+        GemmResult result = call(stub -> stub::runGemm, request, GemmResult.class);
         if (downloads != null) {
             fetch(result.getOutput(), file -> downloads);
             downloads.keep(file -> name);

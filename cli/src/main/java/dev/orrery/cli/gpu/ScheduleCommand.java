@@ -26,11 +26,7 @@ class ScheduleCommand extends SetupCommand {
                 .setSetup(setup())
                 .setWriteFiles(out != null)
                 .build();
-        ScheduleResult result = call(
-                stub -> stub::runSchedule,
-                request,
-                chunk -> RunScheduleRequest.newBuilder().setChunk(chunk).build(),
-                ScheduleResult.class);
+        ScheduleResult result = call(stub -> stub::runSchedule, request, ScheduleResult.class);
         if (folder != null) {
             fetch(result.getOutput(), file -> folder.downloads());
             folder.keep();

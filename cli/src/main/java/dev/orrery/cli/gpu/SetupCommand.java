@@ -7,7 +7,6 @@ import dev.orrery.cli.shell.Downloads;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.cli.shell.Uses;
 import dev.orrery.kit.transfer.ReceivedFiles;
-import dev.orrery.kit.transfer.Uploader;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.gpu.v1.DeleteOutputRequest;
@@ -209,17 +208,13 @@ abstract class SetupCommand extends ClientCommand {
     }
 
     /** Sends a request and the files, and waits for the result. */
-    final <Q, R extends Message> R call(
+    final <Q extends Message, R extends Message> R call(
             Function<GpuServiceGrpc.GpuServiceStub, Function<StreamObserver<Operation>, StreamObserver<Q>>> method,
             Q request,
-            Function<FileChunk, Q> carrying,
             Class<R> result)
             throws IOException {
         return await(
-                () -> Uploader.call(method.apply(GpuServiceGrpc.newStub(channel("gpu"))), send -> {
-                    send.accept(request);
-                    LocalFiles.send(List.copyOf(uploads), chunk -> send.accept(carrying.apply(chunk)));
-                }),
+                () -> LocalFiles.upload(method.apply(GpuServiceGrpc.newStub(channel("gpu"))), request, uploads),
                 result);
     }
 

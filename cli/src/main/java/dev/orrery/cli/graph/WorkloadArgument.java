@@ -3,7 +3,6 @@ package dev.orrery.cli.graph;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.kit.call.Statuses;
-import dev.orrery.kit.transfer.Uploader;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
@@ -135,17 +134,9 @@ public record WorkloadArgument(String text, FindModelResponse models, List<Path>
             files.addAll(companions);
         }
         var graph = GraphServiceGrpc.newStub(command.channel("graph"));
-        return Uploader.<UploadWorkloadRequest, UploadWorkloadResponse>call(graph::uploadWorkload, send -> {
-                    send.accept(UploadWorkloadRequest.newBuilder()
-                            .setOptions(options)
-                            .build());
-                    LocalFiles.send(
-                            files,
-                            chunk -> send.accept(UploadWorkloadRequest.newBuilder()
-                                    .setChunk(chunk)
-                                    .build()));
-                })
-                .getWorkload();
+        var request = UploadWorkloadRequest.newBuilder().setOptions(options).build();
+        UploadWorkloadResponse response = LocalFiles.upload(graph::uploadWorkload, request, files);
+        return response.getWorkload();
     }
 
     private Workload find(GraphServiceGrpc.GraphServiceBlockingStub graph) {

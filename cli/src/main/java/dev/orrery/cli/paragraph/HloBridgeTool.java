@@ -3,7 +3,6 @@ package dev.orrery.cli.paragraph;
 import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.graph.WorkloadOutput;
 import dev.orrery.cli.shell.LocalFiles;
-import dev.orrery.kit.transfer.Uploader;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.graph.v1.BridgeHloRequest;
 import dev.orrery.proto.graph.v1.BridgeHloResponse;
@@ -101,13 +100,10 @@ final class HloBridgeTool extends Tool {
                 .setTripsFromProfile(trips)
                 .addAllSettings(settings);
         var builder = BuilderServiceGrpc.newStub(channel("graph"));
-        BridgeHloResponse response = Uploader.<BridgeHloRequest, BridgeHloResponse>call(builder::bridgeHlo, send -> {
-            send.accept(BridgeHloRequest.newBuilder().setOptions(options).build());
-            LocalFiles.send(
-                    profiled ? List.of(module, Path.of(profile)) : List.of(module),
-                    chunk -> send.accept(
-                            BridgeHloRequest.newBuilder().setChunk(chunk).build()));
-        });
+        BridgeHloResponse response = LocalFiles.upload(
+                builder::bridgeHlo,
+                BridgeHloRequest.newBuilder().setOptions(options).build(),
+                profiled ? List.of(module, Path.of(profile)) : List.of(module));
         file.write(
                 WorkloadArgument.deletedAtEnd(this, response.getWorkload()),
                 Passes.newBuilder().setTrim(trim).build());

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -56,10 +57,6 @@ final class SimulatorTool extends Tool {
     @Nullable
     Long seed;
 
-    private interface Chunks {
-        void add(FileChunk chunk) throws IOException;
-    }
-
     @Override
     protected void run() throws IOException {
         ProcessorRun run;
@@ -100,7 +97,7 @@ final class SimulatorTool extends Tool {
         return !log.equals(NOWHERE) && !log.toString().isEmpty();
     }
 
-    private ProcessorRun simulate(Chunks chunks) throws IOException {
+    private ProcessorRun simulate(IOConsumer<FileChunk> chunks) throws IOException {
         var request = SimulateProcessorRequest.newBuilder()
                 .setWorkload(read(input).getName())
                 .setNetworkGibibitsPerSecond(gibibits)
@@ -117,7 +114,7 @@ final class SimulatorTool extends Tool {
         ProcessorRun run = ProcessorRun.getDefaultInstance();
         while (responses.hasNext()) {
             SimulateProcessorResponse response = responses.next();
-            chunks.add(response.getChunk());
+            chunks.accept(response.getChunk());
             run = response.getRun();
         }
         return run;

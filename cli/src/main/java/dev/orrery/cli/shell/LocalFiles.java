@@ -1,9 +1,12 @@
 package dev.orrery.cli.shell;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
 import dev.orrery.kit.transfer.ChunkWriter;
+import dev.orrery.kit.transfer.Uploader;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.type.v1.FileChunk;
+import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,8 +14,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads the user's files for sending: services never see a path. */
@@ -39,13 +43,18 @@ public final class LocalFiles {
         }
     }
 
-    public static void send(List<Path> files, Consumer<FileChunk> send) throws IOException {
-        for (Path file : files) {
-            try (InputStream in = open(file);
-                    OutputStream out = new ChunkWriter(file.toString(), send)) {
-                in.transferTo(out);
+    /** Sends a request and then the files to a call such as {@code stub::uploadWorkload}, and returns its answer. */
+    public static <Q extends Message, R> R upload(
+            Function<StreamObserver<R>, StreamObserver<Q>> method, Q request, Collection<Path> files) {
+        return Uploader.call(method, send -> {
+            send.accept(request);
+            for (Path file : files) {
+                try (InputStream in = open(file);
+                        OutputStream out = ChunkWriter.files(request, send).create(file.toString())) {
+                    in.transferTo(out);
+                }
             }
-        }
+        });
     }
 
     /** A configuration file, which travels whole inside a request. */

@@ -1,7 +1,8 @@
 package dev.orrery.cli.study;
 
 import com.google.longrunning.Operation;
-import dev.orrery.cli.shell.ClientCommand;
+import com.google.protobuf.Message;
+import dev.orrery.cli.shell.DeletingCommand;
 import dev.orrery.cli.shell.StoreCommand;
 import dev.orrery.cli.shell.Uses;
 import dev.orrery.proto.simulator.v1.DeleteStudyRequest;
@@ -35,12 +36,7 @@ public final class StudyCommand {
     private static final String NAME_HELP = "A study, as \"orrery study list\" names it.";
 
     /** A command that works on stored studies. */
-    @Uses("--data")
-    abstract static class Base extends ClientCommand {
-        @Override
-        protected boolean usesStoredData() {
-            return true;
-        }
+    abstract static class Base extends StoreCommand {
 
         StudyServiceGrpc.StudyServiceBlockingStub service() {
             return StudyServiceGrpc.newBlockingStub(channel("simulator"));
@@ -115,18 +111,11 @@ public final class StudyCommand {
             name = "delete",
             description = "Delete a study. If it is running, it stops.",
             footer = "%nExample:%n  orrery study delete NAME")
-    static final class Delete extends Base {
-        @Parameters(paramLabel = "STUDY", description = NAME_HELP)
-        private String name = "";
-
+    static final class Delete extends DeletingCommand {
         @Override
-        protected void run() throws IOException {
-            print(
-                    service()
-                            .deleteStudy(DeleteStudyRequest.newBuilder()
-                                    .setName(name)
-                                    .build()),
-                    out -> out.println("Deleted " + name + "."));
+        protected Message delete(String name) {
+            return StudyServiceGrpc.newBlockingStub(channel("simulator"))
+                    .deleteStudy(DeleteStudyRequest.newBuilder().setName(name).build());
         }
     }
 }

@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -100,14 +102,19 @@ final class ClusterCommand extends AnalysisCommand {
 
     private static void centres(Clustering clustering, PrintWriter out) {
         out.println("\nMean exclusive " + Table.printable(clustering.getMetric().getName()));
-        TimerColumns timers = new TimerColumns(clustering.getMetric(), "cluster", clustering.getClustersCount());
+        Table table = new Table(Stream.concat(
+                        IntStream.rangeClosed(1, clustering.getClustersCount()).mapToObj(i -> ">cluster " + i),
+                        Stream.of("timer"))
+                .toArray(String[]::new));
         for (int i = 0; i < clustering.getDimensionsCount(); i++) {
-            int dimension = i;
-            timers.add(
-                    clustering.getDimensions(i),
-                    clustering.getClustersList().stream().map(each -> each.getCentre(dimension)));
+            List<String> cells = new ArrayList<>();
+            for (var cluster : clustering.getClustersList()) {
+                cells.add(ProfileText.value(clustering.getMetric(), cluster.getCentre(i)));
+            }
+            cells.add(ProfileText.name(clustering.getDimensions(i)));
+            table.row(cells.toArray());
         }
-        timers.table().print(out);
+        table.print(out);
     }
 
     private static void structure(Clustering clustering, PrintWriter out) {

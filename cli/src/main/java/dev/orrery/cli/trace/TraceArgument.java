@@ -4,7 +4,6 @@ import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.formats.projections.RunFiles;
 import dev.orrery.kit.call.Statuses;
-import dev.orrery.kit.transfer.Uploader;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.tracing.v1.DeleteTraceRequest;
 import dev.orrery.proto.tracing.v1.GetTraceRequest;
@@ -70,16 +69,9 @@ public record TraceArgument(String text) {
     Trace upload(ClientCommand command, StoreOptions options) throws IOException {
         List<Path> files = files();
         var tracing = TracingServiceGrpc.newStub(command.channel("tracing"));
-        return Uploader.<UploadTraceRequest, UploadTraceResponse>call(tracing::uploadTrace, send -> {
-                    send.accept(
-                            UploadTraceRequest.newBuilder().setOptions(options).build());
-                    LocalFiles.send(
-                            files,
-                            chunk -> send.accept(UploadTraceRequest.newBuilder()
-                                    .setChunk(chunk)
-                                    .build()));
-                })
-                .getTrace();
+        var request = UploadTraceRequest.newBuilder().setOptions(options).build();
+        UploadTraceResponse response = LocalFiles.upload(tracing::uploadTrace, request, files);
+        return response.getTrace();
     }
 
     /** A symbol table stands for all the files of its run, and a log for itself and the table. */

@@ -7,7 +7,6 @@ import com.google.longrunning.Operation;
 import com.google.protobuf.ByteString;
 import dev.orrery.gpu.campaign.Campaign;
 import dev.orrery.gpu.setup.Experiment;
-import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.operation.OperationRequest;
 import dev.orrery.kit.operation.Work;
@@ -29,6 +28,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs campaigns, and keeps for that long what their workers fetch and what they would resume from. */
@@ -80,7 +80,7 @@ final class Campaigns {
         }
     }
 
-    void send(String name, Parts send) throws IOException {
+    void send(String name, IOConsumer<RunCampaignRequest> send) throws IOException {
         Store store = context.store();
         try (InputStream in = new BufferedInputStream(store.open(store.get(ResourceName.parse(COLLECTION, name))))) {
             for (RunCampaignRequest part; (part = RunCampaignRequest.parseDelimitedFrom(in)) != null; ) {
@@ -92,11 +92,6 @@ final class Campaigns {
     /** Whether another process, a worker or a replica, may need a campaign's request and files. */
     private boolean isStored() {
         return workers.isRemote() || context.sharesOperations();
-    }
-
-    @FunctionalInterface
-    interface Parts {
-        void accept(RunCampaignRequest part) throws IOException;
     }
 
     private record Inputs(RunCampaignRequest request, ReceivedFiles files) {}
@@ -117,10 +112,9 @@ final class Campaigns {
                 inputs = load();
             }
             RunCampaignRequest request = inputs.request();
-            try (Claim claim = new Claim(progress);
-                    Drafts drafts = new Drafts(progress)) {
+            try (Drafts drafts = new Drafts(progress)) {
                 Experiment experiment =
-                        new Experiment(request.getSetup(), inputs.files().files(), claim);
+                        new Experiment(request.getSetup(), inputs.files().files(), progress);
                 CampaignResult.Builder result =
                         new Campaign(name.toString(), experiment, request.getOptions()).run(workers, journal(), drafts);
                 result.setOutput(outputs.put(drafts));

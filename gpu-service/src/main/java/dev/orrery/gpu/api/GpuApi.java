@@ -7,7 +7,6 @@ import dev.orrery.gpu.run.ScheduleRun;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.gpu.timing.GemmTimes;
 import dev.orrery.kit.call.Calls;
-import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.operation.OperationRequest;
 import dev.orrery.kit.operation.Work;
@@ -118,10 +117,7 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
         Calls.stream(
                 responses,
                 send -> outputs.send(
-                        request.getName(),
-                        ChunkWriter.files(chunk -> send.accept(DownloadOutputResponse.newBuilder()
-                                .setChunk(chunk)
-                                .build()))));
+                        request.getName(), ChunkWriter.files(DownloadOutputResponse.getDefaultInstance(), send)));
     }
 
     @Override
@@ -139,9 +135,8 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
         return context.startOperation(request, new Work() {
             @Override
             public Message run(Progress progress) throws IOException {
-                try (Claim claim = new Claim(progress);
-                        Drafts drafts = new Drafts(progress)) {
-                    return job.run(new Experiment(setup, kept.files(), claim), drafts);
+                try (Drafts drafts = new Drafts(progress)) {
+                    return job.run(new Experiment(setup, kept.files(), progress), drafts);
                 }
             }
 

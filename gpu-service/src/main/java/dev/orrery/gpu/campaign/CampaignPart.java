@@ -13,6 +13,7 @@ import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.pages.HeatMap;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import dev.orrery.proto.gpu.v1.CampaignResult;
@@ -129,7 +130,7 @@ final class CampaignPart {
                     "BAD_CAMPAIGN",
                     "Result files are written for " + MOST_PLACES_IN_FILES + " faulty SMs at most. Name fewer.");
         }
-        progress.claim(3L * Double.BYTES * plan.golden.length);
+        Reservation.reserve(3L * Double.BYTES * plan.golden.length);
         ResultFiles.writeInputs(plan, experiment.inputs(), files);
         for (List<Arm> arms : plan.places) {
             Gpu gpu = arms.get(0).gpu();

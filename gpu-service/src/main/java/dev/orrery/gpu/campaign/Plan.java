@@ -10,6 +10,7 @@ import dev.orrery.gpu.schedule.Sm;
 import dev.orrery.gpu.schedule.TimedSchedule;
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -67,11 +68,9 @@ final class Plan {
                         .mapToDouble(gpu -> (double) experiment.faultySms(gpu).size() / gpu.smCount())
                         .sum()
                 * operands.tiling().ctaCount();
-        experiment
-                .progress()
-                .claim((long) ((double) runs * (Integer.BYTES * queued + RUN_BYTES * (double) placeCount))
-                        + placeCount * schedulers.size() * ARM_BYTES
-                        + seeds * SEED_BYTES);
+        Reservation.reserve((long) ((double) runs * (Integer.BYTES * queued + RUN_BYTES * (double) placeCount))
+                + placeCount * schedulers.size() * ARM_BYTES
+                + seeds * SEED_BYTES);
         experiment.gpus().forEach(gpu -> addPlaces(experiment, gpu));
         for (Arm arm : places.stream().flatMap(List::stream).toList()) {
             for (int[] queue : arm.queues()) {

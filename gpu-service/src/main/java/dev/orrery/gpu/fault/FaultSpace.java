@@ -3,6 +3,7 @@ package dev.orrery.gpu.fault;
 import dev.orrery.gpu.gemm.Operands;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -67,7 +68,7 @@ public final class FaultSpace {
                     "BAD_FAULT",
                     "Faults are drawn from a list that has enough of them, and made transient only if all are permanent.");
         }
-        progress.claim(count * (1L + together) * FAULT_BYTES);
+        Reservation.reserve(count * (1L + together) * FAULT_BYTES);
         List<Injection> drawn = new ArrayList<>();
         for (int id = 0; id < count; id++) {
             progress.report("drawing faults", id, count);

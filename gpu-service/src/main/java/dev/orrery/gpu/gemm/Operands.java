@@ -6,6 +6,7 @@ import dev.orrery.gpu.matrix.Matrix;
 import dev.orrery.gpu.number.NumberFormat;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,7 @@ public final class Operands {
         int bSize = Matrix.checkedSize("B, padded", depth, b.columns());
         int size = Matrix.checkedSize("D", a.rows(), b.columns());
         // With the product's own copy of A, and D with and without faults.
-        progress.claim(Integer.BYTES * (2L * aSize + bSize + 3L * size));
+        Reservation.reserve(Integer.BYTES * (2L * aSize + bSize + 3L * size));
         this.a = round(a, arithmetic.input(), aSize, depth, 1, warnings, progress);
         this.b = round(b, arithmetic.input(), bSize, 1, depth, warnings, progress);
         this.c = c == null ? new int[size] : round(c, arithmetic.output(), size, c.columns(), 1, warnings, progress);

@@ -19,7 +19,7 @@ public enum Distribution {
     }
 
     public Matrix draw(String name, long rows, long columns, Random random, Progress progress) {
-        double[] values = Matrix.room(name, rows, columns, progress);
+        double[] values = Matrix.room(name, rows, columns);
         for (int i = 0; i < values.length; i++) {
             if (i % Matrix.BETWEEN_REPORTS == 0) {
                 progress.report("drawing " + name, i, values.length);

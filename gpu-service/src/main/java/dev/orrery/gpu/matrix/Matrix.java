@@ -3,6 +3,7 @@ package dev.orrery.gpu.matrix;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 
 /** A matrix of values as they were given, before rounding, in row-major order. */
@@ -44,9 +45,9 @@ public final class Matrix {
     }
 
     /** An array for the values of a shape, if there is room for it. */
-    static double[] room(String name, long rows, long columns, Progress progress) {
+    static double[] room(String name, long rows, long columns) {
         int size = checkedSize(name, rows, columns);
-        progress.claim((long) size * Double.BYTES);
+        Reservation.reserve((long) size * Double.BYTES);
         return new double[size];
     }
 

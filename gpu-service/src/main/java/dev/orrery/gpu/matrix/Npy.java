@@ -57,8 +57,7 @@ public final class Npy {
             if (!sizes.matches()) {
                 throw bad(file, "the shape " + shape + " is not a matrix. Reshape it to two dimensions.");
             }
-            double[] values =
-                    Matrix.room(file.name(), Long.parseLong(sizes.group(1)), Long.parseLong(sizes.group(2)), progress);
+            double[] values = Matrix.room(file.name(), Long.parseLong(sizes.group(1)), Long.parseLong(sizes.group(2)));
             int rows = Integer.parseInt(sizes.group(1));
             int columns = Integer.parseInt(sizes.group(2));
             boolean fortran =

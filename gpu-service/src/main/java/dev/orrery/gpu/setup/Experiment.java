@@ -19,6 +19,7 @@ import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.gpu.v1.Setup;
@@ -97,7 +98,7 @@ public final class Experiment {
     /** A scheduler's run under the seed that comes so many after the experiment's own. */
     public TimedSchedule timeline(CtaScheduler scheduler, Gpu gpu, int laterSeeds) {
         // Schedules are made one at a time.
-        progress.claim(scheduled ? 0 : tiling().ctaCount() * CTA_BYTES);
+        Reservation.reserve(scheduled ? 0 : tiling().ctaCount() * CTA_BYTES);
         scheduled = true;
         return scheduler.run(gpu, tiling(), seed() + laterSeeds, setup.getClocked(), progress);
     }

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Random;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -72,18 +74,14 @@ class MatrixTest {
 
     @Test
     void memoryIsClaimedBeforeAMatrixIsReadOrDrawn() {
-        Progress full = new Progress() {
-            @Override
-            public void report(String stage, long done, long total) {}
-
-            @Override
-            public void claim(long bytes) {
-                throw new Problem(Problem.Kind.OVER_LIMIT, "OVER_LIMIT", bytes + " bytes");
-            }
+        LongConsumer full = bytes -> {
+            throw new Problem(Problem.Kind.OVER_LIMIT, "OVER_LIMIT", bytes + " bytes");
         };
         InputFile cut = InputFile.of("a.npy", npy("<f4", "False", "(100, 30)", ByteBuffer.allocate(0)));
-        assertThatThrownBy(() -> Matrix.read(cut, new Warnings(), full)).hasMessageContaining("24000 bytes");
-        assertThatThrownBy(() -> Distribution.NORMAL.draw("A", 100, 30, new Random(1), full))
+        assertThatThrownBy(() -> Reservation.within(full, () -> Matrix.read(cut, new Warnings(), Progress.NONE)))
+                .hasMessageContaining("24000 bytes");
+        assertThatThrownBy(() -> Reservation.within(
+                        full, () -> Distribution.NORMAL.draw("A", 100, 30, new Random(1), Progress.NONE)))
                 .hasMessageContaining("24000 bytes");
     }
 }

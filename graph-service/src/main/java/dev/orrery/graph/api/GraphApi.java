@@ -49,7 +49,6 @@ import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.graph.v1.UploadWorkloadRequest;
 import dev.orrery.proto.graph.v1.UploadWorkloadResponse;
 import dev.orrery.proto.graph.v1.Workload;
-import dev.orrery.proto.type.v1.FileChunk;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.util.List;
@@ -67,10 +66,7 @@ public final class GraphApi extends GraphServiceGrpc.GraphServiceImplBase {
     @Override
     public void putWorkload(PutWorkloadRequest request, StreamObserver<PutWorkloadResponse> responses) {
         Calls.unary(responses, () -> {
-            try (ReceivedFiles received = new ReceivedFiles()) {
-                for (FileChunk chunk : request.getFilesList()) {
-                    received.add(chunk);
-                }
+            try (ReceivedFiles received = ReceivedFiles.of(request.getFilesList())) {
                 return PutWorkloadResponse.newBuilder()
                         .setWorkload(importFiles(request.getOptions(), received.files()))
                         .build();
@@ -144,8 +140,7 @@ public final class GraphApi extends GraphServiceGrpc.GraphServiceImplBase {
     public void downloadWorkload(DownloadWorkloadRequest request, StreamObserver<DownloadWorkloadResponse> responses) {
         Calls.stream(responses, send -> {
             Store.Entry entry = stored.find(request.getName());
-            OutputFiles files = ChunkWriter.files(chunk -> send.accept(
-                    DownloadWorkloadResponse.newBuilder().setChunk(chunk).build()));
+            OutputFiles files = ChunkWriter.files(DownloadWorkloadResponse.getDefaultInstance(), send);
             if (request.getFormat().isEmpty()) {
                 stored.copy(entry, files);
                 return;

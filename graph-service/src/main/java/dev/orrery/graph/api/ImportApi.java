@@ -2,15 +2,13 @@ package dev.orrery.graph.api;
 
 import dev.orrery.graph.catalogue.Formats;
 import dev.orrery.kit.call.Calls;
-import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
+import dev.orrery.kit.transfer.RemoteWorkloads;
 import dev.orrery.model.file.InputFile;
-import dev.orrery.model.workload.WorkloadWriter;
 import dev.orrery.proto.graph.v1.ImportServiceGrpc;
 import dev.orrery.proto.graph.v1.RenderWorkloadRequest;
 import dev.orrery.proto.graph.v1.RenderWorkloadResponse;
 import io.grpc.stub.StreamObserver;
-import java.io.OutputStream;
 import java.util.List;
 
 /** Serves {@code orrery.graph.v1.ImportService}. */
@@ -22,12 +20,7 @@ public final class ImportApi extends ImportServiceGrpc.ImportServiceImplBase {
                     request.getFilesList().stream().map(ReceivedFiles::single).toList();
             var workload =
                     Formats.read(Formats.importerOf(files), files, request.getSettingsList(), Calls.whileWanted());
-            try (OutputStream out = new ChunkWriter(
-                    "workload.orrery",
-                    chunk -> send.accept(
-                            RenderWorkloadResponse.newBuilder().setChunk(chunk).build()))) {
-                WorkloadWriter.write(workload, out);
-            }
+            RemoteWorkloads.send(workload, "workload", RenderWorkloadResponse.getDefaultInstance(), send);
         });
     }
 }

@@ -3,12 +3,11 @@ package dev.orrery.graph.api;
 import dev.orrery.graph.training.Targets;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.storage.Page;
-import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
+import dev.orrery.kit.transfer.RemoteWorkloads;
 import dev.orrery.llm.training.Training;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.workload.Workload;
-import dev.orrery.model.workload.WorkloadWriter;
 import dev.orrery.proto.graph.v1.GenerateTrainingRequest;
 import dev.orrery.proto.graph.v1.GenerateTrainingResponse;
 import dev.orrery.proto.graph.v1.LayoutCandidate;
@@ -19,7 +18,6 @@ import dev.orrery.proto.graph.v1.PlanTrainingResponse;
 import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.graph.v1.TrainingTarget;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -33,12 +31,7 @@ final class TrainingCalls {
 
     static void generate(GenerateTrainingRequest request, Consumer<GenerateTrainingResponse> send) throws IOException {
         Workload workload = read(request.getSpec(), request.getTarget()).generate();
-        try (OutputStream out = new ChunkWriter(
-                "step.orrery",
-                chunk -> send.accept(
-                        GenerateTrainingResponse.newBuilder().setChunk(chunk).build()))) {
-            WorkloadWriter.write(workload, out);
-        }
+        RemoteWorkloads.send(workload, "step", GenerateTrainingResponse.getDefaultInstance(), send);
     }
 
     static ListLayoutsResponse list(ListLayoutsRequest request) {

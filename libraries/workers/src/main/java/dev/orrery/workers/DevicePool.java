@@ -2,6 +2,7 @@ package dev.orrery.workers;
 
 import com.google.protobuf.Message;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Claim;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.worker.v1.Outcome;
 import java.io.IOException;
@@ -52,10 +53,10 @@ final class DevicePool {
         try {
             Progress memory = Calls.whileWanted();
             long start = System.nanoTime();
-            R result = kind.run(task, device, (stage, done, total) -> {
+            R result = Claim.during(() -> kind.run(task, device, (stage, done, total) -> {
                 progress.report(stage, done, total);
                 memory.report(stage, done, total);
-            });
+            }));
             return Outcome.newBuilder()
                     .setResult(result.toByteString())
                     .setDevice(device.name())

@@ -1,7 +1,7 @@
 package dev.orrery.tracing.analysis;
 
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.proto.tracing.v1.EntryBins;
 import dev.orrery.proto.tracing.v1.EntryTotal;
@@ -41,7 +41,7 @@ final class Overview {
     private final Map<Integer, EntryTotal.Builder> entries = new TreeMap<>();
     private boolean summarised;
 
-    Overview(Part part, double binSeconds, Progress progress) {
+    Overview(Part part, double binSeconds) {
         this.part = part;
         long begin = part.begin();
         long end = Math.max(begin + 1, part.end());
@@ -61,7 +61,7 @@ final class Overview {
         bins = (int) count;
         pesPerRow = (part.pes.length - 1) / MOST_ROWS + 1;
         int rowCount = (part.pes.length - 1) / pesPerRow + 1;
-        progress.claim(bins * (rowCount + ENTRIES_SHOWN + 3L) * BIN_BYTES);
+        Reservation.reserve(bins * (rowCount + ENTRIES_SHOWN + 3L) * BIN_BYTES);
         busy = new double[bins];
         idle = new double[bins];
         communication = new double[bins];

@@ -3,6 +3,7 @@ package dev.orrery.tracing.analysis;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.tracing.v1.Outlier;
@@ -64,13 +65,13 @@ public final class Profiler {
     private long strays;
     private boolean trafficShared;
 
-    private Profiler(Part part, TimerRules rules, double binSeconds, Progress progress) {
-        progress.claim(part.pes.length * PE_BYTES);
+    private Profiler(Part part, TimerRules rules, double binSeconds) {
+        Reservation.reserve(part.pes.length * PE_BYTES);
         this.part = part;
         this.rules = rules;
         run = part.run;
         profile.setCharm(run.isCharm());
-        overview = new Overview(part, binSeconds, progress);
+        overview = new Overview(part, binSeconds);
         causes = new Causes(part);
         timers = new TimerTable(run.metrics());
         grains = new Grains(run.glossary(), 0, () -> false);
@@ -81,7 +82,7 @@ public final class Profiler {
 
     /** A bin width of 0 picks one. */
     public static Profiler run(Part part, TimerRules rules, double binSeconds, boolean keepPes, Progress progress) {
-        Profiler profiler = new Profiler(part, rules, binSeconds, progress);
+        Profiler profiler = new Profiler(part, rules, binSeconds);
         profiler.analyse(keepPes, progress);
         return profiler;
     }

@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.proto.tracing.v1.ClusterOptions;
 import dev.orrery.proto.tracing.v1.Clustering;
@@ -89,7 +90,7 @@ public final class Runs {
                     "NOTHING_TO_CLUSTER", "Clustering needs two ranks or runs, and a timer. Select more.");
         }
         // The library copies the points for their covariance and their correlations.
-        progress.claim(names.size() * (dimensions.size() + 8L) * 4 * Double.BYTES);
+        Reservation.reserve(names.size() * (dimensions.size() + 8L) * 4 * Double.BYTES);
         double[][] points = runs.size() == 1
                 ? first.timers()
                         .exclusive(

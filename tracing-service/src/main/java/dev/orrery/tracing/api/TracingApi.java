@@ -1,7 +1,6 @@
 package dev.orrery.tracing.api;
 
 import dev.orrery.kit.call.Calls;
-import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.transfer.ChunkWriter;
@@ -48,7 +47,6 @@ import dev.orrery.proto.tracing.v1.TracingServiceGrpc;
 import dev.orrery.proto.tracing.v1.UploadTraceRequest;
 import dev.orrery.proto.tracing.v1.UploadTraceResponse;
 import dev.orrery.proto.tracing.v1.Window;
-import dev.orrery.proto.type.v1.FileChunk;
 import dev.orrery.tracing.analysis.Part;
 import dev.orrery.tracing.analysis.Profiler;
 import dev.orrery.tracing.analysis.Reports;
@@ -65,7 +63,6 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Serves {@code orrery.tracing.v1.TracingService}. */
 public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase {
@@ -85,10 +82,7 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
     @Override
     public void putTrace(PutTraceRequest request, StreamObserver<PutTraceResponse> responses) {
         Calls.unary(responses, () -> {
-            try (ReceivedFiles files = new ReceivedFiles()) {
-                for (FileChunk file : request.getFilesList()) {
-                    files.add(file);
-                }
+            try (ReceivedFiles files = ReceivedFiles.of(request.getFilesList())) {
                 return PutTraceResponse.newBuilder()
                         .setTrace(importFiles(request.getOptions(), files))
                         .build();
@@ -142,8 +136,7 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
                 warnings.add("The options for timers shape only a TAU profile, and do nothing in the format "
                         + writer.name() + ".");
             }
-            OutputFiles files = ChunkWriter.files(chunk -> send.accept(
-                    DownloadTraceResponse.newBuilder().setChunk(chunk).build()));
+            OutputFiles files = ChunkWriter.files(DownloadTraceResponse.getDefaultInstance(), send);
             writer.write(new TraceWriter.Job(
                     run, base, TimerRules.of(request.getTimers()), files, warnings, Calls.whileWanted()));
             send.accept(DownloadTraceResponse.newBuilder()
@@ -154,7 +147,7 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
 
     @Override
     public void profileTrace(ProfileTraceRequest request, StreamObserver<ProfileTraceResponse> responses) {
-        analyse(responses, (send, progress) -> {
+        Calls.stream(responses, send -> {
             StoredTraces.Opened opened = stored.open(request.getName());
             Part part = new Part(opened.run(), request.getSelection());
             Profile found = Profiler.run(
@@ -162,7 +155,7 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
                             TimerRules.of(request.getTimers()),
                             request.getBinSeconds(),
                             request.getPerPe(),
-                            progress)
+                            Calls.whileWanted())
                     .profile();
             Profile.Builder profile = Profile.newBuilder()
                     .setTrace(opened.trace().getName())
@@ -184,8 +177,8 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
 
     @Override
     public void compareTraces(CompareTracesRequest request, StreamObserver<CompareTracesResponse> responses) {
-        analyse(responses, (send, progress) -> {
-            Runs runs = profile(request.getNamesList(), 2, request.getSelection(), TimerRules.FLAT, progress);
+        Calls.stream(responses, send -> {
+            Runs runs = profile(request.getNamesList(), 2, request.getSelection(), TimerRules.FLAT);
             Pieces.send(
                     CompareTracesResponse.newBuilder()
                             .setComparison(runs.compare(request.getMetric()))
@@ -196,9 +189,9 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
 
     @Override
     public void clusterTraces(ClusterTracesRequest request, StreamObserver<ClusterTracesResponse> responses) {
-        analyse(responses, (send, progress) -> {
-            Runs runs = profile(request.getNamesList(), 1, request.getSelection(), TimerRules.FLAT, progress);
-            Clustering clustering = runs.cluster(request.getOptions(), progress);
+        Calls.stream(responses, send -> {
+            Runs runs = profile(request.getNamesList(), 1, request.getSelection(), TimerRules.FLAT);
+            Clustering clustering = runs.cluster(request.getOptions(), Calls.whileWanted());
             Pieces.send(
                     ClusterTracesResponse.newBuilder().setClustering(clustering).build(), send);
         });
@@ -206,33 +199,18 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
 
     @Override
     public void renderReport(RenderReportRequest request, StreamObserver<RenderReportResponse> responses) {
-        analyse(responses, (send, progress) -> {
-            Runs runs = profile(
-                    request.getNamesList(), 1, request.getSelection(), TimerRules.of(request.getTimers()), progress);
-            Report report = Reports.of(runs, request.getClusters(), request.getServed(), progress);
-            try (OutputStream out = new ChunkWriter(
-                    "report.html",
-                    chunk -> send.accept(
-                            RenderReportResponse.newBuilder().setChunk(chunk).build()))) {
+        Calls.stream(responses, send -> {
+            Runs runs = profile(request.getNamesList(), 1, request.getSelection(), TimerRules.of(request.getTimers()));
+            Report report = Reports.of(runs, request.getClusters(), request.getServed(), Calls.whileWanted());
+            try (OutputStream out = ChunkWriter.files(RenderReportResponse.getDefaultInstance(), send)
+                    .create("report.html")) {
                 out.write(ReportPage.render(report).getBytes(StandardCharsets.UTF_8));
             }
         });
     }
 
-    private interface Analysis<T> {
-        void run(Consumer<T> send, Progress progress) throws IOException;
-    }
-
-    private static <T> void analyse(StreamObserver<T> responses, Analysis<T> analysis) {
-        Calls.stream(responses, send -> {
-            try (Claim claim = new Claim(Calls.whileWanted())) {
-                analysis.run(send, claim);
-            }
-        });
-    }
-
-    private Runs profile(List<String> names, int fewest, Selection selection, TimerRules rules, Progress progress)
-            throws IOException {
+    private Runs profile(List<String> names, int fewest, Selection selection, TimerRules rules) throws IOException {
+        Progress progress = Calls.whileWanted();
         if (names.size() < fewest) {
             throw Problem.badInput(
                     "TOO_FEW_TRACES", "This needs at least " + Units.count(fewest, "trace") + ". Name more.");
@@ -252,9 +230,9 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
         TraceReader reader = TraceFormats.readerOf(files, options);
         Warnings warnings = new Warnings();
         Spool spool = new Spool();
-        try (Claim claim = new Claim(Calls.whileWanted())) {
-            Trace trace =
-                    stored.put(name, options, reader.name(), reader.read(files, spool, warnings, claim), warnings);
+        try {
+            Run run = reader.read(files, spool, warnings, Calls.whileWanted());
+            Trace trace = stored.put(name, options, reader.name(), run, warnings);
             context.count("imports", 1);
             return trace;
         } catch (IOException | RuntimeException failure) {

@@ -1,11 +1,13 @@
 package dev.orrery.tracing.log;
 
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 
 /** Works on PEs in parallel, a batch at a time, and takes the results in order: so they repeat, and few are held. */
 public final class Batches {
@@ -15,11 +17,12 @@ public final class Batches {
 
     public static <T, R> void run(
             String stage, List<T> items, Progress progress, Function<T, R> work, BiConsumer<T, R> take) {
+        LongConsumer account = Reservation.account();
         for (int first = 0; first < items.size(); first += SIZE) {
             int done = first;
             Function<T, R> wanted = item -> {
                 progress.report(stage, done, items.size());
-                return work.apply(item);
+                return Reservation.within(account, () -> work.apply(item));
             };
             List<T> batch = items.subList(first, Math.min(items.size(), first + SIZE));
             // Failures wait for the whole batch, so that no worker outlives the files that it reads.

@@ -2,7 +2,6 @@ package dev.orrery.translator.api;
 
 import dev.orrery.formats.paragraph.Encoding;
 import dev.orrery.kit.call.Calls;
-import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
@@ -11,7 +10,6 @@ import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Workload;
-import dev.orrery.model.workload.WorkloadWriter;
 import dev.orrery.proto.translator.v1.Export;
 import dev.orrery.proto.translator.v1.ExportGraphsRequest;
 import dev.orrery.proto.translator.v1.ExportGraphsResponse;
@@ -24,7 +22,6 @@ import dev.orrery.translator.lowering.GraphExport;
 import dev.orrery.translator.lowering.Translation;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.List;
 
 /** Serves {@code orrery.translator.v1.TranslationService}. */
@@ -43,27 +40,22 @@ public final class TranslationApi extends TranslationServiceGrpc.TranslationServ
                     : Names.choose("format", request.getFormat(), List.of(Encoding.values()), Encoding::extension);
             Warnings warnings = new Warnings();
             Translation translation = read(request.getConfig(), warnings);
-            try (Claim claim = new Claim(Calls.whileWanted())) {
-                GraphExport export = new GraphExport(load(request.getWorkload()), translation, warnings, claim);
-                if (request.getRequireConsecutive()) {
-                    export.requireConsecutive();
-                }
-                if (request.getProcessorsCount() > 0) {
-                    export.keepOnly(request.getProcessorsList());
-                }
-                export.write(
-                        encoding,
-                        ChunkWriter.files(chunk -> send.accept(ExportGraphsResponse.newBuilder()
-                                .setChunk(chunk)
-                                .build())));
-                context.count("exported_graphs", export.graphCount());
-                send.accept(ExportGraphsResponse.newBuilder()
-                        .setExport(Export.newBuilder()
-                                .setGraphCount(export.graphCount())
-                                .setInstructionCount(export.instructionCount())
-                                .addAllWarnings(warnings.toList()))
-                        .build());
+            GraphExport export =
+                    new GraphExport(load(request.getWorkload()), translation, warnings, Calls.whileWanted());
+            if (request.getRequireConsecutive()) {
+                export.requireConsecutive();
             }
+            if (request.getProcessorsCount() > 0) {
+                export.keepOnly(request.getProcessorsList());
+            }
+            export.write(encoding, ChunkWriter.files(ExportGraphsResponse.getDefaultInstance(), send));
+            context.count("exported_graphs", export.graphCount());
+            send.accept(ExportGraphsResponse.newBuilder()
+                    .setExport(Export.newBuilder()
+                            .setGraphCount(export.graphCount())
+                            .setInstructionCount(export.instructionCount())
+                            .addAllWarnings(warnings.toList()))
+                    .build());
         });
     }
 
@@ -72,16 +64,9 @@ public final class TranslationApi extends TranslationServiceGrpc.TranslationServ
         Calls.stream(responses, send -> {
             Warnings warnings = new Warnings();
             Translation translation = read(request.getConfig(), warnings);
-            try (Claim claim = new Claim(Calls.whileWanted())) {
-                Workload lowered = CompactLowering.lower(load(request.getWorkload()), translation, warnings, claim);
-                try (OutputStream out = new ChunkWriter(
-                        "lowered.orrery",
-                        chunk -> send.accept(LowerWorkloadResponse.newBuilder()
-                                .setChunk(chunk)
-                                .build()))) {
-                    WorkloadWriter.write(lowered, out);
-                }
-            }
+            Workload lowered =
+                    CompactLowering.lower(load(request.getWorkload()), translation, warnings, Calls.whileWanted());
+            RemoteWorkloads.send(lowered, "lowered", LowerWorkloadResponse.getDefaultInstance(), send);
             context.count("lowerings", 1);
         });
     }

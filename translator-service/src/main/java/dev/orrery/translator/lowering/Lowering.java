@@ -3,6 +3,7 @@ package dev.orrery.translator.lowering;
 import dev.orrery.formats.paragraph.ParaGraphReader;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Opcode;
@@ -51,7 +52,7 @@ final class Lowering {
     void hold(long nodes, long otherBytes) {
         long bytes = nodes * NODE_BYTES + otherBytes;
         if (bytes > claimed) {
-            progress.claim(bytes + CLAIMED_AT_ONCE - claimed);
+            Reservation.reserve(bytes + CLAIMED_AT_ONCE - claimed);
             claimed = bytes + CLAIMED_AT_ONCE;
         }
     }

@@ -7,6 +7,7 @@ import dev.orrery.formats.paragraph.Encoding;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
@@ -33,16 +34,10 @@ class ExportLimitsTest {
 
     private static long claimed(Integer... ranks) throws IOException {
         long[] sum = {0};
-        export(List.of(ranks), new Progress() {
-            @Override
-            public void report(String stage, long done, long total) {}
-
-            @Override
-            public void claim(long bytes) {
-                sum[0] += bytes;
-            }
+        return Reservation.within(bytes -> sum[0] += bytes, () -> {
+            export(List.of(ranks), Progress.NONE);
+            return sum[0];
         });
-        return sum[0];
     }
 
     @Test

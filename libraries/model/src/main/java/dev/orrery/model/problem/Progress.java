@@ -11,12 +11,4 @@ public interface Progress {
      * @throws Problem of kind {@code CANCELLED} when nobody wants the result any more
      */
     void report(String stage, long done, long total);
-
-    /**
-     * Says that the work is about to hold so much more memory, until it ends. Only a server's claim keeps count, so do
-     * not wrap one in a lambda.
-     *
-     * @throws Problem of kind {@code OVER_LIMIT} when there is no room
-     */
-    default void claim(long bytes) {}
 }

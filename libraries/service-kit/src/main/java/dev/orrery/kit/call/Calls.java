@@ -31,7 +31,7 @@ public final class Calls {
 
     public static <R> void unary(StreamObserver<R> responses, Answer<R> answer) {
         try {
-            responses.onNext(answer.get());
+            responses.onNext(Claim.during(answer::get));
         } catch (IOException | RuntimeException | VirtualMachineError failure) {
             responses.onError(Statuses.exceptionOf(failure));
             return;
@@ -93,14 +93,18 @@ public final class Calls {
 
     private static <R> void produce(ServerCallStreamObserver<R> call, Semaphore changed, Producer<R> producer) {
         Progress wanted = whileWanted();
-        try {
-            producer.produce(response -> {
+        Consumer<R> send = response -> {
+            wanted.report("", 0, 0);
+            while (!call.isReady()) {
+                pause(changed);
                 wanted.report("", 0, 0);
-                while (!call.isReady()) {
-                    pause(changed);
-                    wanted.report("", 0, 0);
-                }
-                call.onNext(response);
+            }
+            call.onNext(response);
+        };
+        try {
+            Claim.during(() -> {
+                producer.produce(send);
+                return Boolean.TRUE;
             });
         } catch (IOException | RuntimeException | VirtualMachineError failure) {
             call.onError(Statuses.exceptionOf(failure));

@@ -1,43 +1,41 @@
 package dev.orrery.kit.call;
 
-import dev.orrery.model.problem.Progress;
-import org.jspecify.annotations.Nullable;
+import dev.orrery.model.problem.Reservation;
+import java.io.IOException;
 
-/** Progress that also counts what one piece of work claims against its kind's share of the {@link Heap}, until it is closed. */
-public final class Claim implements Progress, AutoCloseable {
-    private final Progress progress;
-    private final @Nullable Heap heap;
+/** What one call, operation or task has reserved of its kind's share of the {@link Heap}, until it is closed. */
+public final class Claim implements AutoCloseable {
+    private final Heap heap;
     private final String kind = Heap.KIND.get();
     private final Thread owner = Thread.currentThread();
     private long bytes;
 
-    public Claim(Progress progress) {
-        this(progress, Heap.guarded());
-    }
-
-    Claim(Progress progress, @Nullable Heap heap) {
-        this.progress = progress;
+    Claim(Heap heap) {
         this.heap = heap;
     }
 
-    @Override
-    public void report(String stage, long done, long total) {
-        progress.report(stage, done, total);
+    /** Runs a piece of work, and counts every {@link Reservation} that it makes. */
+    public static <T> T during(Reservation.Work<T, IOException> work) throws IOException {
+        Heap heap = Heap.guarded();
+        if (heap == null) {
+            return work.run();
+        }
+        try (Claim claim = new Claim(heap)) {
+            return Reservation.within(claim::add, work);
+        }
     }
 
-    @Override
-    public synchronized void claim(long more) {
-        if (heap != null && more > 0) {
+    synchronized void add(long more) {
+        if (more > 0) {
             heap.take(kind, owner, bytes, more);
-            bytes += more;
+        } else {
+            heap.change(kind, owner, more);
         }
+        bytes += more;
     }
 
     @Override
     public synchronized void close() {
-        if (heap != null) {
-            heap.change(kind, owner, -bytes);
-            bytes = 0;
-        }
+        add(-bytes);
     }
 }

@@ -20,6 +20,7 @@ final class MemoryWatch {
                 && thread.equals(Thread.currentThread())
                 && allocated() - allocatedBefore > heap.capacity() / BLAMED_PARTS
                 && heap.isOverdrawn(thread)) {
+            // The usage after the last collection would not do: it stays high once the work to blame has gone.
             System.gc();
             if (heap.isOverdrawn(thread)) {
                 throw Statuses.problemOf(new OutOfMemoryError());

@@ -4,6 +4,7 @@ import com.google.longrunning.Operation;
 import com.google.protobuf.Any;
 import com.google.protobuf.Message;
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.call.Gate;
 import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.call.Outage;
@@ -143,7 +144,7 @@ final class Running implements Progress {
         while (true) {
             try {
                 report(position.stage(), 0, 0);
-                return work.run(this);
+                return Claim.during(() -> work.run(this));
             } catch (IOException | RuntimeException failure) {
                 Problem problem = Statuses.problemOf(failure);
                 // What worked for the last replica is no mistake in the flags, and that replica may still be writing.

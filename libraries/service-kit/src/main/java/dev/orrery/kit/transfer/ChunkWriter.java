@@ -1,6 +1,8 @@
 package dev.orrery.kit.transfer;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.Message;
 import dev.orrery.model.file.OutputFiles;
 import dev.orrery.proto.type.v1.FileChunk;
 import java.io.OutputStream;
@@ -20,8 +22,14 @@ public final class ChunkWriter extends OutputStream {
         this.send = send;
     }
 
-    public static OutputFiles files(Consumer<FileChunk> send) {
-        return name -> new ChunkWriter(name, send);
+    /** Sends files as messages of one type, each in its field {@code FileChunk chunk}. */
+    @SuppressWarnings("unchecked") // The builder came from an M.
+    public static <M extends Message> OutputFiles files(M type, Consumer<M> send) {
+        FieldDescriptor field = type.getDescriptorForType().findFieldByName("chunk");
+        return name -> new ChunkWriter(
+                name,
+                chunk -> send.accept(
+                        (M) type.newBuilderForType().setField(field, chunk).build()));
     }
 
     @Override

@@ -24,6 +24,16 @@ public final class ReceivedFiles implements Closeable {
         spool = new Spool();
     }
 
+    /** Files that came whole, inside a request. */
+    public static ReceivedFiles of(List<FileChunk> chunks) throws IOException {
+        try (ReceivedFiles files = new ReceivedFiles()) {
+            for (FileChunk chunk : chunks) {
+                files.add(chunk);
+            }
+            return files.retain();
+        }
+    }
+
     /** One small file that came whole, inside a request. */
     public static InputFile single(FileChunk file) {
         return InputFile.of(nameOf(file), contentOf(file).toByteArray());

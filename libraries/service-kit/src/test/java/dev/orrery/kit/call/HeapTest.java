@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.problem.Progress;
 import io.grpc.Context;
 import org.junit.jupiter.api.Test;
 
@@ -30,7 +29,7 @@ class HeapTest {
     void whatCanNeverFitIsNotToldToTryAgain() throws Exception {
         refused("operation", Long.MAX_VALUE, "OUT_OF_MEMORY");
         Claim growing = claim("operation", 1200);
-        assertThatThrownBy(() -> growing.claim(1)).hasMessageContaining("does not fit");
+        assertThatThrownBy(() -> growing.add(1)).hasMessageContaining("does not fit");
     }
 
     @Test
@@ -47,8 +46,8 @@ class HeapTest {
     }
 
     private Claim claim(String kind, long bytes) throws Exception {
-        Claim claim = Context.ROOT.withValue(Heap.KIND, kind).call(() -> new Claim(Progress.NONE, heap));
-        claim.claim(bytes);
+        Claim claim = Context.ROOT.withValue(Heap.KIND, kind).call(() -> new Claim(heap));
+        claim.add(bytes);
         return claim;
     }
 

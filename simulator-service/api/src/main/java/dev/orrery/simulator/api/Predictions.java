@@ -1,6 +1,5 @@
 package dev.orrery.simulator.api;
 
-import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.ReceivedFiles;
@@ -9,6 +8,7 @@ import dev.orrery.llm.file.Models;
 import dev.orrery.llm.training.Training;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.model.workload.Workload;
@@ -43,9 +43,7 @@ final class Predictions {
 
     /** A given workload stands in for the one that the request would name. */
     SimulateResponse simulate(SimulateRequest request, @Nullable Workload given, Progress progress) throws IOException {
-        try (Claim claim = new Claim(progress)) {
-            return predict(request, given, claim);
-        }
+        return Reservation.releasedAfter(() -> predict(request, given, progress));
     }
 
     Comparison compare(SimulateRequest work, List<MachineChoice> machines, Progress progress) throws IOException {

@@ -31,11 +31,8 @@ public final class ProcessorApi extends ProcessorServiceGrpc.ProcessorServiceImp
             SimpleSimulator simulator = new SimpleSimulator(graph, request);
             ProcessorRun run;
             if (request.getLog()) {
-                try (OutputStream out = new ChunkWriter(
-                        "log.csv",
-                        chunk -> send.accept(SimulateProcessorResponse.newBuilder()
-                                .setChunk(chunk)
-                                .build()))) {
+                try (OutputStream out = ChunkWriter.files(SimulateProcessorResponse.getDefaultInstance(), send)
+                        .create("log.csv")) {
                     run = simulator.run(new CsvLog(graph, out, request.getLogZeros()), Calls.whileWanted());
                 }
             } else {

@@ -2,7 +2,6 @@ package dev.orrery.simulator.api;
 
 import com.google.longrunning.Operation;
 import dev.orrery.kit.call.Calls;
-import dev.orrery.kit.call.Claim;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.operation.OperationRequest;
 import dev.orrery.llm.file.Models;
@@ -143,10 +142,8 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
         TimeCollectiveResponse.Builder response = TimeCollectiveResponse.newBuilder();
         for (long size : request.getSizesBytesList()) {
             int done = response.getResultsCount();
-            try (Claim claim =
-                    new Claim((stage, part, whole) -> progress.report(stage, done, request.getSizesBytesCount()))) {
-                response.addResults(timer.time(kind, size, claim));
-            }
+            response.addResults(timer.time(
+                    kind, size, (stage, part, whole) -> progress.report(stage, done, request.getSizesBytesCount())));
         }
         context.count("collective_timings", response.getResultsCount());
         return response.setRankCount(cluster.rankCount())

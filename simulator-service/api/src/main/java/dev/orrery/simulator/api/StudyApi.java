@@ -103,10 +103,8 @@ public final class StudyApi extends StudyServiceGrpc.StudyServiceImplBase {
             StoredStudy stored = studies.get(request.getName());
             StudyExports exports = new StudyExports(
                     studies.describe(stored), new StudyFile(stored.getDefinition()).goals(), studies.journalOf(stored));
-            try (OutputStream out = new ChunkWriter(
-                    "study." + format,
-                    chunk -> send.accept(
-                            RenderStudyResponse.newBuilder().setChunk(chunk).build()))) {
+            try (OutputStream out = ChunkWriter.files(RenderStudyResponse.getDefaultInstance(), send)
+                    .create("study." + format)) {
                 if (format.equals("csv")) {
                     exports.writeCsv(out);
                 } else {

@@ -1,6 +1,7 @@
 package dev.orrery.simulator.engine;
 
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.simulator.network.Network;
@@ -106,7 +107,7 @@ public final class Engine {
     void hold(long bytes) {
         unclaimed += bytes;
         if (unclaimed > CLAIM_EVERY) {
-            progress.claim(unclaimed);
+            Reservation.reserve(unclaimed);
             unclaimed = 0;
         }
     }
@@ -129,7 +130,7 @@ public final class Engine {
             Code.Block entry =
                     code.blockOf(plan.workload.programs().get(program).entry());
             expectedSteps += entry.steps;
-            hold(Math.min((long) entry.steps, Trail.LONGEST) * Footprint.TRAIL_STEP);
+            hold(Math.min((long) entry.steps, Trail.LONGEST) * Footprint.ROW);
             matcher.prepare(actor, entry);
             interpreter.start(actor, entry);
         }

@@ -62,7 +62,7 @@ final class Matcher {
             }
         }
         actor.ordinals = ordinals;
-        engine.hold(ordinals.size() * Footprint.ORDINAL);
+        engine.hold(ordinals.size() * Footprint.ROW);
     }
 
     /** Whether a rank runs an instruction's subroutines: not if it has groups and the rank owns none. */
@@ -138,7 +138,7 @@ final class Matcher {
         long key = tag == 0 ? job.frame.actor.ordinals.get(2L * job.instruction + end) : tag;
         MatchQueue queue = known.get(key);
         if (queue == null) {
-            engine.hold(Footprint.QUEUE + channel.endpoints() * Footprint.QUEUE_ENDPOINT);
+            engine.hold(Footprint.OBJECT + channel.endpoints() * Footprint.SLOT);
             queue = new MatchQueue(channel);
             known.put(key, queue);
             queues.add(queue);

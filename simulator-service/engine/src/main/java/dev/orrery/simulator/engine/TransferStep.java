@@ -17,7 +17,7 @@ abstract class TransferStep extends Clock.Alarm {
         this.transfer = transfer;
         this.clock = transfer.engine.clock;
         this.ended = ended;
-        transfer.engine.hold(Footprint.TRANSFER_STEP);
+        transfer.engine.hold(Footprint.OBJECT);
     }
 
     static TransferStep of(CompiledSchedule.Node node, Transfer transfer, Runnable ended) {
@@ -178,7 +178,7 @@ abstract class TransferStep extends Clock.Alarm {
             inNetwork = clock.network.includesLatency() ? Math.min(latency, pattern.latencyPicos()) : 0;
             least = phase.leastPicos();
             List<Channel.FlowClass> classes = pattern.flows();
-            transfer.engine.hold(classes.size() * Footprint.FLOW);
+            transfer.engine.hold(classes.size() * Footprint.OBJECT);
             flows = new Flow[classes.size()];
             loads = new double[flows.length];
             Runnable partEnded = this::partEnded;

@@ -3,6 +3,7 @@ package dev.orrery.simulator.plan;
 import static dev.orrery.simulator.plan.Refinement.mix;
 
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,8 +43,8 @@ record Folding(Classes ranks, Classes communicators, Classes flows, Classes reso
         int firstCommunicator = communicators.programOfRank.length;
         int firstFlow = firstCommunicator + communicators.count();
         int firstResource = firstFlow + traffic.flowCount();
-        progress.claim(((long) firstResource + traffic.capacities.size()) * Footprint.VERTEX
-                + ((long) communicators.useOf.length + traffic.flowCount() + traffic.hops.size()) * Footprint.EDGE);
+        Reservation.reserve(((long) firstResource + traffic.capacities.size()) * Footprint.ROW
+                + ((long) communicators.useOf.length + traffic.flowCount() + traffic.hops.size()) * Footprint.SLOT);
         long[] colours = new long[firstResource + traffic.capacities.size()];
         for (int rank = 0; rank < firstCommunicator; rank++) {
             colours[rank] =

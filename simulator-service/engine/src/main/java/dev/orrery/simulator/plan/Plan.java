@@ -1,6 +1,7 @@
 package dev.orrery.simulator.plan;
 
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.network.NetworkModel;
@@ -52,10 +53,9 @@ public final class Plan {
         Cluster cluster = options.cluster();
         code = new Code(workload);
         tables = new Tables(workload, code, cluster == null);
-        progress.claim(code.instructions.length * Footprint.INSTRUCTION);
+        Reservation.reserve(code.instructions.length * Footprint.OBJECT * 2);
         communicators = new Communicators(workload, tables, progress);
-        progress.claim(
-                communicators.useOf.length * Footprint.ATTACHMENT + communicators.count() * Footprint.COMMUNICATOR);
+        Reservation.reserve(((long) communicators.useOf.length + communicators.count()) * Footprint.ROW);
         progress.report("routing", 0, 0);
         if (cluster == null) {
             scheduleTables = ScheduleTables.recorded(communicators);
@@ -68,7 +68,7 @@ public final class Plan {
                 ? Folding.find(communicators, scheduleTables, traffic, natures(), progress)
                 : Folding.none(communicators, traffic);
         ranks = folding.ranks();
-        progress.claim(runningBytes());
+        Reservation.reserve(runningBytes());
         BitSet listed = new BitSet();
         double[] scratch = new double[folding.resources().count()];
         for (int c = 0; c < folding.communicators().count(); c++) {
@@ -200,9 +200,9 @@ public final class Plan {
                 .sum();
         long hopsEach = traffic.hops.size() / Math.max(1, traffic.flowCount());
         return ranks.count() * Footprint.ACTOR
-                + endpointCount * Footprint.ENDPOINT
-                + folding.communicators().count() * Footprint.CHANNEL
-                + folding.flows().count() * (Footprint.FLOW_CLASS + hopsEach * Footprint.FLOW_CLASS_HOP);
+                + endpointCount * Footprint.OBJECT
+                + folding.communicators().count() * Footprint.ACTOR
+                + folding.flows().count() * (Footprint.OBJECT + hopsEach * Footprint.SLOT);
     }
 
     private int deviceOf(int rank) {

@@ -2,6 +2,7 @@ package dev.orrery.simulator.plan;
 
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.network.NetworkModel;
 import dev.orrery.simulator.topology.Fabric;
@@ -61,7 +62,8 @@ final class Traffic {
             }
         }
         Limit.FLOWS.check(flows, "A workload with " + flows + " flows between its ranks");
-        progress.claim(USUAL_HOPS * flows * Footprint.HOP + cluster.fabric().linkCount() * Footprint.LINK);
+        Reservation.reserve(
+                USUAL_HOPS * flows * Footprint.SLOT + cluster.fabric().linkCount() * Footprint.ROW);
         Traffic traffic = new Traffic(scheduleTables.length);
         traffic.firstHop.ensureCapacity((int) flows + 1);
         traffic.hops.ensureCapacity((int) Math.min(1 << 28, USUAL_HOPS * flows));
@@ -170,7 +172,7 @@ final class Traffic {
                 progress.report("routing", flowCount(), total);
             }
             if (flowCount() % 8192 == 0) {
-                progress.claim(Math.max(0, hops.size() - claimedHops) * Footprint.HOP);
+                Reservation.reserve(Math.max(0, hops.size() - claimedHops) * Footprint.SLOT);
                 claimedHops = Math.max(claimedHops, hops.size());
             }
         }

@@ -2,6 +2,7 @@ package dev.orrery.simulator.plan;
 
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.schedule.Step;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -107,7 +108,7 @@ final class TrafficPattern {
         private void append(int from, int to, double share) {
             if (pattern.size() % CLAIMED_AT_ONCE == CLAIMED_AT_ONCE - 1) {
                 progress.report("routing", 0, 0);
-                progress.claim(CLAIMED_AT_ONCE * Footprint.PATTERN_FLOW);
+                Reservation.reserve(CLAIMED_AT_ONCE * Footprint.ROW);
             }
             pattern.from.add(from);
             pattern.to.add(to);

@@ -3,6 +3,7 @@ package dev.orrery.simulator.prediction;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
@@ -64,8 +65,8 @@ public record CollectiveTimer(
                         .bytesOut((double) bytes))
                 .build();
         Workload workload = Workload.of(kind.label(), ranks, entry);
-        Prediction prediction =
-                new Simulation(workload, cluster, options, translator, backends, warnings, progress).run(null);
+        Prediction prediction = Reservation.releasedAfter(
+                () -> new Simulation(workload, cluster, options, translator, backends, warnings, progress).run(null));
         double rate =
                 prediction.getSeconds() == 0 || kind == Opcode.BARRIER ? 0 : (double) bytes / prediction.getSeconds();
         String algorithm = prediction.getOperationsCount() == 0

@@ -2,7 +2,7 @@ package dev.orrery.simulator.trace;
 
 import com.google.common.collect.Iterators;
 import dev.orrery.model.problem.Limit;
-import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.simulator.engine.Observer;
@@ -27,7 +27,6 @@ final class Journal implements Observer {
     private static final int CLAIMED_AT_ONCE = 4096;
 
     private final Plan plan;
-    private final Progress progress;
     private final IdentityHashMap<Instruction, Integer> numbers = new IdentityHashMap<>();
     private final Map<Integer, List<Stint>> byClass = new HashMap<>();
     private final Map<Message, Integer> messages = new HashMap<>();
@@ -37,8 +36,7 @@ final class Journal implements Observer {
 
     private long count;
 
-    Journal(Plan plan, Set<Integer> classes, Progress progress) {
-        this.progress = progress;
+    Journal(Plan plan, Set<Integer> classes) {
         this.plan = plan;
         explainsIdling = plan.workload.attributes().containsKey(Workload.RECORDED_GPU);
         for (int i = 0; i < plan.code.instructions.length; i++) {
@@ -132,7 +130,7 @@ final class Journal implements Observer {
             throw Limit.TRACED_OPERATIONS.exceededBy("The trace, which fewer ranks or iterations would shorten,");
         }
         if (count % CLAIMED_AT_ONCE == 0) {
-            progress.claim(CLAIMED_AT_ONCE * STINT_BYTES);
+            Reservation.reserve(CLAIMED_AT_ONCE * STINT_BYTES);
         }
         stints.add(stint);
     }

@@ -46,7 +46,7 @@ public final class SimulatedTrace {
         ranks.forEach(rank -> ranksByClass
                 .computeIfAbsent(plan.ranks.of(rank), key -> new ArrayList<>())
                 .add(rank));
-        journal = new Journal(plan, ranksByClass.keySet(), progress);
+        journal = new Journal(plan, ranksByClass.keySet());
         prediction = simulation.run(journal);
     }
 

@@ -73,7 +73,7 @@ public final class ProjectionsReader implements TraceReader {
         pes.addAll(files.details().keySet());
         List<Timeline> timelines = new ArrayList<>();
         Repairs repairs = new Repairs(warnings);
-        SummaryReader.Room room = new SummaryReader.Room(progress);
+        SummaryReader.Room room = new SummaryReader.Room();
         Batches.run(
                 "reading logs",
                 List.copyOf(pes),

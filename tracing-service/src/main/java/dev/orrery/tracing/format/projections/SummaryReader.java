@@ -3,7 +3,7 @@ package dev.orrery.tracing.format.projections;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.LineWarnings;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.problem.Progress;
+import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.quantity.Units;
@@ -47,12 +47,6 @@ final class SummaryReader {
         private final long most = Runtime.getRuntime().maxMemory() / 32;
         private final AtomicLong taken = new AtomicLong();
 
-        private final Progress progress;
-
-        Room(Progress progress) {
-            this.progress = progress;
-        }
-
         void take(long values, String file) {
             if (taken.addAndGet(values) > most) {
                 throw new Problem(
@@ -61,7 +55,7 @@ final class SummaryReader {
                         file + ": the run's summaries hold over " + Units.count(most)
                                 + " values. Use fewer PEs or wider bins; the limit grows with the JVM's -Xmx.");
             }
-            progress.claim(values * 2 * Long.BYTES);
+            Reservation.reserve(values * 2 * Long.BYTES);
         }
     }
 
