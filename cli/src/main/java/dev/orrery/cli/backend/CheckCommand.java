@@ -54,10 +54,7 @@ final class CheckCommand extends ClientCommand {
         }
         print(result, table::print);
         if (!result.getConforms()) {
-            throw new Problem(
-                    Problem.Kind.UNAVAILABLE,
-                    "BACKEND_FAILED",
-                    backend + " breaks: " + String.join(", ", broken) + ".");
+            throw Problem.unavailable("BACKEND_FAILED", backend + " breaks: " + String.join(", ", broken) + ".");
         }
     }
 

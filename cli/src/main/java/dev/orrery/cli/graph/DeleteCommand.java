@@ -2,8 +2,7 @@ package dev.orrery.cli.graph;
 
 import com.google.protobuf.Message;
 import dev.orrery.cli.shell.DeletingCommand;
-import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
-import dev.orrery.proto.graph.v1.GraphServiceGrpc;
+import dev.orrery.kit.transfer.RemoteWorkloads;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -13,7 +12,6 @@ import picocli.CommandLine.Command;
 final class DeleteCommand extends DeletingCommand {
     @Override
     protected Message delete(String name) {
-        return GraphServiceGrpc.newBlockingStub(channel("graph"))
-                .deleteWorkload(DeleteWorkloadRequest.newBuilder().setName(name).build());
+        return RemoteWorkloads.delete(channel("graph"), name);
     }
 }

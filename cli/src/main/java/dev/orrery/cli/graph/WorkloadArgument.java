@@ -3,9 +3,9 @@ package dev.orrery.cli.graph;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.kit.call.Statuses;
+import dev.orrery.kit.transfer.RemoteWorkloads;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
 import dev.orrery.proto.graph.v1.FindModelRequest;
 import dev.orrery.proto.graph.v1.FindModelResponse;
 import dev.orrery.proto.graph.v1.GetWorkloadRequest;
@@ -16,6 +16,7 @@ import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.graph.v1.UploadWorkloadRequest;
 import dev.orrery.proto.graph.v1.UploadWorkloadResponse;
 import dev.orrery.proto.graph.v1.Workload;
+import io.grpc.Channel;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -104,12 +105,10 @@ public record WorkloadArgument(String text, FindModelResponse models, List<Path>
 
     /** A workload that was stored for one command alone. */
     public static Workload deletedAtEnd(ClientCommand command, Workload workload) throws IOException {
-        var graph = GraphServiceGrpc.newBlockingStub(command.channel("graph"));
+        Channel graph = command.channel("graph");
         command.atEnd(() -> {
             if (!command.hasLeftWork()) {
-                var unused = graph.deleteWorkload(DeleteWorkloadRequest.newBuilder()
-                        .setName(workload.getName())
-                        .build());
+                RemoteWorkloads.delete(graph, workload.getName());
             } else if (!command.detaches()) {
                 command.warn(List.of(
                         "The upload " + workload.getName() + " stays stored for that work. Delete it afterwards."));

@@ -53,7 +53,7 @@ abstract class CopyCommand implements Callable<Integer> {
         commandLine().getOut().flush();
         faults.forEach(fault -> commandLine().getErr().println("error: " + Table.printable(fault)));
         if (!faults.isEmpty()) {
-            throw new Problem(Problem.Kind.DAMAGED, "PARTIAL_COPY", verdict);
+            throw Problem.damaged("PARTIAL_COPY", verdict);
         }
         return 0;
     }

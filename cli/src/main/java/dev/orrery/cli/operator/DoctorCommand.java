@@ -10,7 +10,6 @@ import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.gpu.v1.GemmShape;
 import dev.orrery.proto.gpu.v1.GpuServiceGrpc;
 import dev.orrery.proto.gpu.v1.TimeGemmsRequest;
-import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.graph.v1.ImportOptions;
 import dev.orrery.proto.graph.v1.PutWorkloadRequest;
@@ -34,6 +33,7 @@ import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.function.IOFunction;
 import picocli.CommandLine.Command;
 
 /** {@code orrery doctor}. */
@@ -58,11 +58,6 @@ public final class DoctorCommand extends ClientCommand {
     private final String id = "doctor-" + UUID.randomUUID();
     private final Checkup.Builder checkup = Checkup.newBuilder();
 
-    @FunctionalInterface
-    private interface Job {
-        String run(Channel channel) throws IOException;
-    }
-
     @Override
     protected void run() throws IOException {
         check("graph", this::storeWorkload);
@@ -85,16 +80,16 @@ public final class DoctorCommand extends ClientCommand {
                 .map(Checkup.Finding::getService)
                 .toList();
         if (!broken.isEmpty()) {
-            throw new Problem(Problem.Kind.UNAVAILABLE, "BROKEN", "Broken: " + String.join(", ", broken) + ".");
+            throw Problem.unavailable("BROKEN", "Broken: " + String.join(", ", broken) + ".");
         }
     }
 
-    private void check(String service, Job job) {
+    private void check(String service, IOFunction<Channel, String> job) {
         Checkup.Finding.Builder finding = checkup.addFindingsBuilder().setService(service);
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
         try (Context.CancellableContext patience =
                 Context.current().withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS, timer)) {
-            finding.setDetail(patience.call(() -> job.run(channel(service)))).setSound(true);
+            finding.setDetail(patience.call(() -> job.apply(channel(service)))).setSound(true);
         } catch (Exception failure) {
             finding.setDetail(Statuses.problemOf(failure).message());
         } finally {
@@ -110,10 +105,7 @@ public final class DoctorCommand extends ClientCommand {
                         put.setOptions(ImportOptions.newBuilder().setName(id)).build())
                 .getWorkload()
                 .getName();
-        atEnd(() -> {
-            var unused = graph.deleteWorkload(
-                    DeleteWorkloadRequest.newBuilder().setName(name).build());
-        });
+        atEnd(() -> RemoteWorkloads.delete(channel, name));
         return "stored and read back a workload of "
                 + Units.count(RemoteWorkloads.load(channel, name).rankCount(), "rank");
     }

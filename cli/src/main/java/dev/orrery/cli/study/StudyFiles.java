@@ -5,9 +5,8 @@ import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.kit.transfer.ReceivedFiles;
+import dev.orrery.kit.transfer.RemoteWorkloads;
 import dev.orrery.model.config.Config;
-import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
-import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.graph.v1.ImportOptions;
 import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.simulator.v1.Setting;
@@ -106,9 +105,7 @@ final class StudyFiles {
         definition.setOwnWorkload(name);
         command.atEnd(() -> {
             if (!kept) {
-                var unused = GraphServiceGrpc.newBlockingStub(command.channel("graph"))
-                        .deleteWorkload(
-                                DeleteWorkloadRequest.newBuilder().setName(name).build());
+                RemoteWorkloads.delete(command.channel("graph"), name);
             }
         });
     }

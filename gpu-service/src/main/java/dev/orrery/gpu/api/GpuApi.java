@@ -32,13 +32,10 @@ import dev.orrery.proto.gpu.v1.TimeGemmsResponse;
 import dev.orrery.workers.Workers;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
+import org.apache.commons.io.function.IOBiFunction;
 
 /** Serves {@code orrery.gpu.v1.GpuService}. */
 public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
-    @FunctionalInterface
-    private interface Job {
-        Message run(Experiment experiment, Drafts drafts) throws IOException;
-    }
 
     private final ServiceContext context;
     private final Campaigns campaigns;
@@ -129,14 +126,19 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
     }
 
     /** The uploaded files outlive the call, until the work ends. */
-    private Operation start(OperationRequest request, Setup setup, ReceivedFiles received, Job job) throws IOException {
+    private Operation start(
+            OperationRequest request,
+            Setup setup,
+            ReceivedFiles received,
+            IOBiFunction<Experiment, Drafts, Message> job)
+            throws IOException {
         check(setup, received);
         ReceivedFiles kept = received.retain();
         return context.startOperation(request, new Work() {
             @Override
             public Message run(Progress progress) throws IOException {
                 try (Drafts drafts = new Drafts(progress)) {
-                    return job.run(new Experiment(setup, kept.files(), progress), drafts);
+                    return job.apply(new Experiment(setup, kept.files(), progress), drafts);
                 }
             }
 

@@ -19,14 +19,8 @@ import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 
 /** The files of finished operations. Each output is stored as one uncompressed zip, with an {@link Output} as its summary. */
-final class StoredOutputs {
+record StoredOutputs(ServiceContext context) {
     private static final String COLLECTION = "outputs";
-
-    private final ServiceContext context;
-
-    StoredOutputs(ServiceContext context) {
-        this.context = context;
-    }
 
     /** The new output's name, or an empty one if there are no files. */
     String put(Drafts drafts) throws IOException {

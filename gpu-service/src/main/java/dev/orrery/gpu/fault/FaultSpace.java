@@ -1,5 +1,6 @@
 package dev.orrery.gpu.fault;
 
+import com.google.common.collect.Lists;
 import dev.orrery.gpu.gemm.Operands;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
@@ -117,12 +118,8 @@ public final class FaultSpace {
 
     /** Every way to pick one item of each part. */
     private static List<String> joined(List<List<String>> parts) {
-        List<String> names = List.of("");
-        for (List<String> part : parts) {
-            names = names.stream()
-                    .flatMap(start -> part.stream().map(start::concat))
-                    .toList();
-        }
-        return names;
+        return Lists.cartesianProduct(parts).stream()
+                .map(picked -> String.join("", picked))
+                .toList();
     }
 }

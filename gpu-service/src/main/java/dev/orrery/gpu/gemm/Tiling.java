@@ -17,10 +17,8 @@ public record Tiling(int m, int n, int k, int tileRows, int tileColumns, int til
             throw Problem.badInput("BAD_SHAPE", "K is " + k + ". Use 2^30 at most.");
         }
         if ((long) ceilDiv(m, tileRows) * ceilDiv(n, tileColumns) > 1 << 22) {
-            throw new Problem(
-                    Problem.Kind.OVER_LIMIT,
-                    "OVER_LIMIT",
-                    "D of " + m + " x " + n + " has over 4,194,304 CTAs. Use larger tiles.");
+            throw Problem.overLimit(
+                    "OVER_LIMIT", "D of " + m + " x " + n + " has over 4,194,304 CTAs. Use larger tiles.");
         }
     }
 

@@ -35,8 +35,7 @@ public final class Matrix {
         }
         long most = Math.min(1 << 28, Runtime.getRuntime().maxMemory() / 96);
         if (rows > most / columns) {
-            throw new Problem(
-                    Problem.Kind.OVER_LIMIT,
+            throw Problem.overLimit(
                     "OVER_LIMIT",
                     name + ": the shape " + rows + " x " + columns + " is over the limit of " + most
                             + " elements. Use a smaller one; up to 2^28, the limit grows with the JVM's -Xmx.");

@@ -83,10 +83,6 @@ public final class Experiment {
         return warnings;
     }
 
-    public List<InputFile> files() {
-        return files;
-    }
-
     public long seed() {
         return setup.getSeed();
     }

@@ -61,10 +61,8 @@ public final class GemmTimes {
         TimeGemmsResponse response =
                 times.response.addAllWarnings(times.warnings.toList()).build();
         if (response.getSerializedSize() > LARGEST_ANSWER) {
-            throw new Problem(
-                    Problem.Kind.OVER_LIMIT,
-                    "OVER_LIMIT",
-                    "The times of these shapes, with their warnings, pass 4 MiB. Split the request.");
+            throw Problem.overLimit(
+                    "OVER_LIMIT", "The times of these shapes, with their warnings, pass 4 MiB. Split the request.");
         }
         return response;
     }
@@ -72,8 +70,7 @@ public final class GemmTimes {
     private void add(GemmShape shape, String place) {
         try {
             if (response.getResultsCount() == MOST_SHAPES) {
-                throw new Problem(
-                        Problem.Kind.OVER_LIMIT, "OVER_LIMIT", "a request holds 20,000 shapes at most. Split it.");
+                throw Problem.overLimit("OVER_LIMIT", "a request holds 20,000 shapes at most. Split it.");
             }
             Gemm gemm = new Gemm(
                     shape.getM(),

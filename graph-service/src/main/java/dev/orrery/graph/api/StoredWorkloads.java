@@ -17,16 +17,10 @@ import java.io.InputStream;
 import java.io.OutputStream;
 
 /** Workloads in a store: each in Orrery's own format, beside the summary that the API returns. */
-final class StoredWorkloads {
+record StoredWorkloads(Store store) {
     static final String COLLECTION = "workloads";
 
     private static final String SNAPSHOTS = "snapshots";
-
-    private final Store store;
-
-    StoredWorkloads(Store store) {
-        this.store = store;
-    }
 
     static dev.orrery.proto.graph.v1.Workload summaryOf(Store.Entry entry) throws IOException {
         return dev.orrery.proto.graph.v1.Workload.parseFrom(entry.summary());

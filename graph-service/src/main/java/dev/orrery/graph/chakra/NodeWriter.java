@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.IOConsumer;
 
 /**
  * Writes one rank's nodes so that ASTRA-sim can run them. It stops at a metadata node, a node on the host, a
@@ -22,11 +23,7 @@ final class NodeWriter {
     /** ASTRA-sim prices every computation by its duration or every one by its work, so this chip gives whichever one lacks. */
     private static final Chip NOMINAL = Chips.named(Chips.STANDARD);
 
-    interface Sink {
-        void accept(EtNode node) throws IOException;
-    }
-
-    private final Sink sink;
+    private final IOConsumer<EtNode> sink;
     private final Warnings warnings;
 
     /** By id, when each node would end if nothing but its operands held it up. */
@@ -37,7 +34,7 @@ final class NodeWriter {
     /** What rounding has taken from the computations so far, which the next one makes up. */
     private double owedMicros;
 
-    NodeWriter(Sink sink, Warnings warnings) {
+    NodeWriter(IOConsumer<EtNode> sink, Warnings warnings) {
         this.sink = sink;
         this.warnings = warnings;
     }

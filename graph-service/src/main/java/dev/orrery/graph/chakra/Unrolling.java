@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.io.function.IOConsumer;
 
 /** One rank's program as a flat graph of Chakra nodes. What an instruction ends with is a list of node ids. */
 final class Unrolling {
@@ -58,7 +59,7 @@ final class Unrolling {
     private final Map<End, IdentityHashMap<Instruction, Integer>> untagged = new HashMap<>();
     private long visits;
 
-    Unrolling(int rank, Shared shared, NodeWriter.Sink sink) {
+    Unrolling(int rank, Shared shared, IOConsumer<EtNode> sink) {
         this.rank = rank;
         this.shared = shared;
         nodes = new NodeWriter(sink, shared.warnings);

@@ -124,11 +124,7 @@ final class BatchRuns {
     }
 
     private static BatchResult parse(byte[] bytes) {
-        try {
-            return BatchResult.parseFrom(bytes);
-        } catch (InvalidProtocolBufferException e) {
-            throw Statuses.problemOf(e);
-        }
+        return Statuses.unchecked(() -> BatchResult.parseFrom(bytes));
     }
 
     private BatchResult explain(Throwable failure) {
@@ -144,9 +140,7 @@ final class BatchRuns {
                 }
             }
         }
-        throw new Problem(
-                        Problem.Kind.UNAVAILABLE,
-                        // A task that has outlived every attempt would kill the next workers too.
+        throw Problem.unavailable( // A task that has outlived every attempt would kill the next workers too.
                         Throwables.getRootCause(failure) instanceof TimeoutFailure ? "TASK_LOST" : Outage.TEMPORAL,
                         "The Temporal server at " + temporal.address + " could not have a task of " + job + " run: "
                                 + Throwables.getRootCause(failure).getMessage()

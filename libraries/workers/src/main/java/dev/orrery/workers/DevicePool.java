@@ -3,7 +3,6 @@ package dev.orrery.workers;
 import com.google.protobuf.Message;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Claim;
-import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.worker.v1.Outcome;
 import java.io.IOException;
 import java.util.List;
@@ -40,23 +39,17 @@ final class DevicePool {
         return size - free.size();
     }
 
-    /** Waits for a device, and runs a task on it. */
-    <T extends Message, R extends Message> Outcome run(TaskKind<T, R> kind, T task, Progress progress)
-            throws IOException {
+    /** Waits for a device, and runs a task on it for as long as the current context is wanted. */
+    <T extends Message, R extends Message> Outcome run(TaskKind<T, R> kind, T task) throws IOException {
         WorkerDevice device;
         try {
             device = free.take();
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw Calls.cancelled().causedBy(e);
+            throw Calls.interrupted(e);
         }
         try {
-            Progress memory = Calls.whileWanted();
             long start = System.nanoTime();
-            R result = Claim.during(() -> kind.run(task, device, (stage, done, total) -> {
-                progress.report(stage, done, total);
-                memory.report(stage, done, total);
-            }));
+            R result = Claim.during(() -> kind.run(task, device, Calls.whileWanted()));
             return Outcome.newBuilder()
                     .setResult(result.toByteString())
                     .setDevice(device.name())

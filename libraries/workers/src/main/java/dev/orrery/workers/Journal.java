@@ -21,6 +21,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,11 +58,7 @@ public final class Journal {
     }
 
     /** The earlier run's entries in order, with none in the place of one that does not stand. */
-    interface Reuse {
-        Optional<JournalEntry> next() throws IOException;
-    }
-
-    Reuse reusable() throws IOException {
+    IOSupplier<Optional<JournalEntry>> reusable() throws IOException {
         if (earlier == null) {
             return Optional::empty;
         }

@@ -75,12 +75,7 @@ public final class LocalWorkers implements Workers {
 
             @Override
             public Future<Outcome> submit(long index, T task) {
-                Progress wanted = (stage, done, total) -> {
-                    if (context.isCancelled()) {
-                        throw Calls.cancelled();
-                    }
-                };
-                return executor.submit(context.wrap(() -> runWhenThereIsRoom(pool, kind, task, wanted)));
+                return executor.submit(context.wrap(() -> runWhenThereIsRoom(pool, kind, task)));
             }
 
             @Override
@@ -99,12 +94,12 @@ public final class LocalWorkers implements Workers {
     }
 
     /** Other tasks may hold the memory that this one needs, or fill a service that it calls. */
-    private static <T extends Message> Outcome runWhenThereIsRoom(
-            DevicePool pool, TaskKind<T, ?> kind, T task, Progress wanted) throws IOException {
+    private static <T extends Message> Outcome runWhenThereIsRoom(DevicePool pool, TaskKind<T, ?> kind, T task)
+            throws IOException {
         while (true) {
-            wanted.report("", 0, 0);
+            Calls.whileWanted().report("", 0, 0);
             try {
-                return pool.run(kind, task, wanted);
+                return pool.run(kind, task);
             } catch (Problem problem) {
                 if (!problem.reason().equals("BUSY")) {
                     throw problem;

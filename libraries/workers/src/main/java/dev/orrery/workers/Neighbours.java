@@ -62,8 +62,7 @@ public final class Neighbours {
                 wait(100);
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw Calls.cancelled().causedBy(e);
+            throw Calls.interrupted(e);
         }
     }
 }

@@ -46,8 +46,7 @@ final class Temporal implements AutoCloseable {
                             .build());
         } catch (StatusRuntimeException e) {
             stubs.shutdownNow();
-            throw new Problem(
-                            Problem.Kind.UNAVAILABLE,
+            throw Problem.unavailable(
                             "NO_TEMPORAL",
                             "The namespace \"" + namespace + "\" of the Temporal server at " + address
                                     + " cannot be reached ("

@@ -7,7 +7,6 @@ import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.TemporalAddress;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.worker.v1.Batch;
 import dev.orrery.proto.worker.v1.BatchResult;
@@ -112,15 +111,10 @@ public final class TemporalPeer implements AutoCloseable {
             Context.CancellableContext attempt = working.withCancellation();
             Future<?> beating = beats.scheduleWithFixedDelay(
                     () -> beat(activity, attempt), BEAT.toMillis(), BEAT.toMillis(), TimeUnit.MILLISECONDS);
-            Progress wanted = (stage, done, total) -> {
-                if (attempt.isCancelled()) {
-                    throw Calls.cancelled();
-                }
-            };
             BatchResult.Builder result = BatchResult.newBuilder();
             Context previous = attempt.attach();
             try {
-                runInto(Batch.parseFrom(bytes), result, wanted);
+                runInto(Batch.parseFrom(bytes), result);
             } catch (IOException | RuntimeException | VirtualMachineError failure) {
                 // After other tasks, the one that failed comes again, at the head of a batch.
                 if (result.getOutcomesCount() == 0) {
@@ -142,21 +136,17 @@ public final class TemporalPeer implements AutoCloseable {
             }
         }
 
-        private void runInto(Batch batch, BatchResult.Builder result, Progress wanted) throws IOException {
+        private void runInto(Batch batch, BatchResult.Builder result) throws IOException {
             TaskKind<?, ?> kind = kinds.get(batch.getKind());
             if (kind == null) {
-                throw new Problem(
-                        Problem.Kind.UNAVAILABLE,
-                        "UNKNOWN_TASK",
-                        "A worker cannot run " + batch.getKind() + ". Upgrade it.");
+                throw Problem.unavailable("UNKNOWN_TASK", "A worker cannot run " + batch.getKind() + ". Upgrade it.");
             }
             long start = System.nanoTime();
             long size = 0;
             for (ByteString task : batch.getTasksList()) {
-                Outcome outcome = runOne(kind, task, wanted);
+                Outcome outcome = runOne(kind, task);
                 if (outcome.getSerializedSize() > RESULT_BYTES) {
-                    throw new Problem(
-                            Problem.Kind.OVER_LIMIT,
+                    throw Problem.overLimit(
                             "RESULT_TOO_LARGE",
                             "One task's result of " + Units.bytes(outcome.getSerializedSize())
                                     + " is more than Temporal carries. Run this without --temporal.");
@@ -170,9 +160,8 @@ public final class TemporalPeer implements AutoCloseable {
             }
         }
 
-        private <T extends Message> Outcome runOne(TaskKind<T, ?> kind, ByteString task, Progress wanted)
-                throws IOException {
-            return pool.run(kind, kind.taskParser().parseFrom(task), wanted);
+        private <T extends Message> Outcome runOne(TaskKind<T, ?> kind, ByteString task) throws IOException {
+            return pool.run(kind, kind.taskParser().parseFrom(task));
         }
 
         /** Temporal tries again where another worker may do better. An outage goes to the job, which names it. */

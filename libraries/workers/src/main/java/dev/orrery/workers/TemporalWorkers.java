@@ -25,13 +25,8 @@ public final class TemporalWorkers implements Workers {
     @Override
     public <T extends Message, R extends Message> void run(
             TaskKind<T, R> kind, Job<T, R> job, Journal journal, Progress progress) throws IOException {
-        new Window<>(
-                        kind,
-                        job,
-                        journal,
-                        new Batches<>(new BatchRuns(connect(), job.name()), kind.name(), job),
-                        progress)
-                .run();
+        Dispatch<T> batches = new Batches<>(new BatchRuns(connect(), job.name()), kind.name(), job);
+        new Window<>(kind, job, journal, batches, progress).run();
     }
 
     @Override

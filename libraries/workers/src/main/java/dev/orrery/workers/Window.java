@@ -19,6 +19,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a job: keeps its window full, and delivers results in the order of issue, from the journal while that lasts. */
@@ -50,7 +51,7 @@ final class Window<T extends Message, R extends Message> {
         try (dispatch;
                 Journal.Writer writer = journal.writer()) {
             Journal.Reader past = journal.reader(0);
-            Journal.Reuse earlier = journal.reusable();
+            IOSupplier<Optional<JournalEntry>> earlier = journal.reusable();
             for (double elapsed = 0; !job.isOver(elapsed); delivered++) {
                 fill(writer.recordedBefore(), earlier);
                 progress.report(job.stage(), delivered, job.total());
@@ -73,14 +74,14 @@ final class Window<T extends Message, R extends Message> {
         }
     }
 
-    private void fill(long recorded, Journal.Reuse earlier) throws IOException {
+    private void fill(long recorded, IOSupplier<Optional<JournalEntry>> earlier) throws IOException {
         while (inFlight.size() < job.window()) {
             Optional<T> next = job.next();
             if (next.isEmpty()) {
                 return;
             }
             long index = delivered + inFlight.size();
-            Optional<JournalEntry> before = earlier.next();
+            Optional<JournalEntry> before = earlier.get();
             Future<Outcome> outcome;
             if (index < recorded) {
                 outcome = null;
@@ -123,8 +124,7 @@ final class Window<T extends Message, R extends Message> {
     private JournalEntry recall(Journal.Reader past, T task) throws IOException {
         JournalEntry entry = past.next().orElse(JournalEntry.getDefaultInstance());
         if (!isFor(entry, task)) {
-            throw new Problem(
-                    Problem.Kind.DAMAGED,
+            throw Problem.damaged(
                     "JOURNAL_MISMATCH",
                     "Task " + delivered + " of " + job.name()
                             + " is not the one in its journal, which another release of Orrery"
@@ -161,8 +161,7 @@ final class Window<T extends Message, R extends Message> {
                     return null;
                 }
             } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw Calls.cancelled().causedBy(e);
+                throw Calls.interrupted(e);
             } catch (ExecutionException e) {
                 Problem problem = Statuses.problemOf(Objects.requireNonNullElse(e.getCause(), e));
                 if (!Outage.mayPass(problem)) {

@@ -1,12 +1,12 @@
 package dev.orrery.tracing.api;
 
 import dev.orrery.kit.call.Calls;
+import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.storage.Page;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.storage.Store;
 import dev.orrery.kit.transfer.Spool;
 import dev.orrery.model.file.Watched;
-import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.proto.tracing.v1.ListTracesResponse;
 import dev.orrery.proto.tracing.v1.StoreOptions;
@@ -59,15 +59,8 @@ final class StoredTraces {
         return Trace.parseFrom(find(name).summary());
     }
 
-    boolean holds(ResourceName name) throws IOException {
-        try {
-            return store.get(name).size() >= 0;
-        } catch (Problem problem) {
-            if (problem.kind() == Problem.Kind.NOT_FOUND) {
-                return false;
-            }
-            throw problem;
-        }
+    boolean holds(ResourceName name) {
+        return Statuses.ifFound(() -> store.get(name)).isPresent();
     }
 
     Opened open(String name) throws IOException {

@@ -80,8 +80,7 @@ public final class Run {
     public static Run read(InputStream stored, Spool spool) throws IOException {
         InputStream in = new BufferedInputStream(stored, 1 << 16);
         if (!new String(in.readNBytes(MAGIC.length), StandardCharsets.US_ASCII).matches("orrery-trace [12]\n")) {
-            throw new Problem(
-                    Problem.Kind.DAMAGED,
+            throw Problem.damaged(
                     "UNKNOWN_TRACE_VERSION",
                     "The trace is damaged, or was stored by a later Orrery. Upgrade, or import it again.");
         }

@@ -19,6 +19,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads PyTorch profiler traces as streams. Memory follows the GPU's work and the API calls, not the file. */
@@ -229,15 +230,11 @@ public final class KinetoReader {
         }
     }
 
-    private interface Field {
-        void read(String key) throws IOException;
-    }
-
     /** Visits the fields of a list of objects. */
-    private void eachField(Field field) throws IOException {
+    private void eachField(IOConsumer<String> field) throws IOException {
         for (json.expect('['); json.more(']'); ) {
             for (json.expect('{'); json.more('}'); ) {
-                field.read(json.key());
+                field.accept(json.key());
             }
         }
     }

@@ -17,6 +17,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
+import org.apache.commons.io.function.Uncheck;
 
 /** The things of one kind that ship with Orrery, such as chips. Each is {@code FOLDER/NAME.yaml} on the class path. */
 public final class DataFiles {
@@ -43,13 +44,9 @@ public final class DataFiles {
     /** As written, with its comments. */
     public InputFile file(String name) {
         String known = known(name);
-        try {
-            return InputFile.of(
-                    PRESET + known,
-                    Resources.toByteArray(Resources.getResource(DataFiles.class, "/" + folder + known + SUFFIX)));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> InputFile.of(
+                PRESET + known,
+                Resources.toByteArray(Resources.getResource(DataFiles.class, "/" + folder + known + SUFFIX))));
     }
 
     public Config config(String name) {

@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
@@ -28,19 +29,13 @@ public final class InputFile {
     private static final int BUFFER = 1 << 16;
     private static final byte[] GZIP = {0x1F, (byte) 0x8B};
 
-    /** Opens the bytes as they were saved, any number of times. */
-    @FunctionalInterface
-    public interface Source {
-        InputStream open() throws IOException;
-    }
-
     private final String name;
-    private final Source source;
+    private final IOSupplier<InputStream> source;
     private final AtomicLong furthest = new AtomicLong();
     private final AtomicLong uploadBytes;
 
-    /** Files that share {@code uploadBytes} count together against the limit on an upload. */
-    public InputFile(String name, Source source, AtomicLong uploadBytes) {
+    /** The source may be opened many times. Files that share {@code uploadBytes} count together against the limit on an upload. */
+    public InputFile(String name, IOSupplier<InputStream> source, AtomicLong uploadBytes) {
         this.name = name;
         this.source = source;
         this.uploadBytes = uploadBytes;
@@ -71,7 +66,7 @@ public final class InputFile {
 
     /** The bytes, decompressed. Reading past the limit on an upload throws a {@link Problem}. */
     public InputStream open() throws IOException {
-        InputStream saved = new BufferedInputStream(source.open());
+        InputStream saved = new BufferedInputStream(source.get());
         try {
             boolean gzip = Arrays.equals(peek(saved, GZIP.length), GZIP);
             return new BufferedInputStream(new Counted(gzip ? new GZIPInputStream(saved, BUFFER) : saved), BUFFER);

@@ -47,8 +47,7 @@ public enum Limit {
     }
 
     public Problem exceededBy(String subject) {
-        return new Problem(
-                        Problem.Kind.OVER_LIMIT,
+        return Problem.overLimit(
                         "OVER_LIMIT",
                         subject + " is over the limit of " + value() + " " + counted + ". Set " + variable()
                                 + " where the service runs to raise it.")

@@ -40,6 +40,22 @@ public final class Problem extends RuntimeException {
         return new Problem(Kind.BAD_INPUT, reason, message);
     }
 
+    public static Problem overLimit(String reason, String message) {
+        return new Problem(Kind.OVER_LIMIT, reason, message);
+    }
+
+    public static Problem unavailable(String reason, String message) {
+        return new Problem(Kind.UNAVAILABLE, reason, message);
+    }
+
+    public static Problem forbidden(String reason, String message) {
+        return new Problem(Kind.FORBIDDEN, reason, message);
+    }
+
+    public static Problem damaged(String reason, String message) {
+        return new Problem(Kind.DAMAGED, reason, message);
+    }
+
     /** Adds a fact that a program can read without parsing the message. */
     public Problem with(String key, Object value) {
         metadata.put(key, value.toString());

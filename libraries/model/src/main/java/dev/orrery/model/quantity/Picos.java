@@ -41,8 +41,7 @@ public final class Picos {
     }
 
     private static Problem tooLong() {
-        return new Problem(
-                Problem.Kind.OVER_LIMIT,
+        return Problem.overLimit(
                 "TIME_OVERFLOW",
                 "The simulated time passes 53 days, the most that the clock holds. Check the units of sizes and"
                         + " rates, or simulate fewer iterations.");

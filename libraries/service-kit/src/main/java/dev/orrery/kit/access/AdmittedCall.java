@@ -120,8 +120,7 @@ final class AdmittedCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
                 this,
                 idle
                         ? Limit.IDLE_SECONDS.exceededBy("The client's silence")
-                        : new Problem(
-                                Problem.Kind.OVER_LIMIT,
+                        : Problem.overLimit(
                                 "STALLED",
                                 "The stream was dropped, as its client neither sent nor read for " + CROWDED_SECONDS
                                         + " s while other calls waited. Call again, and keep it moving."));

@@ -40,8 +40,7 @@ public final class OwnCalls implements ServerInterceptor {
         }
         return Refusals.refuse(
                 call,
-                new Problem(
-                        Problem.Kind.FORBIDDEN,
+                Problem.forbidden(
                         "ANOTHER_USER",
                         "This server answers only the user who started it. Start your own on another port, or have it"
                                 + " started with --tokens."));

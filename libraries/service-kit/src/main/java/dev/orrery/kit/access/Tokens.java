@@ -77,8 +77,7 @@ public final class Tokens implements ServerInterceptor {
                 && Methods.rightOf(call.getMethodDescriptor()) != Right.RIGHT_READ) {
             return Refusals.refuse(
                     call,
-                    new Problem(
-                            Problem.Kind.FORBIDDEN,
+                    Problem.forbidden(
                             "READ_ONLY_TOKEN",
                             "A read-only token cannot call "
                                     + call.getMethodDescriptor().getBareMethodName() + ". Use a read-write one."));

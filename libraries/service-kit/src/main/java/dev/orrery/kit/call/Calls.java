@@ -77,14 +77,19 @@ public final class Calls {
                 signal.drainPermits();
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw cancelled().causedBy(e);
+            throw interrupted(e);
         }
     }
 
     /** Waits as briefly for nothing, between two tries. */
     public static void pause() {
         pause(new Semaphore(0));
+    }
+
+    /** What to throw when a wait is interrupted. The thread stays marked. */
+    public static Problem interrupted(InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return cancelled().causedBy(cause);
     }
 
     public static Problem cancelled() {

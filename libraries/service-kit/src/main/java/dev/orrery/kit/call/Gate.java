@@ -47,8 +47,7 @@ public final class Gate {
     public synchronized Place queue() {
         Place place = new Place(Client.current());
         if (!hasRoom(admitted, most + mostWaiting, place.client)) {
-            throw new Problem(
-                            Problem.Kind.OVER_LIMIT,
+            throw Problem.overLimit(
                             "BUSY",
                             "The service is busy with " + most + " of this kind of work (" + kind + "), and "
                                     + mostWaiting + " more wait. Try again soon, or add replicas.")

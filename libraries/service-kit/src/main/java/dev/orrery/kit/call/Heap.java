@@ -75,16 +75,14 @@ public final class Heap {
     /** Gives more to a piece of work that already has some, or refuses. */
     synchronized void take(String kind, Thread owner, long own, long more) {
         if ((double) own + (double) more > SHARE * (double) capacity) {
-            throw new Problem(
-                    Problem.Kind.OVER_LIMIT,
+            throw Problem.overLimit(
                     "OUT_OF_MEMORY",
                     "The job does not fit in the " + Units.bytes(SHARE * (double) capacity)
                             + " of memory that one may hold: it needs " + Units.bytes((double) own + (double) more)
                             + " or more. Raise the heap where the service runs, as in ORRERY_JAVA_OPTS=-Xmx16g.");
         }
         if ((double) (heldBy(kind) + more) > SHARE * (double) (capacity - total + heldBy(kind))) {
-            throw new Problem(
-                            Problem.Kind.OVER_LIMIT,
+            throw Problem.overLimit(
                             "BUSY",
                             "The service is busy, and this kind of work (" + kind
                                     + ") has used up its share of memory. Try again soon, or add replicas.")

@@ -52,10 +52,8 @@ public final class Outage {
         }
         lastNanos = now;
         if (now - firstNanos > PATIENCE.toNanos()) {
-            throw new Problem(
-                            Problem.Kind.UNAVAILABLE,
-                            "LONG_OUTAGE",
-                            "Gave up after " + PATIENCE.toMinutes() + " minutes. " + problem.message())
+            throw Problem.unavailable(
+                            "LONG_OUTAGE", "Gave up after " + PATIENCE.toMinutes() + " minutes. " + problem.message())
                     .causedBy(problem);
         }
         String stage = "waiting: " + problem.message();

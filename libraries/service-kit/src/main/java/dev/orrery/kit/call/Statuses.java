@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.util.Arrays;
+import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
 /** The one error model: a {@link Problem} travels as a status code, a sentence and an {@code ErrorInfo}. */
@@ -53,8 +54,7 @@ public final class Statuses {
             }
         }
         if (failure instanceof OutOfMemoryError) {
-            return new Problem(
-                    Kind.OVER_LIMIT,
+            return Problem.overLimit(
                     "OUT_OF_MEMORY",
                     "The job does not fit in " + (Runtime.getRuntime().maxMemory() >> 20)
                             + " MiB of memory. Raise it where the service runs, as in ORRERY_JAVA_OPTS=-Xmx16g.");
@@ -87,9 +87,29 @@ public final class Statuses {
         return problem;
     }
 
+    /** Runs work where no {@link IOException} may be thrown, such as parsing a message in a lambda. */
+    public static <T> T unchecked(Calls.Answer<T> work) {
+        try {
+            return work.get();
+        } catch (IOException failure) {
+            throw problemOf(failure);
+        }
+    }
+
+    /** Empty if the work finds nothing under the name that it asks for, here or in another service. */
+    public static <T> Optional<T> ifFound(Calls.Answer<T> work) {
+        try {
+            return Optional.of(unchecked(work));
+        } catch (StatusRuntimeException | Problem failure) {
+            if (problemOf(failure).kind() == Kind.NOT_FOUND) {
+                return Optional.empty();
+            }
+            throw failure;
+        }
+    }
+
     public static Problem diskFull(String what) {
-        return new Problem(
-                Kind.UNAVAILABLE,
+        return Problem.unavailable(
                 DISK_FULL,
                 what + " The disk is full. Nothing stored is lost; delete what is not needed, or give it more room.");
     }
@@ -101,12 +121,11 @@ public final class Statuses {
             return diskFull("Writing failed: " + said + ".");
         }
         if (cause instanceof AccessDeniedException || said.matches(".*(Permission denied|Read-only file system).*")) {
-            return new Problem(
-                    Kind.FORBIDDEN,
+            return Problem.forbidden(
                     "STORAGE_PERMISSION",
                     "No permission for " + said + ". Let this user read and write it, or choose another place.");
         }
-        return new Problem(Kind.UNAVAILABLE, "IO_FAILURE", "Reading or writing failed: " + cause + ".");
+        return Problem.unavailable("IO_FAILURE", "Reading or writing failed: " + cause + ".");
     }
 
     private static ErrorInfo infoOf(Status status) {

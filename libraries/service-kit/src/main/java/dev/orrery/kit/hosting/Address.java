@@ -30,8 +30,7 @@ public record Address(String host, int port) {
 
     Problem cannotListen(String flag, Exception failure) {
         Throwable cause = failure.getCause() == null ? failure : failure.getCause();
-        return new Problem(
-                        Problem.Kind.UNAVAILABLE,
+        return Problem.unavailable(
                         "CANNOT_LISTEN",
                         "Cannot listen on " + this + " (" + cause.getMessage() + "). Check " + flag + ".")
                 .causedBy(failure);

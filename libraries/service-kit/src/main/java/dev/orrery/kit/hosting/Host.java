@@ -88,8 +88,7 @@ public final class Host implements AutoCloseable {
             start(services.stream()
                     .filter(service -> service.name().equals(name))
                     .findFirst()
-                    .orElseThrow(() -> new Problem(
-                            Problem.Kind.UNAVAILABLE,
+                    .orElseThrow(() -> Problem.unavailable(
                             "NO_SUCH_PEER",
                             "This process needs the " + name + " service. Start it with --server " + name
                                     + "=ADDRESS.")));

@@ -50,21 +50,17 @@ public final class Metrics implements AutoCloseable {
         new JvmThreadMetrics().bindTo(registry);
         gauge("orrery_cpus", "The CPUs that pools are sized for", Runtime.getRuntime()::availableProcessors);
         for (Gate gate : gates) {
-            Gauge.builder("orrery_work_running", gate::running)
-                    .description("Work under way")
-                    .tag("kind", gate.kind())
-                    .register(registry);
-            Gauge.builder("orrery_work_waiting", gate::waiting)
-                    .description("Work that waits its turn")
-                    .tag("kind", gate.kind())
-                    .register(registry);
+            gauge("orrery_work_running", "Work under way", gate::running, "kind", gate.kind());
+            gauge("orrery_work_waiting", "Work that waits its turn", gate::waiting, "kind", gate.kind());
         }
         for (String kind : Stream.concat(gates.stream().map(Gate::kind), Stream.of(Heap.KIND.get(Context.ROOT)))
                 .toList()) {
-            Gauge.builder("orrery_work_claimed_bytes", () -> Heap.claimedBy(kind))
-                    .description("Memory that work has claimed")
-                    .tag("kind", kind)
-                    .register(registry);
+            gauge(
+                    "orrery_work_claimed_bytes",
+                    "Memory that work has claimed",
+                    () -> Heap.claimedBy(kind),
+                    "kind",
+                    kind);
         }
         server = HttpServer.create(address.socket(), 0);
         HttpContext scrapes = server.createContext("/metrics", exchange -> {
@@ -92,15 +88,19 @@ public final class Metrics implements AutoCloseable {
 
     /** Shows how much room a service's store has. */
     void watch(String service, SqlStore store) {
-        Gauge.builder("orrery_storage_full", () -> store.isFull() ? 1 : 0)
-                .description("Whether the service's disk is full")
-                .tag("service", service)
-                .register(registry);
+        gauge(
+                "orrery_storage_full",
+                "Whether the service's disk is full",
+                () -> store.isFull() ? 1 : 0,
+                "service",
+                service);
         if (store.freeBytes().isPresent()) {
-            Gauge.builder("orrery_storage_free_bytes", () -> store.freeBytes().orElse(0))
-                    .description("Room on the service's disk")
-                    .tag("service", service)
-                    .register(registry);
+            gauge(
+                    "orrery_storage_free_bytes",
+                    "Room on the service's disk",
+                    () -> store.freeBytes().orElse(0),
+                    "service",
+                    service);
         }
         // Prometheus sees no increase in a series that is born with its first failure.
         for (Code code : List.of(Code.OK, Code.UNAVAILABLE, Code.INTERNAL, Code.DATA_LOSS, Code.PERMISSION_DENIED)) {
@@ -121,8 +121,8 @@ public final class Metrics implements AutoCloseable {
                 .increment();
     }
 
-    public void gauge(String name, String description, Supplier<Number> value) {
-        Gauge.builder(name, value).description(description).register(registry);
+    public void gauge(String name, String description, Supplier<Number> value, String... tags) {
+        Gauge.builder(name, value).description(description).tags(tags).register(registry);
     }
 
     private Counter operations(String service, Code code) {

@@ -2,7 +2,6 @@ package dev.orrery.kit.operation;
 
 import com.google.longrunning.Operation;
 import com.google.protobuf.Any;
-import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.rpc.Code;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Gate;
@@ -122,8 +121,7 @@ public final class Operations implements AutoCloseable {
         Optional<Operation> answer =
                 found.filter(kept -> !deservesAnotherTry(kept)).map(Ledger.Kept::operation);
         if (answer.isEmpty() && stopping) {
-            throw new Problem(
-                    Problem.Kind.UNAVAILABLE, Outage.STOPPING, "This " + service + " service is stopping. Try again.");
+            throw Problem.unavailable(Outage.STOPPING, "This " + service + " service is stopping. Try again.");
         }
         return answer;
     }
@@ -367,13 +365,9 @@ public final class Operations implements AutoCloseable {
     }
 
     private static String titleOf(Ledger.Kept kept) {
-        try {
-            return dev.orrery.proto.type.v1.Progress.parseFrom(
-                            kept.operation().getMetadata().getValue())
-                    .getTitle();
-        } catch (InvalidProtocolBufferException e) {
-            throw Statuses.problemOf(e);
-        }
+        return Statuses.unchecked(() -> dev.orrery.proto.type.v1.Progress.parseFrom(
+                        kept.operation().getMetadata().getValue())
+                .getTitle());
     }
 
     private static String nameOf(String service, String id) {
@@ -388,8 +382,7 @@ public final class Operations implements AutoCloseable {
         if (!record.lost()) {
             return record.operation();
         }
-        Problem lost = new Problem(
-                Problem.Kind.UNAVAILABLE,
+        Problem lost = Problem.unavailable(
                 LOST,
                 "The process that ran " + record.operation().getName()
                         + " has stopped. Send the same request again to start it anew.");

@@ -113,8 +113,7 @@ final class Running implements Progress {
         try {
             finished.await(millis, TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw Calls.cancelled().causedBy(e);
+            throw Calls.interrupted(e);
         }
     }
 

@@ -6,21 +6,18 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Copies a store's sound resources and finished operations into another, and tells what was not sound. */
 final class Copy {
-    @FunctionalInterface
-    interface Source {
-        SqlStore open() throws IOException;
-    }
 
     private final List<String> faults = new ArrayList<>();
     private final List<String> lacking = new ArrayList<>();
     private long count;
 
-    static Copy of(Source source, SqlStore to, boolean replace) throws IOException {
+    static Copy of(IOSupplier<SqlStore> source, SqlStore to, boolean replace) throws IOException {
         Copy copy = new Copy();
-        try (SqlStore from = source.open()) {
+        try (SqlStore from = source.get()) {
             copy.everything(from, to, replace);
         } catch (Problem problem) {
             if (problem.kind() != Problem.Kind.DAMAGED) {

@@ -64,7 +64,7 @@ final class Database implements AutoCloseable {
     /** A copy in a scratch folder, for which the original is only read. */
     static Database sqliteCopy(Path folder, Path scratch) throws IOException {
         if (Files.notExists(folder.resolve(DataFolder.CATALOGUE))) {
-            throw new Problem(Problem.Kind.DAMAGED, "UNUSABLE_STORE", placeOf(folder) + " is missing.");
+            throw Problem.damaged("UNUSABLE_STORE", placeOf(folder) + " is missing.");
         }
         try (Connection original = fileIn(folder).getConnection();
                 PreparedStatement copy = original.prepareStatement("VACUUM INTO ?")) {
@@ -226,8 +226,7 @@ final class Database implements AutoCloseable {
                     throw SqlFailures.explain(refused, place);
                 }
             }
-            throw new Problem(
-                            Problem.Kind.DAMAGED,
+            throw Problem.damaged(
                             "UNUSABLE_STORE",
                             place + " is damaged, or was written by a newer Orrery, and was left"
                                     + " as it is. Use that release or another store. "

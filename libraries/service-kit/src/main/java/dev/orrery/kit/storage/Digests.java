@@ -54,8 +54,7 @@ final class Digests {
     }
 
     static Problem damaged(Store.Entry entry) {
-        return new Problem(
-                        Problem.Kind.DAMAGED,
+        return Problem.damaged(
                         DAMAGED,
                         "The stored content of " + entry.name() + " is damaged or missing. Store it again, or restore"
                                 + " a backup.")

@@ -175,29 +175,25 @@ final class S3Blobs implements Blobs {
             return Statuses.diskFull(place + " refused to write" + said);
         }
         if (code.matches("ExpiredToken|InvalidToken|TokenRefreshRequired|InvalidAccessKeyId|SignatureDoesNotMatch")) {
-            return new Problem(
-                    Problem.Kind.FORBIDDEN,
+            return Problem.forbidden(
                     "STORAGE_PERMISSION",
                     place + " refused the credentials" + said
                             + " Correct or renew AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN.");
         }
         if (answer.statusCode() == 401 || answer.statusCode() == 403) {
-            return new Problem(
-                    Problem.Kind.FORBIDDEN,
+            return Problem.forbidden(
                     "STORAGE_PERMISSION",
                     place + " denied permission" + said + " Grant the key " + action + " for " + bucket + "/" + prefix
                             + "*.");
         }
         return answer.statusCode() >= 500 || answer.isThrottlingException() || code.equals("RequestTimeout")
                 ? outage(place + " failed" + said)
-                : new Problem(
-                        Problem.Kind.UNAVAILABLE,
-                        "BLOB_STORE_ERROR",
-                        place + " refused " + action + said + " Check ORRERY_S3 and AWS_REGION.");
+                : Problem.unavailable(
+                        "BLOB_STORE_ERROR", place + " refused " + action + said + " Check ORRERY_S3 and AWS_REGION.");
     }
 
     private static Problem outage(String what) {
-        return new Problem(Problem.Kind.UNAVAILABLE, Outage.BLOB_STORE, what + " Nothing stored is lost; try again.");
+        return Problem.unavailable(Outage.BLOB_STORE, what + " Nothing stored is lost; try again.");
     }
 
     /** An object's bytes. After a broken connection it asks for the rest, so that a cut is not taken for damage. */

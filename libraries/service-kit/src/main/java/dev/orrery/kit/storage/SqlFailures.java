@@ -38,25 +38,17 @@ final class SqlFailures {
                             ? "Grant ORRERY_DATABASE_USER CREATE on the database, and all rights on its orrery_ schemas"
                                     + " and their tables."
                             : "Correct ORRERY_DATABASE_USER and ORRERY_DATABASE_PASSWORD.";
-            problem = new Problem(
-                    Problem.Kind.FORBIDDEN,
-                    "STORAGE_PERMISSION",
-                    place + " refused permission: " + said + " " + remedy);
+            problem = Problem.forbidden("STORAGE_PERMISSION", place + " refused permission: " + said + " " + remedy);
         } else if (state.matches("XX00[12]") || code.matches("SQLITE_(CORRUPT|NOTADB).*")) {
-            problem = new Problem(
-                    Problem.Kind.DAMAGED, "UNUSABLE_STORE", place + " is damaged: " + said + " Restore a backup.");
+            problem = Problem.damaged("UNUSABLE_STORE", place + " is damaged: " + said + " Restore a backup.");
         } else if (state.matches(PASSING)
                 || code.startsWith("SQLITE_BUSY")
                 || cause instanceof SQLTransientConnectionException) {
-            problem = new Problem(
-                    Problem.Kind.UNAVAILABLE,
-                    Outage.CATALOGUE,
-                    place + " does not answer: " + said + " Nothing stored is lost; try again.");
+            problem = Problem.unavailable(
+                    Outage.CATALOGUE, place + " does not answer: " + said + " Nothing stored is lost; try again.");
         } else {
-            problem = new Problem(
-                    Problem.Kind.UNAVAILABLE,
-                    "CATALOGUE_ERROR",
-                    place + " failed: " + said + " Check the database and its address.");
+            problem = Problem.unavailable(
+                    "CATALOGUE_ERROR", place + " failed: " + said + " Check the database and its address.");
         }
         return problem.causedBy(failure);
     }

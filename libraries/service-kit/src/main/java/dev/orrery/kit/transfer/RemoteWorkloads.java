@@ -4,6 +4,8 @@ import com.google.protobuf.Message;
 import dev.orrery.model.workload.Workload;
 import dev.orrery.model.workload.WorkloadReader;
 import dev.orrery.model.workload.WorkloadWriter;
+import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
+import dev.orrery.proto.graph.v1.DeleteWorkloadResponse;
 import dev.orrery.proto.graph.v1.DownloadWorkloadRequest;
 import dev.orrery.proto.graph.v1.DownloadWorkloadResponse;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
@@ -25,6 +27,11 @@ public final class RemoteWorkloads {
         var request = DownloadWorkloadRequest.newBuilder().setName(name).build();
         return read(
                 GraphServiceGrpc.newBlockingStub(graph).downloadWorkload(request), DownloadWorkloadResponse::getChunk);
+    }
+
+    public static DeleteWorkloadResponse delete(Channel graph, String name) {
+        return GraphServiceGrpc.newBlockingStub(graph)
+                .deleteWorkload(DeleteWorkloadRequest.newBuilder().setName(name).build());
     }
 
     public static <R> Workload read(Iterator<R> responses, Function<R, FileChunk> chunkOf) throws IOException {

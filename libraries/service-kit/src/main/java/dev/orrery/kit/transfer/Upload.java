@@ -9,25 +9,22 @@ import dev.orrery.proto.type.v1.FileChunk;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.apache.commons.io.function.IOBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The server's end of a stream of requests that each may hold a field {@code FileChunk chunk}. */
 public final class Upload<Q extends Message, R> implements StreamObserver<Q> {
-    /** Answers from the requests' other fields, merged, and the files. */
-    @FunctionalInterface
-    public interface Handler<Q, R> {
-        R handle(Q merged, ReceivedFiles files) throws IOException;
-    }
 
     private final Message.Builder merged;
     private final FieldDescriptor chunk;
     private final StreamObserver<R> responses;
-    private final Handler<Q, R> handler;
+    private final IOBiFunction<Q, ReceivedFiles, R> handler;
     private @Nullable ReceivedFiles files;
     private long mergedBytes;
     private boolean failed;
 
-    public Upload(Q prototype, StreamObserver<R> responses, Handler<Q, R> handler) {
+    /** The handler answers from the requests' other fields, merged, and the files. */
+    public Upload(Q prototype, StreamObserver<R> responses, IOBiFunction<Q, ReceivedFiles, R> handler) {
         this.merged = prototype.newBuilderForType();
         this.chunk = prototype.getDescriptorForType().findFieldByName("chunk");
         this.responses = responses;
@@ -69,7 +66,7 @@ public final class Upload<Q extends Message, R> implements StreamObserver<Q> {
         if (!failed) {
             Calls.unary(responses, () -> {
                 try (ReceivedFiles received = files()) {
-                    return handler.handle((Q) merged.build(), received);
+                    return handler.apply((Q) merged.build(), received);
                 }
             });
         }

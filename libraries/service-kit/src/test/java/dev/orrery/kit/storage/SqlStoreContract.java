@@ -27,6 +27,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -268,8 +269,8 @@ abstract class SqlStoreContract extends StoreContract {
                 Operation.newBuilder().setName("s/operations/1").setDone(true).build();
         Ledger.Kept kept = new Ledger.Kept(finished, "digest", null, false);
         live.ledger().claim(kept, "me", Ledger.Kept::lost);
-        Copy.Source saved = () -> SqlStore.inFolder(folder.resolve("backup"));
-        try (SqlStore backup = saved.open()) {
+        IOSupplier<SqlStore> saved = () -> SqlStore.inFolder(folder.resolve("backup"));
+        try (SqlStore backup = saved.get()) {
             assertThat(Copy.of(this::newStore, backup, true).count()).isEqualTo(1);
             put(A, true, "changed");
             live.ledger().delete(finished.getName());

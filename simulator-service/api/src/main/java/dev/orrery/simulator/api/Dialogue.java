@@ -4,12 +4,12 @@ import dev.orrery.kit.call.Calls;
 import dev.orrery.model.problem.Limit;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
-import java.io.IOException;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IOBiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +17,6 @@ import org.jspecify.annotations.Nullable;
  * all the call's state lives on that thread's stack, so a call that is cancelled or left idle leaves nothing behind.
  */
 final class Dialogue<Q> implements StreamObserver<Q> {
-    @FunctionalInterface
-    interface Party<Q, R> {
-        void talk(Dialogue<Q> requests, Consumer<R> send) throws IOException;
-    }
 
     private final ServerCallStreamObserver<?> call;
     private final Queue<Q> arrived = new ConcurrentLinkedQueue<>();
@@ -33,12 +29,12 @@ final class Dialogue<Q> implements StreamObserver<Q> {
         this.call = call;
     }
 
-    static <Q, R> StreamObserver<Q> start(StreamObserver<R> responses, Party<Q, R> party) {
+    static <Q, R> StreamObserver<Q> start(StreamObserver<R> responses, IOBiConsumer<Dialogue<Q>, Consumer<R>> party) {
         ServerCallStreamObserver<R> call = (ServerCallStreamObserver<R>) responses;
         call.disableAutoRequest();
         call.request(1);
         Dialogue<Q> requests = new Dialogue<>(call);
-        Calls.stream(responses, send -> party.talk(requests, send));
+        Calls.stream(responses, send -> party.accept(requests, send));
         return requests;
     }
 

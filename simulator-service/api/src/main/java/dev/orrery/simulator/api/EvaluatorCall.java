@@ -79,10 +79,8 @@ final class EvaluatorCall {
                     return Goals.rejected(Verdict.VERDICT_FAILED, "The evaluator " + explain(status));
                 } else if (System.nanoTime() - start > RESTART_NANOS) {
                     throw everReached.get()
-                            ? new Problem(
-                                    Problem.Kind.UNAVAILABLE,
-                                    Outage.EVALUATOR,
-                                    "The evaluator " + device.name() + " is down. Start it again.")
+                            ? Problem.unavailable(
+                                    Outage.EVALUATOR, "The evaluator " + device.name() + " is down. Start it again.")
                             : unreachable("cannot be reached");
                 }
             }
@@ -118,8 +116,7 @@ final class EvaluatorCall {
                 }
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw Calls.cancelled().causedBy(e);
+            throw Calls.interrupted(e);
         } finally {
             response.cancel(true);
         }
@@ -153,8 +150,7 @@ final class EvaluatorCall {
     }
 
     private Problem unreachable(String what) {
-        return new Problem(
-                Problem.Kind.UNAVAILABLE,
+        return Problem.unavailable(
                 "NO_EVALUATOR",
                 "The evaluator " + device.name() + " " + what + ". Start it or correct --evaluator, and resume "
                         + request.getStudy() + ".");

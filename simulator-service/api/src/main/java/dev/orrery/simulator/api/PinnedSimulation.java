@@ -7,8 +7,8 @@ import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.operation.Work;
+import dev.orrery.kit.transfer.RemoteWorkloads;
 import dev.orrery.model.problem.Progress;
-import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
 import dev.orrery.proto.graph.v1.GetWorkloadRequest;
 import dev.orrery.proto.graph.v1.GetWorkloadResponse;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
+import org.apache.commons.io.function.IOBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A simulation that may wait its turn for long, tied to the content that its workload had when it was asked for. */
@@ -25,19 +26,18 @@ final class PinnedSimulation implements Work {
     /** A graph service that takes longer must not hold up the start, and fails the operation if it never answers. */
     private static final int LONGEST_WAIT_TICKS = 20;
 
-    /** What is done with the request, once its workload is pinned. */
-    interface Simulator {
-        Message simulate(SimulateRequest request, Progress progress) throws IOException;
-    }
-
     private final ServiceContext context;
-    private final Simulator simulator;
+    private final IOBiFunction<SimulateRequest, Progress, Message> simulator;
     private final boolean deletesWorkload;
     private final SimulateRequest request;
     private final Semaphore answered = new Semaphore(0);
     private final @Nullable ListenableFuture<GetWorkloadResponse> found;
 
-    PinnedSimulation(ServiceContext context, SimulateRequest request, boolean deletesWorkload, Simulator simulator) {
+    PinnedSimulation(
+            ServiceContext context,
+            SimulateRequest request,
+            boolean deletesWorkload,
+            IOBiFunction<SimulateRequest, Progress, Message> simulator) {
         this.context = context;
         this.simulator = simulator;
         this.request = request;
@@ -51,7 +51,7 @@ final class PinnedSimulation implements Work {
     @Override
     public Message run(Progress progress) throws IOException {
         if (found == null) {
-            return simulator.simulate(request, progress);
+            return simulator.apply(request, progress);
         }
         while (!found.isDone()) {
             progress.report("loading", 0, 0);
@@ -65,16 +65,13 @@ final class PinnedSimulation implements Work {
         }
         String pinned = request.getWorkload()
                 + (digest.isEmpty() || request.getWorkload().contains("@") ? "" : "@" + digest);
-        return simulator.simulate(request.toBuilder().setWorkload(pinned).build(), progress);
+        return simulator.apply(request.toBuilder().setWorkload(pinned).build(), progress);
     }
 
     @Override
     public void finish(boolean succeeded) {
         if (deletesWorkload && found != null) {
-            var unused = GraphServiceGrpc.newBlockingStub(context.channel("graph"))
-                    .deleteWorkload(DeleteWorkloadRequest.newBuilder()
-                            .setName(request.getWorkload())
-                            .build());
+            RemoteWorkloads.delete(context.channel("graph"), request.getWorkload());
         }
     }
 

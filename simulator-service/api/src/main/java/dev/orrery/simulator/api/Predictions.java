@@ -30,12 +30,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a request to simulate, with what it needs from the other services. */
-final class Predictions {
-    private final ServiceContext context;
-
-    Predictions(ServiceContext context) {
-        this.context = context;
-    }
+record Predictions(ServiceContext context) {
 
     SimulateResponse simulate(SimulateRequest request, Progress progress) throws IOException {
         return simulate(request, null, progress);

@@ -1,7 +1,6 @@
 package dev.orrery.simulator.api;
 
 import dev.orrery.kit.call.Calls;
-import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.backend.v1.NetworkBackendServiceGrpc;
 import dev.orrery.proto.backend.v1.SimulateNetworkRequest;
 import dev.orrery.proto.backend.v1.SimulateNetworkResponse;
@@ -67,7 +66,7 @@ record RemoteBackends(Map<String, Channel> channels) implements Backends {
             } catch (StatusException e) {
                 throw explained(e);
             } catch (InterruptedException e) {
-                throw interrupted(e);
+                throw Calls.interrupted(e);
             }
         }
 
@@ -78,7 +77,7 @@ record RemoteBackends(Map<String, Channel> channels) implements Backends {
             } catch (StatusException e) {
                 throw explained(e);
             } catch (InterruptedException e) {
-                throw interrupted(e);
+                throw Calls.interrupted(e);
             }
         }
 
@@ -90,11 +89,6 @@ record RemoteBackends(Map<String, Channel> channels) implements Backends {
         @Override
         public void close() {
             call.cancel("The run is over.", null);
-        }
-
-        private static Problem interrupted(InterruptedException cause) {
-            Thread.currentThread().interrupt();
-            return Calls.cancelled().causedBy(cause);
         }
 
         private static IOException explained(StatusException failure) {

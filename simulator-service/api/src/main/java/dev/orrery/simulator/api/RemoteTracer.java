@@ -10,22 +10,21 @@ import dev.orrery.proto.tracing.v1.RecordTraceResponse;
 import dev.orrery.proto.tracing.v1.TracingServiceGrpc;
 import dev.orrery.simulator.prediction.Simulation;
 import dev.orrery.simulator.trace.SimulatedTrace;
+import java.util.function.Consumer;
 
-/** Runs a simulation, and records it in tracing-service. */
-final class RemoteTracer {
-    private final ServiceContext context;
-
-    RemoteTracer(ServiceContext context) {
-        this.context = context;
+/** Records traces in tracing-service. */
+record RemoteTracer(ServiceContext context) {
+    Prediction run(Simulation simulation, TraceOptions options, Progress progress) {
+        SimulatedTrace trace = new SimulatedTrace(simulation, options, progress);
+        String name = record(trace::send);
+        return trace.prediction().toBuilder().setTrace(name).build();
     }
 
-    Prediction run(Simulation simulation, TraceOptions options, Progress progress) {
+    /** Returns the name of the stored trace. */
+    String record(Consumer<Consumer<RecordTraceRequest>> trace) {
         var tracing = TracingServiceGrpc.newStub(context.channel("tracing"));
-        SimulatedTrace trace = new SimulatedTrace(simulation, options, progress);
         RecordTraceResponse stored =
-                Uploader.<RecordTraceRequest, RecordTraceResponse>call(tracing::recordTrace, trace::send);
-        return trace.prediction().toBuilder()
-                .setTrace(stored.getTrace().getName())
-                .build();
+                Uploader.<RecordTraceRequest, RecordTraceResponse>call(tracing::recordTrace, trace::accept);
+        return stored.getTrace().getName();
     }
 }

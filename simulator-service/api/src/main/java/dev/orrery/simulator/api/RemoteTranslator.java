@@ -18,14 +18,8 @@ import java.util.Iterator;
 import java.util.List;
 
 /** Asks translator-service, in as few calls as the limit on a message allows. */
-final class RemoteTranslator implements Translator {
+record RemoteTranslator(ServiceContext context) implements Translator {
     private static final int BATCH_BYTES = 1 << 20;
-
-    private final ServiceContext context;
-
-    RemoteTranslator(ServiceContext context) {
-        this.context = context;
-    }
 
     @Override
     public List<Schedule> schedule(Library library, List<Collective> collectives, Warnings warnings) {

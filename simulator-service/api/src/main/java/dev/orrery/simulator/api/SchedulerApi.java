@@ -5,7 +5,6 @@ import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.kit.transfer.RemoteWorkloads;
-import dev.orrery.kit.transfer.Uploader;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.workload.Program;
 import dev.orrery.model.workload.Workload;
@@ -13,16 +12,12 @@ import dev.orrery.proto.simulator.v1.DriveSchedulerRequest;
 import dev.orrery.proto.simulator.v1.DriveSchedulerResponse;
 import dev.orrery.proto.simulator.v1.SchedulerServiceGrpc;
 import dev.orrery.proto.simulator.v1.SchedulerSetup;
-import dev.orrery.proto.tracing.v1.RecordTraceRequest;
-import dev.orrery.proto.tracing.v1.RecordTraceResponse;
-import dev.orrery.proto.tracing.v1.TracingServiceGrpc;
 import dev.orrery.proto.translator.v1.ExportGraphsRequest;
 import dev.orrery.proto.translator.v1.ExportGraphsResponse;
 import dev.orrery.proto.translator.v1.TranslationServiceGrpc;
 import dev.orrery.simulator.driven.DrivenRun;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
-import java.util.function.Consumer;
 
 /** Serves {@code orrery.simulator.v1.SchedulerService}. */
 public final class SchedulerApi extends SchedulerServiceGrpc.SchedulerServiceImplBase {
@@ -49,7 +44,7 @@ public final class SchedulerApi extends SchedulerServiceGrpc.SchedulerServiceImp
 
     private DrivenRun open(SchedulerSetup setup) throws IOException {
         Workload workload = RemoteWorkloads.load(context.channel("graph"), setup.getWorkload());
-        DrivenRun run = new DrivenRun(setup, workload, this::record, Calls.whileWanted());
+        DrivenRun run = new DrivenRun(setup, workload, new RemoteTracer(context)::record, Calls.whileWanted());
         if (!setup.hasTranslation() && workload.programs().stream().allMatch(Program::individual)) {
             run.add(workload);
             return run;
@@ -70,12 +65,5 @@ public final class SchedulerApi extends SchedulerServiceGrpc.SchedulerServiceImp
             graphs.files().forEach(file -> run.add(ParaGraphReader.read(file)));
         }
         return run;
-    }
-
-    private String record(Consumer<Consumer<RecordTraceRequest>> trace) {
-        var tracing = TracingServiceGrpc.newStub(context.channel("tracing"));
-        return Uploader.<RecordTraceRequest, RecordTraceResponse>call(tracing::recordTrace, trace::accept)
-                .getTrace()
-                .getName();
     }
 }

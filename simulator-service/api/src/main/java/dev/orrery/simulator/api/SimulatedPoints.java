@@ -57,8 +57,7 @@ final class SimulatedPoints {
             return predict(point, (stage, done, total) -> {
                 progress.report(stage, done, total);
                 if ((double) (System.nanoTime() - start) / 1e9 > study.timeoutSeconds()) {
-                    throw new Problem(
-                            Problem.Kind.OVER_LIMIT,
+                    throw Problem.overLimit(
                             "TIMEOUT",
                             "The simulation took more than the timeout of " + Units.seconds(study.timeoutSeconds())
                                     + ".");

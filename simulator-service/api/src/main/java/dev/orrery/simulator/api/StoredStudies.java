@@ -1,13 +1,11 @@
 package dev.orrery.simulator.api;
 
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.storage.Page;
 import dev.orrery.kit.storage.ResourceName;
 import dev.orrery.kit.storage.Store;
-import dev.orrery.model.problem.Problem;
-import dev.orrery.proto.graph.v1.DeleteWorkloadRequest;
+import dev.orrery.kit.transfer.RemoteWorkloads;
 import dev.orrery.proto.graph.v1.GraphServiceGrpc;
 import dev.orrery.proto.graph.v1.SnapshotWorkloadRequest;
 import dev.orrery.proto.simulator.v1.Evaluation;
@@ -21,7 +19,6 @@ import dev.orrery.simulator.study.Findings;
 import dev.orrery.simulator.study.StudyFile;
 import dev.orrery.simulator.study.Subject;
 import dev.orrery.workers.Journal;
-import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -47,15 +44,8 @@ record StoredStudies(ServiceContext context) {
         }
     }
 
-    Optional<StoredStudy> find(String name) throws IOException {
-        try {
-            return Optional.of(get(name));
-        } catch (Problem problem) {
-            if (problem.kind() == Problem.Kind.NOT_FOUND) {
-                return Optional.empty();
-            }
-            throw problem;
-        }
+    Optional<StoredStudy> find(String name) {
+        return Statuses.ifFound(() -> get(name));
     }
 
     Journal journalOf(StoredStudy stored) throws IOException {
@@ -158,16 +148,9 @@ record StoredStudies(ServiceContext context) {
     }
 
     void deleteWorkloadOf(StudyDefinition definition) {
-        try {
-            if (!definition.getOwnWorkload().isEmpty()) {
-                var unused = graph().deleteWorkload(DeleteWorkloadRequest.newBuilder()
-                        .setName(definition.getOwnWorkload())
-                        .build());
-            }
-        } catch (StatusRuntimeException e) {
-            if (Statuses.problemOf(e).kind() != Problem.Kind.NOT_FOUND) {
-                throw e;
-            }
+        if (!definition.getOwnWorkload().isEmpty()) {
+            var unused = Statuses.ifFound(
+                    () -> RemoteWorkloads.delete(context.channel("graph"), definition.getOwnWorkload()));
         }
     }
 
@@ -186,11 +169,8 @@ record StoredStudies(ServiceContext context) {
     }
 
     private static boolean ranOutOfMemory(JournalEntry entry) {
-        try {
-            return Evaluation.parseFrom(entry.getOutcome().getResult()).getOutOfMemory();
-        } catch (InvalidProtocolBufferException e) {
-            throw Statuses.problemOf(e);
-        }
+        return Statuses.unchecked(
+                () -> Evaluation.parseFrom(entry.getOutcome().getResult()).getOutOfMemory());
     }
 
     private static ResourceName nameOf(StoredStudy stored) {

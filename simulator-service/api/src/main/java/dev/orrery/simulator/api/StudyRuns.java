@@ -2,7 +2,6 @@ package dev.orrery.simulator.api;
 
 import com.google.longrunning.Operation;
 import com.google.protobuf.Any;
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.orrery.kit.call.Outage;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
@@ -157,11 +156,7 @@ final class StudyRuns {
     }
 
     private static String uidOf(Any run) {
-        try {
-            return run.unpack(StudyRun.class).getUid();
-        } catch (InvalidProtocolBufferException e) {
-            throw Statuses.problemOf(e);
-        }
+        return Statuses.unchecked(() -> run.unpack(StudyRun.class).getUid());
     }
 
     private void checkCount(int threads) {
@@ -256,11 +251,7 @@ final class StudyRuns {
         }
 
         private Optional<StoredStudy> find() {
-            try {
-                return studies.find(run.getStudy()).filter(now -> now.getUid().equals(run.getUid()));
-            } catch (IOException e) {
-                throw Statuses.problemOf(e);
-            }
+            return studies.find(run.getStudy()).filter(now -> now.getUid().equals(run.getUid()));
         }
 
         private Problem deleted() {

@@ -8,7 +8,6 @@ import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.simulator.v1.Evaluation;
 import dev.orrery.proto.simulator.v1.GetStudyDefinitionRequest;
-import dev.orrery.proto.simulator.v1.GetStudyDefinitionResponse;
 import dev.orrery.proto.simulator.v1.StudyServiceGrpc;
 import dev.orrery.proto.simulator.v1.StudyTask;
 import dev.orrery.simulator.study.StudyFile;
@@ -17,7 +16,6 @@ import dev.orrery.workers.Neighbours;
 import dev.orrery.workers.TaskKind;
 import dev.orrery.workers.WorkerDevice;
 import io.grpc.Channel;
-import io.grpc.StatusRuntimeException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -92,23 +90,15 @@ public final class StudyTasks implements TaskKind<StudyTask, Evaluation> {
     }
 
     private StudyFile fetch(StudyTask task) {
-        try {
-            GetStudyDefinitionResponse found = StudyServiceGrpc.newBlockingStub(context.channel("simulator"))
-                    .getStudyDefinition(GetStudyDefinitionRequest.newBuilder()
-                            .setName(task.getStudy())
-                            .build());
-            if (found.getUid().equals(task.getUid())) {
-                return new StudyFile(found.getDefinition());
-            }
-        } catch (StatusRuntimeException e) {
-            if (Statuses.problemOf(e).kind() != Problem.Kind.NOT_FOUND) {
-                throw e;
-            }
-        }
-        throw new Problem(
-                Problem.Kind.UNAVAILABLE,
-                "STUDY_NOT_FOUND",
-                "A worker cannot find " + task.getStudy()
-                        + ". Give each worker the --server or --data that has the study.");
+        var request =
+                GetStudyDefinitionRequest.newBuilder().setName(task.getStudy()).build();
+        return Statuses.ifFound(() -> StudyServiceGrpc.newBlockingStub(context.channel("simulator"))
+                        .getStudyDefinition(request))
+                .filter(found -> found.getUid().equals(task.getUid()))
+                .map(found -> new StudyFile(found.getDefinition()))
+                .orElseThrow(() -> Problem.unavailable(
+                        "STUDY_NOT_FOUND",
+                        "A worker cannot find " + task.getStudy()
+                                + ". Give each worker the --server or --data that has the study."));
     }
 }

@@ -50,8 +50,7 @@ enum Rule {
 
     /** The deed is the rest of a sentence about the back end. */
     Problem brokenBy(String backend, String deed) {
-        return new Problem(
-                        Problem.Kind.UNAVAILABLE,
+        return Problem.unavailable(
                         "BACKEND_FAILED",
                         "The network back end \"" + backend + "\" " + deed + ". That breaks the rule \"" + label()
                                 + "\"; \"orrery backend check\" tests them all.")

@@ -29,7 +29,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Fits a machine's collective library to measured sweeps, and scores it by simulating them before and after. */
-public final class Calibrator {
+public record Calibrator(Translator translator, Fitter fitter, Warnings warnings, Progress progress) {
     /** Beyond this, the fabric and not the ports limits a collective, and the fit must allow for it. */
     private static final double FABRIC_SHOWS = 1.02;
 
@@ -40,18 +40,6 @@ public final class Calibrator {
     }
 
     private record Point(Sweep sweep, Opcode kind, Sweep.Row row) {}
-
-    private final Translator translator;
-    private final Fitter fitter;
-    private final Warnings warnings;
-    private final Progress progress;
-
-    public Calibrator(Translator translator, Fitter fitter, Warnings warnings, Progress progress) {
-        this.translator = translator;
-        this.fitter = fitter;
-        this.warnings = warnings;
-        this.progress = progress;
-    }
 
     public CalibrateMachineResponse calibrate(Machine machine, List<Sweep> sweeps) {
         List<Point> points = sweeps.stream()

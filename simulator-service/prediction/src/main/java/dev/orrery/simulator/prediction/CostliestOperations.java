@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Ranks instructions by their time, with those that share a name and an opcode taken together. */
-final class CostliestOperations {
+record CostliestOperations(Plan plan, Prices prices, Tally tally) {
     private static final int LISTED = 50;
 
     private record Key(String name, Opcode opcode) {}
@@ -30,16 +30,6 @@ final class CostliestOperations {
         double flops;
         double bytes;
         int costliest;
-    }
-
-    private final Plan plan;
-    private final Prices prices;
-    private final Tally tally;
-
-    CostliestOperations(Plan plan, Prices prices, Tally tally) {
-        this.plan = plan;
-        this.prices = prices;
-        this.tally = tally;
     }
 
     List<OperationCost> list() {

@@ -24,18 +24,8 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 
 /** Turns the outcome of a run into the API's prediction. */
-final class Report {
+record Report(Plan plan, List<Prices> prices, Engine.Outcome outcome) {
     private static final int PATH_OPERATIONS = 20;
-
-    private final Plan plan;
-    private final List<Prices> prices;
-    private final Engine.Outcome outcome;
-
-    Report(Plan plan, List<Prices> prices, Engine.Outcome outcome) {
-        this.plan = plan;
-        this.prices = prices;
-        this.outcome = outcome;
-    }
 
     Prediction.Builder describe(List<Integer> ranks) {
         Prediction.Builder prediction = Prediction.newBuilder()

@@ -26,7 +26,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Searches the parallel layouts that fit, at each size of a machine. */
-public final class LayoutSearch {
+public record LayoutSearch(StudyFile study, Function<Map<String, String>, List<LayoutCandidate>> lister) {
     public static final String SHORTLIST = "shortlist";
 
     private static final String BATCH = "training.global_batch";
@@ -42,15 +42,6 @@ public final class LayoutSearch {
             layout -> List.of("none", "optimizer", "gradients", "full").indexOf(layout.getSharding()),
             TrainingLayout::getMicroBatch,
             TrainingLayout::getVirtualStages);
-
-    private final StudyFile study;
-    private final Function<Map<String, String>, List<LayoutCandidate>> lister;
-
-    /** The lister gives the layouts that fit at a point, by rough time. */
-    public LayoutSearch(StudyFile study, Function<Map<String, String>, List<LayoutCandidate>> lister) {
-        this.study = study;
-        this.lister = lister;
-    }
 
     public Itinerary itinerary() {
         List<Integer> sizes = sizes(study.config.get("nodes"));

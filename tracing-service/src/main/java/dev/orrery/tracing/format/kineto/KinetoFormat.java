@@ -22,14 +22,12 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.function.ToLongFunction;
 
-/** PyTorch profiler traces. A PE is a rank's GPU, and a profiler step is a phase. */
-public final class KinetoFormat implements TraceReader {
-    private final List<String> communication;
-
-    /** Kernels whose names hold one of these count as communication too. */
-    public KinetoFormat(List<String> communication) {
-        this.communication = communication;
-    }
+/**
+ * PyTorch profiler traces. A PE is a rank's GPU, and a profiler step is a phase.
+ *
+ * @param communication kernels whose names hold one of these count as communication too
+ */
+public record KinetoFormat(List<String> communication) implements TraceReader {
 
     @Override
     public String name() {

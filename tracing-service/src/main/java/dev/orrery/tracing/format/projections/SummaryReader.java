@@ -49,8 +49,7 @@ final class SummaryReader {
 
         void take(long values, String file) {
             if (taken.addAndGet(values) > most) {
-                throw new Problem(
-                        Problem.Kind.OVER_LIMIT,
+                throw Problem.overLimit(
                         "OVER_LIMIT",
                         file + ": the run's summaries hold over " + Units.count(most)
                                 + " values. Use fewer PEs or wider bins; the limit grows with the JVM's -Xmx.");
