@@ -35,7 +35,7 @@ public record Range(long first, long last, long step) {
             throw Problem.badInput(
                     "BAD_RANGE",
                     "\"" + text
-                            + "\" is not a number or a range. A range must rise, like 0-3, 16-64:16 or 1KiB..1GiB.");
+                            + "\" is not a number or a range. A range must rise, like 16-256, 16-64:16 or 1KiB..1GiB.");
         }
         return new Range(first, last, step);
     }
