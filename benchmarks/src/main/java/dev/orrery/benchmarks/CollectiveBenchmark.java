@@ -16,16 +16,17 @@ import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.prediction.CollectiveTimer;
 import dev.orrery.translator.nccl.Calibration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Simulates every measured collective with the presets, and again after calibrating on a run's alternate sizes. */
+/** Simulates every measured collective with the presets, and the first 24 runs again after calibrating on a run's alternate sizes. */
 public final class CollectiveBenchmark {
     private static final long LARGE = 32 << 20;
     private static final int WORST = 8;
@@ -40,11 +41,12 @@ public final class CollectiveBenchmark {
 
     /** The argument, if any, is a pattern for the names of the runs. */
     public static void main(String[] args) {
-        Map<String, List<Double>> classes = new LinkedHashMap<>();
-        List<Miss> targeted = new ArrayList<>();
+        Map<String, List<Double>> sets = new TreeMap<>();
+        List<Miss> misses = new ArrayList<>();
+        List<MeasuredRun> runs = MeasuredRun.all();
         System.out.println(
-                "| Run | Fitted | Presets | From 32 MiB | Calibrated | Not scored |\n|---|---|--:|--:|--:|--:|");
-        for (MeasuredRun run : MeasuredRun.all()) {
+                "| Run | Fitted | Presets | From 32 MiB | With abnormal rows | Calibrated |\n|---|---|--:|--:|--:|--:|");
+        for (MeasuredRun run : runs) {
             if (args.length > 0 && !run.name().matches(args[0])) {
                 continue;
             }
@@ -52,36 +54,40 @@ public final class CollectiveBenchmark {
             List<Miss> scored =
                     all.stream().filter(miss -> run.scores(miss.point())).toList();
             double error = mean(scored, miss -> true);
-            double large = mean(scored, miss -> miss.point().bytes() >= LARGE);
-            double calibrated = mean(calibrated(run), miss -> true);
-            double unscored = mean(all, miss -> !run.scores(miss.point()));
-            boolean fitted = run.name().matches(CollectiveFitBenchmark.FITTED);
+            double unfiltered = mean(all, miss -> true);
+            double calibrated = run.firstSet() ? mean(calibrated(run), miss -> true) : Double.NaN;
+            boolean fitted = CollectiveFitBenchmark.fits(run);
             System.out.printf(
                     "| %s | %s | %s | %s | %s | %s |%n",
                     run.name(),
                     fitted ? "yes" : "",
                     percent(error),
-                    percent(large),
-                    percent(calibrated),
-                    percent(unscored));
-            boolean infiniBand = run.nodes() > 1 && run.fabric().matches(".*(InfiniBand|RDMA).*");
-            for (String suffix : fitted ? List.of("") : List.of("", ", not fitted")) {
-                if (run.nodes() == 1) {
-                    add(classes, "one node" + suffix, error);
-                    add(classes, "one node, from 32 MiB" + suffix, large);
-                } else if (infiniBand) {
-                    add(classes, "InfiniBand and RDMA" + suffix, error);
-                }
+                    percent(mean(scored, miss -> miss.point().bytes() >= LARGE)),
+                    all.size() == scored.size() ? "" : percent(unfiltered),
+                    percent(calibrated));
+            add(sets, fitted ? "runs fitted" : "runs left out", error);
+            add(sets, "all runs", error);
+            if (!fitted) {
+                add(sets, "runs left out, with abnormal rows", unfiltered);
             }
-            add(classes, "calibrated", calibrated);
-            targeted.addAll(run.nodes() == 1 || infiniBand ? scored : List.of());
+            if (runs.stream()
+                    .noneMatch(other -> other.cluster().equals(run.cluster()) && CollectiveFitBenchmark.fits(other))) {
+                add(sets, "clusters left out", error);
+            }
+            if (run.firstSet()) {
+                addToFirstSets(sets, run, scored, calibrated);
+            }
+            misses.addAll(scored);
         }
         System.out.println();
-        classes.forEach((name, errors) -> System.out.printf(
-                "%s: %s over %d runs%n",
-                name, percent(errors.stream().collect(Collectors.averagingDouble(e -> e))), errors.size()));
+        sets.forEach((name, errors) -> System.out.printf(
+                "%s: %s over %d runs, the worst %s%n",
+                name,
+                percent(errors.stream().collect(Collectors.averagingDouble(e -> e))),
+                errors.size(),
+                percent(Collections.max(errors))));
         System.out.println("\n| Run | Collective | Size | Measured | Predicted |\n|---|---|--:|--:|--:|");
-        targeted.stream()
+        misses.stream()
                 .sorted(Comparator.comparingDouble(Miss::error).reversed())
                 .limit(WORST)
                 .forEach(miss -> System.out.printf(
@@ -93,12 +99,32 @@ public final class CollectiveBenchmark {
                         Units.seconds(miss.seconds())));
     }
 
+    /** Release 1's sets, which have no sendrecv. */
+    private static void addToFirstSets(
+            Map<String, List<Double>> sets, MeasuredRun run, List<Miss> scored, double calibrated) {
+        List<Miss> misses = scored.stream()
+                .filter(miss -> miss.point().kind() != Opcode.SENDRECV)
+                .toList();
+        for (String suffix : CollectiveFitBenchmark.fits(run) ? List.of("") : List.of("", ", left out")) {
+            if (run.nodes() == 1) {
+                add(sets, "the first 24: one node" + suffix, mean(misses, miss -> true));
+                add(
+                        sets,
+                        "the first 24: one node, from 32 MiB" + suffix,
+                        mean(misses, miss -> miss.point().bytes() >= LARGE));
+            } else if (run.fabric().matches(".*(InfiniBand|RDMA).*")) {
+                add(sets, "the first 24: InfiniBand and RDMA" + suffix, mean(misses, miss -> true));
+            }
+        }
+        add(sets, "the first 24: calibrated", calibrated);
+    }
+
     private static List<Miss> calibrated(MeasuredRun run) {
         Layout layout = Calibrator.layoutOf(Cluster.filled(run.machine(), run.nodes()));
         List<Calibration.Measurement> seen = new ArrayList<>();
         List<Point> unseen = new ArrayList<>();
         Map<Opcode, Integer> counts = new EnumMap<>(Opcode.class);
-        for (Point point : run.scored()) {
+        for (Point point : run.collectives()) {
             if (counts.merge(point.kind(), 1, Integer::sum) % 2 == 1) {
                 seen.add(new Calibration.Measurement(
                         new Collective(point.kind(), (double) point.bytes(), layout), point.seconds(), Map.of()));
@@ -108,7 +134,8 @@ public final class CollectiveBenchmark {
         }
         List<Library.Constant> free = new ArrayList<>(List.of(Library.Constant.values()));
         free.removeAll(Evidence.unidentified(
-                seen.stream().map(Calibration.Measurement::collective).toList()));
+                seen.stream().map(Calibration.Measurement::collective).toList(),
+                run.machine().library()));
         List<String> settings = new ArrayList<>();
         new Calibration(run.machine().library(), seen)
                 .fit(free, Progress.NONE)
@@ -132,7 +159,9 @@ public final class CollectiveBenchmark {
     }
 
     private static void add(Map<String, List<Double>> classes, String name, double error) {
-        classes.computeIfAbsent(name, unseen -> new ArrayList<>()).add(error);
+        if (!Double.isNaN(error)) {
+            classes.computeIfAbsent(name, unseen -> new ArrayList<>()).add(error);
+        }
     }
 
     private static double mean(List<Miss> misses, Predicate<Miss> wanted) {

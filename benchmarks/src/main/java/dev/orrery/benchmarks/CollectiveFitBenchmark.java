@@ -7,74 +7,88 @@ import dev.orrery.model.schedule.Library;
 import dev.orrery.model.schedule.Library.Constant;
 import dev.orrery.simulator.calibration.Calibrator;
 import dev.orrery.simulator.machine.Cluster;
+import dev.orrery.simulator.machine.Machine;
 import dev.orrery.translator.nccl.Calibration;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Fits the constants that the presets ship, and prints them. */
+/** Fits the constants that the presets and transports ship, and prints them. */
 public final class CollectiveFitBenchmark {
-    /** Each chip's constants come from these, and the network's from the rest of {@link #FITTED}. */
-    private static final String ONE_NODE = ".*-nvidia_1x[28]";
+    private static final String NODE = "launch step efficiency ll_efficiency simple_setup p2p_setup p2p_efficiency";
+    private static final String NVLINK = NODE + " copy_rate ll128_setup ll128_efficiency";
 
-    static final String FITTED = ONE_NODE + "|h100-cluster_10x[18]|a100-sophia_2x8";
+    /** The file that holds some constants, a pattern for the runs that they are fitted to, and their keys. */
+    private record Fit(String file, String runs, String keys) {}
+
+    private static final List<Fit> FITS = List.of(
+            new Fit("dgx-a100", "a100-nvidia_1x[28]", NVLINK),
+            new Fit("dgx-h100", "h100-nvidia_1x[28]", NVLINK + " nvls_setup nvls_efficiency"),
+            // The B200's sizes stop short of where the switch's rate shows, so its preset takes that from NCCL.
+            new Fit("dgx-b200", "b200-nvidia_1x[28]", NVLINK + " nvls_setup"),
+            new Fit(
+                    "gb200-nvl72",
+                    "gb200-oke_2x4|gb200-xla_.*",
+                    "efficiency ll128_setup simple_setup nvls_setup nvls_step nvls_efficiency p2p_efficiency"),
+            new Fit("mi300x", "mi300x-aac_1x8|mi355x-vultr_1x8", NODE + " ll128_setup ll128_efficiency"),
+            new Fit("rtx-pro-6000", "rtxpro6000-nvidia_.*", NODE + " host_rate"),
+            new Fit("l40s", "l40s-nvidia_1x2", "efficiency p2p_efficiency"),
+            new Fit(
+                    "verbs",
+                    "h100-cluster_10x[18]|a100-sophia_2x8",
+                    "network_setup network_step network_post network_peer network_efficiency network_ll_efficiency network_p2p_efficiency"),
+            new Fit("efa", "h100-aws-p5_2x8", "network_latency"),
+            new Fit("tcpxo", "h100-gcp-a3mega_2x8", "network_latency network_post"),
+            new Fit("slingshot", "gh200-alps_32x4", "network_efficiency network_ll_efficiency"),
+            new Fit(
+                    "slingshot-pcie",
+                    "a100-polaris_8x4",
+                    "network_post network_peer network_efficiency network_p2p_efficiency"));
 
     private CollectiveFitBenchmark() {}
 
-    public static void main(String[] args) {
-        List<MeasuredRun> runs = MeasuredRun.all().stream()
-                .filter(run -> run.name().matches(FITTED))
-                .toList();
-        List<Constant> network = Stream.of(Constant.values())
-                .filter(each -> each.key().startsWith("network"))
-                .toList();
-        List<Constant> chip = Stream.of(Constant.values())
-                .filter(each -> !network.contains(each) && each != Constant.TREE_EFFICIENCY)
-                .toList();
-        Map<String, Map<Constant, Double>> chips = new LinkedHashMap<>();
-        for (String preset : List.of("dgx-a100", "dgx-h100", "dgx-b200")) {
-            List<MeasuredRun> own = runs.stream()
-                    .filter(run -> run.preset().equals(preset) && run.nodes() == 1)
-                    .toList();
-            // The B200's sizes stop short of where the switch's rate shows, so its preset takes that from NCCL.
-            List<Constant> free = chip.stream()
-                    .filter(each -> each != Constant.NVLS_EFFICIENCY || !preset.equals("dgx-b200"))
-                    .toList();
-            chips.put(preset, fit(preset, own.get(0).machine().library(), free, own, Map.of()));
-        }
-        fit(
-                "between nodes",
-                new Library("nccl", Map.of()),
-                network,
-                runs.stream().filter(run -> run.nodes() > 1).toList(),
-                chips);
+    static boolean fits(MeasuredRun run) {
+        return FITS.stream().anyMatch(fit -> run.name().matches(fit.runs()));
     }
 
-    private static Map<Constant, Double> fit(
-            String title,
-            Library start,
-            List<Constant> free,
-            List<MeasuredRun> runs,
-            Map<String, Map<Constant, Double>> chips) {
+    /** The argument, if any, is a pattern for the names of the fits. */
+    public static void main(String[] args) {
+        List<MeasuredRun> all = MeasuredRun.all();
+        for (Fit fit : FITS) {
+            if (args.length == 0 || fit.file().matches(args[0])) {
+                print(
+                        fit,
+                        all.stream()
+                                .filter(run -> run.name().matches(fit.runs()))
+                                .toList());
+            }
+        }
+    }
+
+    private static void print(Fit fit, List<MeasuredRun> runs) {
+        List<Constant> free =
+                Stream.of(fit.keys().split(" ", -1)).map(Constant::named).toList();
         List<Calibration.Measurement> measurements = new ArrayList<>();
         for (MeasuredRun run : runs) {
-            Layout layout = Calibrator.layoutOf(Cluster.filled(run.machine(), run.nodes()));
-            run.scored()
+            Machine machine = run.machine();
+            Layout layout = Calibrator.layoutOf(Cluster.filled(machine, run.nodes()));
+            Map<Constant, Double> own = new EnumMap<>(Constant.class);
+            Stream.of(Constant.values())
+                    .filter(each -> !free.contains(each))
+                    .forEach(each -> own.put(each, machine.library().get(each)));
+            run.collectives()
                     .forEach(point -> measurements.add(new Calibration.Measurement(
-                            new Collective(point.kind(), (double) point.bytes(), layout),
-                            point.seconds(),
-                            chips.getOrDefault(run.preset(), Map.of()))));
+                            new Collective(point.kind(), (double) point.bytes(), layout), point.seconds(), own)));
         }
+        // A fit that began at its own answer would prove little. The default host_rate is too far off to start from.
+        Library shipped = runs.get(0).machine().library();
+        Library start = fit.file().startsWith("dgx")
+                ? shipped
+                : new Library("nccl", Map.of(Constant.HOST_RATE, shipped.get(Constant.HOST_RATE)));
         Library fitted = start.with(new Calibration(start, measurements).fit(free, Progress.NONE));
-        System.out.println(title + ":");
-        Map<Constant, Double> values = new EnumMap<>(Constant.class);
-        for (Constant constant : free) {
-            values.put(constant, fitted.get(constant));
-            System.out.println("  " + constant.key() + ": " + constant.format(fitted.get(constant)));
-        }
-        return values;
+        System.out.println(fit.file() + ":");
+        free.forEach(each -> System.out.println("  " + each.key() + ": " + each.format(fitted.get(each))));
     }
 }

@@ -6,6 +6,7 @@ import dev.orrery.model.table.Row;
 import dev.orrery.model.table.TableReader;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.simulator.machine.Machine;
+import dev.orrery.simulator.machine.Presets;
 import dev.orrery.simulator.prediction.CollectiveTimer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,29 +15,38 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** One run of ../shared/measured/collectives.csv, and the preset and settings that describe its hardware. */
+/** One measured run of collectives, and the preset and public facts that describe its cluster. */
 record MeasuredRun(
         String name,
+        boolean firstSet,
         String fabric,
         String preset,
         List<String> settings,
         int nodes,
         int ranksPerNode,
         List<Point> points) {
+    private static final long MIB = 1 << 20;
+
     record Point(Opcode kind, long bytes, double seconds) {}
 
     static List<MeasuredRun> all() {
         Map<String, MeasuredRun> runs = new LinkedHashMap<>();
-        TableReader.read(
-                InputFile.of(Path.of("../shared/measured/collectives.csv")),
-                List.of("time_us"),
-                row -> runs.computeIfAbsent(row.text("run"), name -> of(row))
-                        .points()
-                        .add(new Point(
-                                CollectiveTimer.kindNamed(row.text("collective")),
-                                (long) row.number("size_bytes"),
-                                row.number("time_us") / 1e6)));
+        for (String folder : List.of("", "other-clusters/")) {
+            TableReader.read(
+                    InputFile.of(Path.of("../shared/measured/" + folder + "collectives.csv")),
+                    List.of("time_us"),
+                    row -> runs.computeIfAbsent(row.text("run"), name -> of(row, folder.isEmpty()))
+                            .points()
+                            .add(new Point(
+                                    CollectiveTimer.kindNamed(row.text("collective")),
+                                    (long) row.number("size_bytes"),
+                                    row.number("time_us") / 1e6)));
+        }
         return List.copyOf(runs.values());
+    }
+
+    String cluster() {
+        return name.substring(0, name.indexOf('_'));
     }
 
     Machine machine() {
@@ -44,35 +54,71 @@ record MeasuredRun(
                 .with(List.of("placement.ranks_per_node=" + ranksPerNode));
     }
 
-    /** The harness of a100-superbench sets the floor of its small sizes. */
+    /** All but what the data's READMEs mark as abnormal. docs/collectives.md gives the reasons. */
     boolean scores(Point point) {
-        return point.kind() != Opcode.SENDRECV && !(name.contains("superbench") && point.bytes() < 32 << 20);
+        long bytes = point.bytes();
+        return switch (name) {
+            case "a100-superbench_1x8", "mi355x-vultr_1x8" -> bytes >= 32 * MIB;
+            case "mi300x-aac_2x8", "b200-aws-p6_4x8" -> bytes >= 256 * MIB;
+            case "a100-polaris_540x4" -> point.kind() != Opcode.ALL_GATHER;
+            case "gb300-oci_32x4" -> point.kind() != Opcode.ALL_TO_ALL;
+            case "gb200-oke_32x4" -> bytes != 1024 * MIB;
+            case "b200-lambda_2x8" -> bytes != MIB / 2;
+            case "gh200-alps_2x4", "gh200-alps_32x4", "gh200-alps_256x4" -> bytes < MIB / 16 || bytes > 64 * MIB;
+            default -> true;
+        };
     }
 
-    List<Point> scored() {
-        return points.stream().filter(this::scores).toList();
+    /** What a fit can use, which a lone send is not. */
+    List<Point> collectives() {
+        return points.stream()
+                .filter(point -> scores(point) && point.kind() != Opcode.SENDRECV)
+                .toList();
     }
 
-    private static MeasuredRun of(Row row) {
-        String gpu = row.text("gpu").toLowerCase(Locale.ROOT);
-        String preset = gpu.equals("gb200") ? "gb200-nvl72" : "dgx-" + gpu.substring(0, 4);
-        List<String> settings = new ArrayList<>();
-        if (row.text("intra_node").contains("mesh of 4")) {
-            settings.addAll(
-                    List.of("devices_per_node=4", "network.scale_up={topology: full-mesh, size: 4, rate: 100 GB/s}"));
-        }
+    private static MeasuredRun of(Row row, boolean firstSet) {
         String fabric = row.find("fabric").orElse("");
-        if (!fabric.isEmpty() && !gpu.equals("gb200")) {
-            settings.add("network.scale_out.ports=" + row.text("nics_per_node"));
+        String preset = presetOf(row.text("gpu").toLowerCase(Locale.ROOT), fabric);
+        int nodes = (int) row.number("nodes");
+        List<String> settings = new ArrayList<>();
+        if (preset.equals("dgx-a100") && row.text("intra_node").contains("mesh of 4")) {
+            settings.addAll(List.of(
+                    "devices_per_node=4",
+                    "network.scale_up={topology: full-mesh, size: 4, rate: 100 GB/s}",
+                    "collectives.transport=slingshot-pcie"));
+        } else if (preset.startsWith("dgx") && fabric.matches("EFA|.*TCPXO")) {
+            settings.add("collectives.transport=" + (fabric.equals("EFA") ? "efa" : "tcpxo"));
+        }
+        int nodesInDomain = 1;
+        if (preset.endsWith("nvl72")) {
+            // A run's nodes are taken to be shared evenly among the fewest racks.
+            nodesInDomain = nodes <= 18 ? 18 : nodes / ((nodes + 17) / 18);
+            settings.add("network.scale_up.size=" + 4 * nodesInDomain);
+        }
+        if (nodes > nodesInDomain) {
+            // A preset has a port for each GPU unless it says otherwise.
+            int ports = (int) row.number("nics_per_node");
+            if (ports != (int) row.number("gpus_per_node")) {
+                settings.add("network.scale_out.ports=" + ports * nodesInDomain);
+            }
             settings.add("network.scale_out.rate=" + row.text("nic_Gbps") + " Gb/s");
         }
         return new MeasuredRun(
                 row.text("run"),
+                firstSet,
                 fabric,
                 preset,
                 settings,
-                (int) row.number("nodes"),
+                nodes,
                 (int) row.number("gpus_per_node"),
                 new ArrayList<>());
+    }
+
+    private static String presetOf(String gpu, String fabric) {
+        String chip = gpu.replaceFirst("-(sxm|blackwell).*", "");
+        if (fabric.equals("EFA") && !chip.equals("b200")) {
+            return chip.equals("a100") ? "aws-p4de" : "aws-p5";
+        }
+        return Presets.ofChip(chip).orElseThrow();
     }
 }

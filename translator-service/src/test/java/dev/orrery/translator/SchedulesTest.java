@@ -89,6 +89,7 @@ class SchedulesTest {
                 IntList domains = IntList.of(IntStream.range(0, size / inner).map(domain -> members));
                 IntList grid = IntList.of(IntStream.of(inner, size / inner).filter(length -> length > 1));
                 layouts.add(layout(domains, grid, random.nextInt(size), false));
+                layouts.add(layout(domains, grid, size - 1, true));
             }
         }
         if (size > 4) {

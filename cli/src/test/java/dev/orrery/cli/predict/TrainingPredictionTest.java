@@ -205,6 +205,18 @@ class TrainingPredictionTest {
     }
 
     @Test
+    void everyPresetPredictsAStepAndSaysWhatIsUnchecked() {
+        for (JsonNode machine : Orrery.json("machine", "list").get("machines")) {
+            String name = machine.get("name").asText();
+            JsonNode step = predict("llama3-8b", name, "model.layers=2 --nodes=2");
+            assertThat(step.get("seconds").asDouble()).as(name).isPositive();
+            assertThat(step.path("warnings").toString().contains(name + " is unchecked"))
+                    .as(name)
+                    .isEqualTo(!name.matches("dgx-(a100.*|h100|h200|b200)|gb200-nvl72"));
+        }
+    }
+
+    @Test
     void fp4RunsOnAChipThatHasIt() {
         String run = "model.layers=4 parallel.tensor=1 --nodes=1 training.global_batch=8 training.dtype=";
         assertThat(seconds("llama3-70b", "dgx-b200", run + "fp4"))

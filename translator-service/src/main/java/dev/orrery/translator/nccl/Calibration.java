@@ -65,7 +65,10 @@ public final class Calibration {
     }
 
     /** The constants, among those allowed, that should change, with their new values. */
-    public Map<Constant, Double> fit(List<Constant> free, Progress progress) {
+    public Map<Constant, Double> fit(List<Constant> allowed, Progress progress) {
+        List<Constant> free = allowed.stream()
+                .filter(each -> each.unit() != Library.Unit.FLAG)
+                .toList();
         if (free.isEmpty()) {
             return Map.of();
         }
@@ -135,8 +138,13 @@ public final class Calibration {
         Map<Constant, Double> changes = new EnumMap<>(Constant.class);
         for (int i = 0; i < logs.length; i++) {
             Constant constant = free.get(i);
-            // The network's setup is a small part of a launch, so a search that scaled it alone would feel no slope.
-            double rest = constant == Constant.NETWORK_SETUP ? start.get(Constant.LAUNCH) : 0;
+            // These start as a small part of a larger time, so a search that scaled them alone would feel no slope.
+            double rest = switch (constant) {
+                case NETWORK_SETUP -> start.get(Constant.LAUNCH);
+                case NETWORK_LATENCY -> start.get(Constant.NETWORK_STEP);
+                case NVLS_STEP -> start.get(Constant.STEP);
+                default -> 0;
+            };
             double factor = Math.exp(Math.max(-WIDEST_CHANGE, Math.min(WIDEST_CHANGE, logs[i])));
             double value = Math.max(0, Math.max(SMALLEST_SECONDS, start.get(constant) + rest) * factor - rest);
             if (logs[i] != 0) {

@@ -77,6 +77,9 @@ public final class Nccl implements Algorithm {
         Choice best = null;
         for (Method method : methods) {
             for (Protocol protocol : method.protocols(opcode, shape)) {
+                if (!protocol.runs(shape, library)) {
+                    continue;
+                }
                 Cost cost = method.cost(opcode, bytes, shape, protocol, library);
                 if (best == null || cost.seconds() < best.cost().seconds()) {
                     best = new Choice(method, protocol, cost);

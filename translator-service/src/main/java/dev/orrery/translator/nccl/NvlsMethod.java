@@ -41,7 +41,9 @@ final class NvlsMethod implements Method {
                 * (BinaryTrees.depth(shape.domains()) * protocol.treeNetworkStep(shape, library)
                         + shape.longWires().tree());
         double setup = shape.launch(library) + 2 * shape.innerStep(library.get(Constant.NVLS_SETUP) / 2);
-        return Cost.ofTree(setup, latency, 0, wire, inner, outer);
+        // A round takes a slice from every member, and the first is not overlapped: the loss is as a tree's.
+        double rounds = Math.sqrt(shape.largest() * library.get(Constant.NVLS_STEP) * wire);
+        return Cost.ofTree(setup + rounds, latency, 0, wire, inner, outer);
     }
 
     @Override

@@ -31,6 +31,15 @@ enum Protocol {
         this.posts = posts;
     }
 
+    boolean runs(Shape shape, Library library) {
+        boolean inside = shape.domains() == 1;
+        return switch (this) {
+            case LL -> inside || library.has(Constant.NETWORK_LL);
+            case LL128 -> library.has(Constant.LL128) && (inside || library.has(Constant.NETWORK_LL128));
+            case SIMPLE -> true;
+        };
+    }
+
     /** The time from the call to the first step. */
     double setup(Shape shape, Library library) {
         return shape.launch(library)
@@ -52,11 +61,13 @@ enum Protocol {
     }
 
     double ringNetworkStep(Shape shape, Library library) {
-        return shape.outerStep(library.get(Constant.NETWORK_STEP) * ringNetworkStep / LL.ringNetworkStep);
+        return shape.outerStep(library.get(Constant.NETWORK_STEP) * ringNetworkStep / LL.ringNetworkStep)
+                + library.get(Constant.NETWORK_LATENCY);
     }
 
     double treeNetworkStep(Shape shape, Library library) {
-        return shape.outerStep(library.get(Constant.NETWORK_STEP) * treeNetworkStep / LL.ringNetworkStep);
+        return shape.outerStep(library.get(Constant.NETWORK_STEP) * treeNetworkStep / LL.ringNetworkStep)
+                + library.get(Constant.NETWORK_LATENCY);
     }
 
     double innerEfficiency(Library library) {

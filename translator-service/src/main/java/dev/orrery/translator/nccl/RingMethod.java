@@ -35,7 +35,9 @@ final class RingMethod implements Method {
         double inner = protocol.innerEfficiency(library);
         double outer = protocol.outerEfficiency(library);
         double copying = bytes / members / library.get(Constant.COPY_RATE);
-        double streaming = shape.largest() == 1 ? 0 : sent / (shape.layout().innerRate() * inner);
+        // What leaves by the network spares a mesh's links, so two nodes can be faster than one.
+        double inside = shape.zigzags() ? sent * insideShare(shape) : sent;
+        double streaming = shape.largest() == 1 ? 0 : inside / (shape.innerRate(library) * inner);
         double wire = Math.max(
                 sent / (shape.channelRate() * outer),
                 usesAllLinks(opcode, shape) ? 0 : sent * insideShare(shape) / (shape.neighbourRate() * inner));

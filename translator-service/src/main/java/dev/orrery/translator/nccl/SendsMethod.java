@@ -45,17 +45,20 @@ final class SendsMethod implements Method {
         boolean simple = protocol == Protocol.SIMPLE;
         double inner = library.get(simple ? Constant.P2P_EFFICIENCY : Constant.LL_EFFICIENCY);
         double outer = library.get(Constant.NETWORK_P2P_EFFICIENCY);
-        double fill = shape.launch(library)
+        double round = shape.launch(library)
                 + shape.innerStep(HANDSHAKE_STEPS * library.get(Constant.STEP))
                 + (simple ? library.get(Constant.P2P_SETUP) : 0);
+        // A channel serves one peer at a time, so a rack's peers take several rounds.
+        double fill = round * Math.max(1, Math.ceil((shape.largest() - 1.0) / Shape.MOST_CHANNELS));
         double wire = 0;
         if (shape.domains() > 1) {
             fill += shape.outerStep(library.get(Constant.NETWORK_STEP))
+                    + library.get(Constant.NETWORK_LATENCY)
                     + shape.longWires().direct()
                     + remote * library.get(Constant.NETWORK_PEER);
             wire = shard * remote * shape.smallest() / (shape.layout().outerRate() * outer);
         }
-        double least = shard * (shape.largest() - 1) / (shape.layout().innerRate() * inner)
+        double least = shard * (shape.largest() - 1) / (shape.innerRate(library) * inner)
                 + shard / library.get(Constant.COPY_RATE);
         return new Cost(fill, least, wire, inner, outer);
     }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** The figures of a layout that costs depend on, worked out once. */
 record Shape(Layout layout, int members, int domains, int smallest, int largest, LongWires longWires) {
     /** NCCL's limit on the channels of one collective. */
-    private static final int MOST_CHANNELS = 32;
+    static final int MOST_CHANNELS = 32;
     /** The wire's share of a fitted step between nodes: six links of InfiniBand. A longer wire adds to the step. */
     private static final double FITTED_OUTER_WIRE = 1.8e-6;
 
@@ -62,9 +62,26 @@ record Shape(Layout layout, int members, int domains, int smallest, int largest,
         return domains == 1 ? Double.POSITIVE_INFINITY : layout.outerRate() * channels() / smallest;
     }
 
-    /** What a member can send to its one neighbour in a ring or a chain. */
+    /** What a member can send inside its domain while all do. Without links of their own, GPUs share the host's. */
+    double innerRate(Library library) {
+        return Math.min(layout.innerRate(), library.get(Constant.HOST_RATE) / largest);
+    }
+
+    /** What a member can send to its neighbours in all the channels' rings or chains. */
     double neighbourRate() {
-        return layout.fullMesh() ? layout.innerRate() / Math.max(1, largest - 1) : layout.innerRate();
+        if (!layout.fullMesh() || largest == 1) {
+            return layout.innerRate();
+        }
+        int links = !zigzags() ? 1 : largest % 2 == 0 ? largest - 1 : largest / 2;
+        return layout.innerRate() * links / (largest - 1);
+    }
+
+    /**
+     * On a full mesh, the channel that starts at member c goes on to c + 1, c - 1, c + 2 and so on. Together they
+     * then use every link once (Walecki's construction), or with an odd number of members half of the links twice.
+     */
+    boolean zigzags() {
+        return layout.fullMesh() && channels() == largest;
     }
 
     double launch(Library library) {
@@ -87,9 +104,13 @@ record Shape(Layout layout, int members, int domains, int smallest, int largest,
         for (int size : layout.domainSizes().toArray()) {
             int first = next;
             int head = channel * size / channels();
-            chains.add(IntList.of(IntStream.range(0, size).map(i -> first + (head + i) % size)));
+            chains.add(IntList.of(IntStream.range(0, size).map(i -> first + Math.floorMod(head + offset(i), size))));
             next += size;
         }
         return chains;
+    }
+
+    private int offset(int place) {
+        return !zigzags() ? place : place % 2 == 1 ? (place + 1) / 2 : -place / 2;
     }
 }

@@ -63,7 +63,7 @@ final class TreeMethod implements Method {
                 + shape.longWires().tree();
         double inner = protocol.innerEfficiency(library) * efficiency(shape, library);
         double outer = protocol.outerEfficiency(library) * efficiency(shape, library);
-        double least = shape.largest() == 1 ? 0 : 2 * bytes / (shape.layout().innerRate() * inner);
+        double least = shape.largest() == 1 ? 0 : 2 * bytes / (shape.innerRate(library) * inner);
         double onMesh = shape.layout().fullMesh() && shape.largest() > 1 ? bytes / (shape.neighbourRate() * inner) : 0;
         double wire = Math.max(onMesh, treeLoad(shape.domains()) * bytes / (shape.channelRate() * outer));
         return Cost.ofTree(protocol.setup(shape, library), 2 * oneWay, least, wire, inner, outer);

@@ -19,7 +19,9 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
         SECONDS,
         BYTES_PER_SECOND,
         /** Above 0 and at most 1. */
-        SHARE
+        SHARE,
+        /** 1 for true and 0 for false. It is stated, and never fitted. */
+        FLAG
     }
 
     /** The constants of the NCCL algorithms. docs/collectives.md says what each means. */
@@ -46,7 +48,14 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
         NETWORK_LL_EFFICIENCY(Unit.SHARE, 0.073),
         NETWORK_P2P_EFFICIENCY(Unit.SHARE, 0.894),
         // Not fitted: what NCCL's own tables give a branching tree on Ampere and Hopper.
-        TREE_EFFICIENCY(Unit.SHARE, 0.75);
+        TREE_EFFICIENCY(Unit.SHARE, 0.75),
+        // These change nothing until a preset or a transport gives them.
+        NVLS_STEP(Unit.SECONDS, 0),
+        HOST_RATE(Unit.BYTES_PER_SECOND, 1e18),
+        NETWORK_LATENCY(Unit.SECONDS, 0),
+        LL128(Unit.FLAG, 1),
+        NETWORK_LL(Unit.FLAG, 1),
+        NETWORK_LL128(Unit.FLAG, 1);
 
         private final Unit unit;
         private final double usual;
@@ -75,20 +84,29 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
                 case SECONDS -> Units.seconds(value);
                 case BYTES_PER_SECOND -> Units.bytesPerSecond(value);
                 case SHARE -> Units.number(value);
+                case FLAG -> String.valueOf(value != 0);
             };
         }
 
-        private double read(String text) {
+        private double read(Config value) {
+            return unit == Unit.FLAG ? (value.flag() ? 1 : 0) : value.<Double>as(this::quantity);
+        }
+
+        private double quantity(String text) {
             return checked(
                     switch (unit) {
                         case SECONDS -> Quantities.seconds(text);
                         case BYTES_PER_SECOND -> Quantities.bytesPerSecond(text);
-                        case SHARE -> Quantities.ratio(text);
+                        case SHARE, FLAG -> Quantities.ratio(text);
                     });
         }
 
         private double checked(double value) {
-            boolean sound = unit == Unit.SECONDS ? value >= 0 : value > 0 && (unit != Unit.SHARE || value <= 1);
+            boolean sound = switch (unit) {
+                case SECONDS, FLAG -> value >= 0;
+                case BYTES_PER_SECOND -> value > 0;
+                case SHARE -> value > 0 && value <= 1;
+            };
             if (!sound || !Double.isFinite(value)) {
                 String range = unit == Unit.SHARE ? "above 0 and at most 1" : "above zero";
                 throw Problem.badInput("BAD_VALUE", key() + " must be " + range + ", not " + value + ".");
@@ -117,12 +135,12 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
     /** Reads the {@code collectives} section of a machine file. */
     public static Library read(Config section, String usualAlgorithm) {
         section.allowing(Stream.concat(
-                        Stream.of("algorithm", "astra"),
+                        Stream.of("algorithm", "astra", "transport"),
                         Stream.of(Constant.values()).map(Constant::key))
                 .toArray(String[]::new));
         Map<Constant, Double> constants = new EnumMap<>(Constant.class);
         for (Constant constant : Constant.values()) {
-            section.find(constant.key()).ifPresent(value -> constants.put(constant, value.as(constant::read)));
+            section.find(constant.key()).ifPresent(value -> constants.put(constant, constant.read(value)));
         }
         section.find("astra").ifPresent(AstraSystem::read);
         return new Library(
@@ -150,6 +168,10 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
         merged.putAll(constants);
         merged.putAll(changes);
         return new Library(algorithm, merged, astraYaml);
+    }
+
+    public boolean has(Constant flag) {
+        return get(flag) != 0;
     }
 
     public double get(Constant constant) {

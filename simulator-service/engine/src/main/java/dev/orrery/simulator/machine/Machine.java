@@ -119,7 +119,7 @@ public record Machine(
                         .map(count -> count.countWithin(Limit.RANKS))
                         .orElse(levels.size() == 1 ? 1 : levels.get(0).size().orElse(1)),
                 levels,
-                Library.read(config.section("collectives"), "ring"),
+                Library.read(Presets.withTransport(config.section("collectives")), "ring"),
                 config);
         if (machine.room() < machine.devicesPerNode()) {
             throw config.get("devices_per_node").problem("the network has room for " + machine.room() + " devices.");

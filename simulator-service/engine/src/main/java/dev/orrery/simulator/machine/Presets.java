@@ -5,10 +5,12 @@ import dev.orrery.model.config.Config;
 import dev.orrery.model.config.DataFiles;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The machines that ship as data files, and how a description takes over from the one that it extends. */
 public final class Presets {
     public static final DataFiles FILES = new DataFiles("machine", "machines");
+    private static final DataFiles TRANSPORTS = new DataFiles("transport", "transports");
 
     private Presets() {}
 
@@ -20,6 +22,21 @@ public final class Presets {
                 + chip.map(each -> "\n# The chip " + each.text() + ":\n"
                                 + Chips.FILES.file(each.text()).text().replaceAll("(?m)^(?=.)", "#   "))
                         .orElse("");
+    }
+
+    /** The preset that is named for a chip, as {@code dgx-h100} is for {@code h100}. */
+    public static Optional<String> ofChip(String chip) {
+        return FILES.names().stream()
+                .filter(name -> name.matches("(dgx-)?" + Pattern.quote(chip) + "(-nvl72)?"))
+                .findFirst();
+    }
+
+    /** A {@code collectives} section, with the constants that it lacks taken from the transport that it names. */
+    static Config withTransport(Config collectives) {
+        return collectives
+                .find("transport")
+                .map(name -> collectives.over(TRANSPORTS.inherit(name.<Config>as(TRANSPORTS::config))))
+                .orElse(collectives);
     }
 
     /** A preset, with what it inherits. */

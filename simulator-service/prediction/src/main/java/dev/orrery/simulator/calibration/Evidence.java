@@ -1,6 +1,7 @@
 package dev.orrery.simulator.calibration;
 
 import dev.orrery.model.schedule.Collective;
+import dev.orrery.model.schedule.Library;
 import dev.orrery.model.schedule.Library.Constant;
 import dev.orrery.model.workload.Opcode;
 import java.util.List;
@@ -20,11 +21,17 @@ public final class Evidence {
 
     private static final double RATE_SHOWS = 1 << 23;
 
+    /** A log cannot tell these from the terms beside them, so they are fitted only on a machine that has them. */
+    private static final List<Constant> EXTRAS =
+            List.of(Constant.HOST_RATE, Constant.NVLS_STEP, Constant.NETWORK_LATENCY);
+
     private Evidence() {}
 
-    public static List<Constant> unidentified(List<Collective> measured) {
+    public static List<Constant> unidentified(List<Collective> measured, Library library) {
         return Stream.of(Constant.values())
-                .filter(constant -> measured.stream().noneMatch(collective -> shows(collective, constant)))
+                .filter(constant ->
+                        (EXTRAS.contains(constant) && library.constants().getOrDefault(constant, 0.0) == 0)
+                                || measured.stream().noneMatch(collective -> shows(collective, constant)))
                 .toList();
     }
 
@@ -43,11 +50,14 @@ public final class Evidence {
             case LL128_SETUP, LL128_EFFICIENCY, SIMPLE_SETUP -> inside && !sends && medium;
             case EFFICIENCY -> inside && !sends && large;
             case COPY_RATE -> inside && large;
+
+            case LL128, NETWORK_LL, NETWORK_LL128 -> false;
             case NVLS_SETUP -> inSwitch && medium;
-            case NVLS_EFFICIENCY -> inSwitch && large;
+            case NVLS_EFFICIENCY, NVLS_STEP, HOST_RATE -> inSwitch && large;
             case P2P_SETUP -> inside && sends && medium;
             case P2P_EFFICIENCY -> inside && sends && large;
-            case NETWORK_SETUP, NETWORK_STEP, NETWORK_POST, NETWORK_PEER, NETWORK_LL_EFFICIENCY -> !inside && small;
+            case NETWORK_SETUP, NETWORK_STEP, NETWORK_LATENCY, NETWORK_POST, NETWORK_PEER, NETWORK_LL_EFFICIENCY ->
+                !inside && small;
             case NETWORK_EFFICIENCY, TREE_EFFICIENCY -> !inside && !sends && large;
             case NETWORK_P2P_EFFICIENCY -> !inside && sends && large;
         };

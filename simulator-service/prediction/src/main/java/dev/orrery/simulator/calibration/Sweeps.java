@@ -1,27 +1,21 @@
 package dev.orrery.simulator.calibration;
 
+import dev.orrery.hardware.Chips;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Opcode;
+import dev.orrery.simulator.machine.Presets;
 import dev.orrery.simulator.prediction.CollectiveTimer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Completes the tables of some logs with what the user says of them. */
 public final class Sweeps {
-    /** Words in a GPU's name, and the preset that has that GPU. The first that fits counts. */
-    private static final List<Map.Entry<String, String>> PRESETS = List.of(
-            Map.entry(".*GB200.*", "gb200-nvl72"),
-            Map.entry(".*B200.*", "dgx-b200"),
-            Map.entry(".*\\bH200.*", "dgx-h200"),
-            Map.entry(".*H100.*HBM3.*", "dgx-h100"),
-            Map.entry(".*A100.*SXM.*40GB.*", "dgx-a100-40gb"),
-            Map.entry(".*A100.*SXM.*", "dgx-a100"),
-            Map.entry(".*V100.*SXM.*", "dgx-v100"));
+    /** GPUs that have a preset's chip, but not its links. */
+    private static final String OTHER_LINKS = "(?i).*(PCIe|A800|GH200 144G).*";
 
     private Sweeps() {}
 
@@ -62,15 +56,13 @@ public final class Sweeps {
 
     /** The preset with the logs' GPU, if they all name one that is known. */
     public static Optional<String> presetOf(List<Sweep> sweeps) {
-        List<String> gpus = sweeps.stream()
+        List<Optional<String>> chips = sweeps.stream()
                 .map(Sweep::gpu)
                 .filter(gpu -> !gpu.isEmpty())
+                .map(gpu -> gpu.matches(OTHER_LINKS) ? Optional.<String>empty() : Chips.ofDevice(gpu))
                 .distinct()
                 .toList();
-        return PRESETS.stream()
-                .filter(preset -> !gpus.isEmpty() && gpus.stream().allMatch(gpu -> gpu.matches(preset.getKey())))
-                .map(Map.Entry::getValue)
-                .findFirst();
+        return chips.size() == 1 ? chips.get(0).flatMap(Presets::ofChip) : Optional.empty();
     }
 
     private static Sweep sized(Sweep sweep, int nodes, int ranksPerNode) {

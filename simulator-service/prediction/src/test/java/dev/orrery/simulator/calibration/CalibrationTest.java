@@ -70,6 +70,32 @@ class CalibrationTest {
                 .hasMessageContaining("run.log: there is no table");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "NVIDIA A100-SXM4-40GB,dgx-a100-40gb",
+        "NVIDIA A100-SXM4-80GB,dgx-a100",
+        "NVIDIA A100-PCIE-40GB,",
+        "NVIDIA H100 80GB HBM3,dgx-h100",
+        "NVIDIA H100 NVL,",
+        "NVIDIA H200,dgx-h200",
+        "NVIDIA H20,h20",
+        "NVIDIA H800,h800",
+        "NVIDIA GH200 120GB,gh200",
+        "NVIDIA B300 SXM6 AC,dgx-b300",
+        "NVIDIA GB200,gb200-nvl72",
+        "NVIDIA GB300,gb300-nvl72",
+        "NVIDIA L40S,l40s",
+        "NVIDIA RTX PRO 6000 Blackwell Server Edition,rtx-pro-6000",
+        "Tesla V100-SXM2-32GB,dgx-v100",
+        "AMD Instinct MI300X,mi300x",
+        "AMD Instinct MI325X,mi325x",
+        "AMD Instinct MI355X,mi355x"
+    })
+    void aLogsGpuNamesItsPreset(String gpu, String preset) {
+        Sweep sweep = new Sweep("run.log:1", Opcode.ALL_REDUCE, 1, 2, gpu, List.of());
+        assertThat(Sweeps.presetOf(List.of(sweep)).orElse(null)).isEqualTo(preset);
+    }
+
     @Test
     void aRunThatFailedLeavesNothingForTheNext() {
         String rank = "#  Rank %d Group 0 Pid 1 on %s device 0 [0x07] NVIDIA H100\n";
@@ -186,7 +212,15 @@ class CalibrationTest {
         "dgx-h100,10,1",
         "dgx-h100,7,2",
         "dgx-v100,4,8",
-        "gb200-nvl72,36,4"
+        "gb200-nvl72,18,4",
+        "gb200-nvl72,36,4",
+        "mi300x,1,3",
+        "mi300x,2,8",
+        "mi300x,3,5",
+        "gh200,4,4",
+        "aws-p4de,2,8",
+        "aws-p5,2,8",
+        "rtx-pro-6000,2,8"
     })
     void flowsOnIdleLinksTakeTheLibrarysEstimate(String preset, int nodes, int ranksPerNode) {
         Machine machine = preset(preset, "placement.ranks_per_node=" + ranksPerNode);
