@@ -52,7 +52,7 @@ class AccessTest {
     private static final String WRITER = "writer-0123456789abcdef";
     /** All that a read-only token may call. A new RPC is refused until someone adds it here. */
     private static final String READ_ONLY =
-            "(?!ListLayouts)(Get|List|Download|Describe)[A-Z]\\w*|WaitOperation|FindModel|ResolveNames|CheckWorkload|ProfileTrace|CompareTraces|ClusterTraces|Render(Report|Study)|ServerReflectionInfo";
+            "(?!ListLayouts|DescribeModel)(Get|List|Download|Describe)[A-Z]\\w*|WaitOperation|FindModel|ResolveNames|CheckWorkload|ProfileTrace|CompareTraces|ClusterTraces|Render(Report|Study)|ServerReflectionInfo";
 
     @TempDir
     Path folder;
