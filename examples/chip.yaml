@@ -2,6 +2,6 @@
 name: H100 and a half
 extends: h100
 matrix: {fp16: 1483 TFLOP/s, bf16: 1483 TFLOP/s, fp8: 2968 TFLOP/s}
-kernels: {like: h100, sms: 198}
+kernels: {sms: 198}
 memory: 160 GiB
 memory_rate: 6700 GB/s

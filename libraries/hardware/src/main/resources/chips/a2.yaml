@@ -6,4 +6,4 @@ matrix: {fp64: null, tf32: 9 TFLOP/s, fp16: 18 TFLOP/s, bf16: 18 TFLOP/s, int8: 
 vector: {fp64: 0.07 TFLOP/s, fp32: 4.5 TFLOP/s}
 memory: 16 GiB
 memory_rate: 200 GB/s
-kernels: {like: a100, sms: 10, l2: 2 MB}
+kernels: {sms: 10, l2: 2 MB}

@@ -6,4 +6,3 @@ matrix: {fp64: 60 TFLOP/s, tf32: 417.5 TFLOP/s, fp16: 835 TFLOP/s, bf16: 835 TFL
 vector: {fp64: 30 TFLOP/s, fp32: 60 TFLOP/s}
 memory: 94 GiB
 memory_rate: 3900 GB/s
-kernels: {like: h100, sms: 132}

@@ -6,4 +6,4 @@ matrix: {fp64: 51 TFLOP/s, tf32: 378 TFLOP/s, fp16: 756 TFLOP/s, bf16: 756 TFLOP
 vector: {fp64: 26 TFLOP/s, fp32: 51 TFLOP/s}
 memory: 80 GiB
 memory_rate: 2000 GB/s
-kernels: {like: h100, sms: 114}
+kernels: {sms: 114}

@@ -1,21 +1,46 @@
 name: H100 SXM5
 profiler_name: H100(?! PCIe| NVL)
+timed_on: H100 SXM5
 # Dense peaks, memory size and memory rate: the maker's figures, from the ml-engineering tables (stas00).
 matrix: {fp64: 67 TFLOP/s, tf32: 494.5 TFLOP/s, fp16: 989 TFLOP/s, bf16: 989 TFLOP/s, fp8: 1979 TFLOP/s, int8: 1979 TFLOP/s}
 vector: {fp64: 34 TFLOP/s, fp32: 67 TFLOP/s}
 memory: 80 GiB
 memory_rate: 3350 GB/s
-# The next two are fitted to GEMMs timed alone.
-matrix_efficiency: 83.1%
+
+# Fitted by `benchmarks/run kernels fit`. First, to GEMMs timed alone: Vidur's and aiconfigurator's.
+matrix_efficiency: 86.4%
 kernels:
   sms: 132
   l2: 50 MB
-  fit: {small_tile_cost: 0.148, small_tile_power: 0.854, last_wave_loss: 0.395, ramp: 57 B, memory_efficiency: 96.8%,
-        reread_cost: 1.73, fill: 2.99 us, split: 14 us, choosiness: 49, paired_ctas: true}
-attention_efficiency: 71%  # cuDNN alone on an H200, at its best: 702 TFLOP/s
-# The next three are fitted to the training runs of docs/training.md.
-sustained_clock: 74%
+  fit:
+    small_tile_cost: 0.269
+    small_tile_power: 0.232
+    last_wave_loss: 0.565
+    ramp: 192 B
+    memory_efficiency: 90.7%
+    reread_cost: 2
+    fill: 1.03 us
+    split: 23.3 us
+    choosiness: 34.4
+    paired_ctas: true
+    types:
+      fp8: {efficiency: 100%, fill: 1.89 us}
+      fp8_row: {efficiency: 97.2%, fill: 1.86 us}
+      fp8_block: {efficiency: 81%, fill: 1.14 us}
+      int4: {efficiency: 69.7%, fill: 0 us}  # to the faster engine's experts, as no dense GEMM was timed
+    grouped: {efficiency: 100%, fill: 0 us}  # to DeepGEMM's on an H800
+    indexed: {efficiency: 66.5%, fill: 7.52 us}  # to aiconfigurator's expert layers
+# To aiconfigurator's prefill and decode attention.
+paged_attention: {efficiency: 65.4%, softmax_share: 61.9%, ramp_keys: 389, least_rows: 63.3,
+                  memory_efficiency: 90.8%, fill: 5.28 us, split: 2.08 us}
+# To cuDNN's attention and norms on an H200.
+attention_efficiency: 73.3%
+attention: {softmax_share: 32.9%, ramp_keys: 347, backward_efficiency: 83.5%}
+memory_efficiency: 80.6%
+
+# Fitted to the training runs of docs/training.md.
+sustained_clock: 72.5%
 portable_attention_efficiency: 24%
-memory_efficiency: 70%
+
 launch: 2 us  # assumed: the gap between kernels that are queued ahead
 overlap_passes: 3  # a collective writes each byte to a staging buffer, reads it back, and reads or writes its own

@@ -6,5 +6,5 @@ matrix: {fp64: 1 TFLOP/s, tf32: 74 TFLOP/s, fp16: 148 TFLOP/s, bf16: 148 TFLOP/s
 vector: {fp64: 1 TFLOP/s, fp32: 44 TFLOP/s}
 memory: 96 GiB
 memory_rate: 4000 GB/s
-kernels: {like: h100, sms: 78, l2: 60 MB}
+kernels: {sms: 78, l2: 60 MB}
 sustained_clock: 100%  # assumed: so few tensor cores stay below the power limit

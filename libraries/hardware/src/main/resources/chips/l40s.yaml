@@ -6,4 +6,4 @@ matrix: {fp64: null, tf32: 183 TFLOP/s, fp16: 362 TFLOP/s, bf16: 362 TFLOP/s, fp
 vector: {fp64: 1.4 TFLOP/s, fp32: 91.6 TFLOP/s}
 memory: 48 GiB
 memory_rate: 864 GB/s
-kernels: {like: a100, sms: 142, l2: 96 MB}
+kernels: {sms: 142, l2: 96 MB}

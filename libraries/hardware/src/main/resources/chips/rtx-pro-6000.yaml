@@ -7,4 +7,4 @@ matrix: {fp64: null, tf32: 233.9 TFLOP/s, fp16: 467.8 TFLOP/s, bf16: 467.8 TFLOP
 vector: {fp64: 1.8 TFLOP/s, fp32: 117 TFLOP/s}
 memory: 97887 MiB
 memory_rate: 1792 GB/s
-kernels: {like: a100, sms: 188, l2: 128 MB}
+kernels: {sms: 188, l2: 128 MB}

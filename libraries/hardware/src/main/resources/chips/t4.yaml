@@ -6,4 +6,4 @@ matrix: {fp16: 65 TFLOP/s, int8: 130 TFLOP/s}
 vector: {fp64: 0.25 TFLOP/s, fp32: 8.1 TFLOP/s}
 memory: 16 GiB
 memory_rate: 320 GB/s
-kernels: {like: v100, sms: 40, l2: 4 MB}
+kernels: {sms: 40, l2: 4 MB}

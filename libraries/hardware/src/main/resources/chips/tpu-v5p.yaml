@@ -1,4 +1,5 @@
 name: TPU v5p
+timed_on: none
 # Peaks, memory size and memory rate: the working figures of "How to Scale Your Model" (jax-ml/scaling-book).
 # At its default precision, XLA multiplies f32 matrices in bf16.
 matrix: {bf16: 459 TFLOP/s, fp32: 459 TFLOP/s, int8: 918 TFLOP/s}
@@ -6,7 +7,7 @@ vector: {fp32: 14.3 TFLOP/s}  # assumed: a 32nd of the matrix rate
 memory: 95 GiB
 memory_rate: 2760 GB/s
 matrix_efficiency: 80%  # fitted to the median of the eight one-slice runs in MaxText's v5p README
-attention_efficiency: 60%  # assumed: as fitted for the H100, like the next
+attention_efficiency: 60%  # assumed, like the next
 memory_efficiency: 70%
 launch: 0.5 us  # assumed: a TPU runs one compiled program, with no launches from the host
 overlap_passes: 3  # assumed: as on a GPU

@@ -18,7 +18,7 @@ import org.apache.commons.math3.optim.nonlinear.scalar.ObjectiveFunction;
 import org.apache.commons.math3.optim.nonlinear.scalar.noderiv.BOBYQAOptimizer;
 
 /**
- * Refits the A100's and H100's fitted efficiencies without each set of training runs in turn, and then predicts that
+ * Refits the H100's whole-run constants without each set of training runs in turn, and then predicts that
  * set. For the fit alone, a run's time is taken to be linear in the inverse of each efficiency.
  */
 public final class TrainingFitBenchmark {
@@ -42,25 +42,23 @@ public final class TrainingFitBenchmark {
 
     public static void main(String[] args) throws IOException {
         Map<String, List<Double>> errors = new LinkedHashMap<>();
-        for (String gpu : List.of("A100", "H100")) {
-            List<Constant> constants = constantsOf(gpu);
-            List<Run> runs = new ArrayList<>();
-            for (Row row : TrainingBenchmark.rows()) {
-                if (row.text("gpu").startsWith(gpu) && row.find("step_s").isPresent()) {
-                    runs.add(probe(row, constants));
-                }
+        List<Constant> constants = constants();
+        List<Run> runs = new ArrayList<>();
+        for (Row row : TrainingBenchmark.rows()) {
+            if (row.text("gpu").startsWith("H100") && row.find("step_s").isPresent()) {
+                runs.add(probe(row, constants));
             }
-            for (String set : runs.stream().map(Run::set).distinct().toList()) {
-                List<String> settings = fit(
-                        constants,
-                        runs.stream().filter(run -> !run.set().equals(set)).toList());
-                System.out.println(gpu + " without " + set + ": " + settings);
-                for (Run run : runs) {
-                    if (run.set().equals(set)) {
-                        errors.computeIfAbsent(set, unseen -> new ArrayList<>())
-                                .add(Math.abs(
-                                        seconds(run.row(), settings) / run.row().number("step_s") - 1));
-                    }
+        }
+        for (String set : runs.stream().map(Run::set).distinct().toList()) {
+            List<String> settings = fit(
+                    constants,
+                    runs.stream().filter(run -> !run.set().equals(set)).toList());
+            System.out.println("without " + set + ": " + settings);
+            for (Run run : runs) {
+                if (run.set().equals(set)) {
+                    errors.computeIfAbsent(set, unseen -> new ArrayList<>())
+                            .add(Math.abs(
+                                    seconds(run.row(), settings) / run.row().number("step_s") - 1));
                 }
             }
         }
@@ -69,14 +67,12 @@ public final class TrainingFitBenchmark {
                 set, each.size(), 100 * each.stream().collect(Collectors.averagingDouble(error -> error))));
     }
 
-    private static List<Constant> constantsOf(String gpu) {
-        Chip chip = Chips.named(gpu);
-        List<Constant> all = List.of(
-                new Constant("memory_efficiency", chip.efficiencies().memory()),
+    private static List<Constant> constants() {
+        Chip chip = Chips.named("h100");
+        return List.of(
                 new Constant(
                         "portable_attention_efficiency", chip.efficiencies().portableAttention()),
                 new Constant("sustained_clock", chip.sustainedClock()));
-        return gpu.equals("A100") ? all.subList(0, 2) : all;
     }
 
     private static Run probe(Row row, List<Constant> constants) throws IOException {

@@ -42,7 +42,11 @@ class TimeCommand extends ClientCommand {
     @Option(names = "--shape", paramLabel = "MxNxK", split = ",", description = "A linear layer, in place of a file.")
     List<String> shapes = new ArrayList<>();
 
-    @Option(names = "--type", paramLabel = "TYPE", description = "The number type, such as bf16 or fp8. Default: fp16.")
+    @Option(
+            names = "--type",
+            paramLabel = "TYPE",
+            description =
+                    "The number type, such as bf16, fp8, fp8_row, fp8_block, mxfp8, nvfp4, mxfp4 or int4. Default: fp16.")
     String type = "";
 
     @Override
@@ -75,7 +79,10 @@ class TimeCommand extends ClientCommand {
                         shape.getK(),
                         shape.getBatch(),
                         shape.getNumberType(),
-                        Units.seconds(time.getSeconds()),
+                        Units.seconds(time.getSeconds())
+                                + (time.getCastSeconds() > 0
+                                        ? " (cast " + Units.seconds(time.getCastSeconds()) + ")"
+                                        : ""),
                         Units.flops(time.getFlopsPerSecond()) + "/s",
                         time.getTileRows() == 0
                                 ? "-"

@@ -222,6 +222,24 @@ class GpuCommandTest {
                 .contains("s.csv:2");
     }
 
+    /** One token reads all the weights, so fewer bits take less time, but never less than their bytes at 7,700 GB/s. */
+    @Test
+    void everyNarrowTypeIsTimed() {
+        double wide = gpu("time --gpu b200 --type bf16 --shape 1x65536x8192")
+                .at("/results/0/seconds")
+                .asDouble();
+        for (String type : "fp8 fp8_row fp8_block mxfp8 fp4 nvfp4 mxfp4 int4".split(" ", -1)) {
+            JsonNode time =
+                    gpu("time --gpu b200 --shape 1x65536x8192 --type " + type).at("/results/0");
+            assertThat(time.at("/shape/number_type").asText()).isEqualTo(type);
+            assertThat(time.get("seconds").asDouble())
+                    .isBetween(65536 * 8192 * (type.contains("8") ? 1 : 0.5) / 7.7e12, wide);
+            assertThat(time.path("cast_seconds").asDouble() > 0).isEqualTo(!type.equals("int4"));
+        }
+        assertThat(Orrery.refusal("gpu", "time", "--gpu", "a100", "--type", "fp8_block", "--shape", "8x8x8"))
+                .contains("no rate for fp8_block");
+    }
+
     @Test
     void aFaultListMayHaveATitleAndAHeader() throws IOException {
         JsonNode result = gpu(

@@ -93,7 +93,9 @@ class ChipsTest {
     /** Release 1 wrote this step, with the cost of overlap as kernels of its own, and predicted 34.59 ms for it. */
     @Test
     void aStepThatReleaseOneWroteDoesNotPayForOverlapTwice() {
-        JsonNode step = predict(Orrery.project("cli/src/test/resources/released/step-1.orrery"), "dgx-a100", "");
+        Path released = Orrery.project("cli/src/test/resources/released");
+        JsonNode step =
+                predict(released.resolve("step-1.orrery"), "dgx-a100", "--chip=" + released.resolve("a100.yaml"));
         assertThat(step.get("operations").findValuesAsText("name")).doesNotContain("traffic of overlapped collectives");
         assertThat(step.get("seconds").asDouble()).isCloseTo(34.59e-3, withinPercentage(2));
         assertThat(step.at("/training/plan/layout/tensor").asInt()).isEqualTo(8);

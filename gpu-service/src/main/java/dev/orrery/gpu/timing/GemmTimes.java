@@ -83,6 +83,7 @@ public final class GemmTimes {
             check(gemm, type);
             Kernel kernel = Kernel.of(gemm, type, gemm.bytes(type, Math.max(type.bytes(), 2)));
             Price price = chip.price(kernel);
+            double cast = chip.castSeconds(gemm, type);
             Price.Tiling tiling = Objects.requireNonNullElse(price.tiling(), new Price.Tiling(0, 0, 0, 0));
             Warnings own = new Warnings();
             chip.warnOf(kernel, own);
@@ -92,8 +93,9 @@ public final class GemmTimes {
                             .setBatch(gemm.batch())
                             .setNumberType(type.label())
                             .setTransB(gemm.transB()))
-                    .setSeconds(price.seconds())
-                    .setFlopsPerSecond(gemm.flops() / price.seconds())
+                    .setSeconds(cast + price.seconds())
+                    .setCastSeconds(cast)
+                    .setFlopsPerSecond(gemm.flops() / (cast + price.seconds()))
                     .setTileRows(tiling.rows())
                     .setTileColumns(tiling.columns())
                     .setSplitCount(tiling.splits())
@@ -113,7 +115,10 @@ public final class GemmTimes {
             }
         }
         Set<NumberType> types = chip.peaks().gemmRates().keySet();
-        if (!types.contains(type)) {
+        NumberType multiplied = chip.peaks().runsAs(type) == NumberType.INT4 && types.contains(NumberType.FP16)
+                ? NumberType.FP16
+                : chip.peaks().runsAs(type).arithmetic();
+        if (!types.contains(multiplied)) {
             throw Problem.badInput(
                     "NO_PEAK_RATE",
                     "this GPU has no rate for " + type.label() + ". It has "

@@ -13,12 +13,16 @@ import dev.orrery.model.kernel.Unshaped;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Quantities;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An accelerator or processor, and what work costs on it. docs/chips.md gives the file.
  *
+ * @param timedOn the name of the chip whose kernels its constants were fitted to, or "none"
  * @param gemms the model of its GEMM kernels, or null to price them by the roofline
+ * @param attention likewise for training's fused attention; it needs the SMs of {@code gemms}
+ * @param pagedAttention likewise for serving engines'
  * @param launchSeconds what a kernel costs however little it does
  * @param sustainedClock the share of their clock that the matrix units keep under the power limit
  * @param overlapPasses how often a collective moves its buffer through memory, which kernels beside it lose
@@ -26,9 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Chip(
         String name,
+        String timedOn,
         Peaks peaks,
         Efficiencies efficiencies,
         @Nullable GemmModel gemms,
+        @Nullable AttentionModel attention,
+        @Nullable AttentionModel pagedAttention,
         double launchSeconds,
         double sustainedClock,
         double overlapPasses,
@@ -43,6 +50,7 @@ public record Chip(
         config.allowing(
                 "name",
                 "profiler_name",
+                "timed_on",
                 "matrix",
                 "vector",
                 "transcendental",
@@ -53,15 +61,23 @@ public record Chip(
                 "portable_attention_efficiency",
                 "memory_efficiency",
                 "kernels",
+                "attention",
+                "paged_attention",
                 "launch",
                 "sustained_clock",
                 "overlap_passes",
                 "speed");
+        String name = config.find("name").map(Config::text).orElse("device");
+        Efficiencies efficiencies = Efficiencies.read(config);
+        Function<Config, AttentionModel> model = fit -> AttentionModel.read(fit, efficiencies.attention());
         return new Chip(
-                config.find("name").map(Config::text).orElse("device"),
+                name,
+                config.find("timed_on").map(Config::text).orElse(name),
                 Peaks.read(config),
-                Efficiencies.read(config),
+                efficiencies,
                 config.find("kernels").map(GemmModel::read).orElse(null),
+                config.find("attention").map(model).orElse(null),
+                config.find("paged_attention").map(model).orElse(null),
                 config.find("launch").map(Config::seconds).orElse(0.0),
                 config.find("sustained_clock").map(Config::share).orElse(1.0),
                 config.find("overlap_passes")
@@ -83,18 +99,19 @@ public record Chip(
      * @param clock the share of their clock at which the matrix units run
      */
     public Price price(Kernel kernel, double clock) {
-        Shape shape = kernel.shape() instanceof GroupedGemm grouped ? grouped.experts() : kernel.shape();
+        Shape shape = kernel.shape();
         if (shape instanceof Recorded recorded) {
             double scaled = recorded.seconds() * (recorded.recordedRate() / peaks.rateOf(recorded.peak()));
             return new Price(
                     Math.max(scaled, Math.min(recorded.seconds(), launchSeconds)) / speed, Price.Bound.RECORDED, null);
         }
-        double rate = peaks.rateOf(kernel) * (shape == Unshaped.POINTWISE ? 1 : clock * efficiency(shape));
+        Price tiled = tiled(kernel, clock);
+        // A kernel's own model has its own efficiencies; the peaks still bound it, and whatever is fused with it.
+        double share = shape == Unshaped.POINTWISE || (tiled != null && shape instanceof Attention)
+                ? 1
+                : clock * efficiency(shape);
+        double rate = peaks.rateOf(kernel) * share;
         double arithmetic = Math.max(kernel.flops() / rate, kernel.transcendentals() / peaks.transcendentals());
-        Price tiled = gemms != null && shape instanceof Gemm gemm
-                ? gemms.price(gemm, kernel.type(), rate, peaks.memoryRate())
-                : null;
-        // The GEMM model has its own account of memory; the peak still bounds whatever is fused with the GEMM.
         double memory = kernel.bytes() / peaks.memoryRate() / (tiled == null ? efficiencies.memory() : 1);
         Price work = new Price(
                 Math.max(arithmetic, memory), arithmetic >= memory ? Price.Bound.COMPUTE : Price.Bound.MEMORY, null);
@@ -103,6 +120,11 @@ public record Chip(
                 (launchSeconds + work.seconds()) / speed,
                 launchSeconds > work.seconds() ? Price.Bound.LAUNCH : work.bound(),
                 tiled == null ? null : tiled.tiling());
+    }
+
+    /** What a linear layer takes to cast its 16-bit input for a GEMM, where no other kernel has done so. */
+    public double castSeconds(Gemm gemm, NumberType type) {
+        return peaks.runsAs(type).isQuantised() ? price(gemm.cast(type)).seconds() : 0;
     }
 
     /** A kernel's time in a run that is long enough to meet the power limit. */
@@ -132,7 +154,9 @@ public record Chip(
         Optional<NumberType> stand = kernel.shape() == Unshaped.POINTWISE ? Optional.empty() : peaks.matrixType(type);
         if (kernel.flops() == 0) {
             return;
-        } else if (stand.isPresent() && stand.get().bytes() != type.bytes()) {
+        } else if (peaks.runsAs(type) != type) {
+            warnings.add(name + " has no fp4 rate, so " + type.label() + " is priced for weights only, as int4 is.");
+        } else if (stand.isPresent() && stand.get().bytes() != type.arithmetic().bytes()) {
             warnings.add(name + " has no " + type.label() + " rate, so "
                     + stand.get().label() + "'s is used.");
         } else if (stand.isEmpty() && type == NumberType.FP64 && !peaks.vector().containsKey(type)) {
@@ -140,15 +164,50 @@ public record Chip(
         }
         Shape shape = kernel.shape() instanceof GroupedGemm grouped ? grouped.experts() : kernel.shape();
         if (gemms != null && shape instanceof Gemm gemm) {
-            gemms.warnOf(name, gemm, type, warnings);
+            gemms.warnOf(gemm, peaks.runsAs(type), warnings);
+        } else if (shape instanceof Scan) {
+            warnings.add("No timings of scans were fitted. They are priced as portable attention is.");
+        }
+        if (timedOn.equals("none")) {
+            warnings.add(
+                    "Kernel times on " + name + " are a roofline on its data sheet; no kernel timings check them.");
+        } else if (!timedOn.equals(name)) {
+            warnings.add(
+                    "Kernel times on " + name + " are scaled from measurements of " + timedOn + " by its data sheet.");
+        } else if (gemms != null && !gemms.like().isEmpty() && shape instanceof Gemm) {
+            warnings.add("GEMM times on " + name + " are scaled from measurements of " + gemms.like() + ".");
         }
     }
 
+    /** The price by the model of that kind of kernel, without the launch, or null if the chip has none. */
+    private @Nullable Price tiled(Kernel kernel, double clock) {
+        if (gemms == null) {
+            return null;
+        }
+        NumberType type = peaks.runsAs(kernel.type());
+        double peak = peaks.rateOf(kernel);
+        if (kernel.shape() instanceof Gemm gemm) {
+            return gemms.price(gemm, type, peak * efficiencies.matrix(), clock, peaks.memoryRate());
+        } else if (kernel.shape() instanceof GroupedGemm grouped) {
+            return gemms.price(grouped, type, peak * efficiencies.matrix(), clock, peaks.memoryRate());
+        } else if (kernel.shape() instanceof Attention fused && !fused.portable()) {
+            double usual = peaks.gemmRate(NumberType.BF16);
+            AttentionModel model = fused.paged() ? pagedAttention : attention;
+            if (model == null) {
+                return null;
+            }
+            // The power limit caps the rate, and attention starts nearer to that cap than GEMMs do.
+            double kept = Math.min(1, clock * Math.max(1, efficiencies.matrix() / model.efficiency()));
+            return model.price(fused, gemms.sms(), usual * kept, peak / usual, kernel.bytes() / peaks.memoryRate());
+        }
+        return null;
+    }
+
     private double efficiency(Shape shape) {
-        if (shape instanceof Attention attention) {
-            double seen = attention.seenKeys();
+        if (shape instanceof Attention fused) {
+            double seen = fused.seenKeys();
             double useful = seen / Math.min(2 * seen, seen + MASKED_KEYS);
-            return useful * efficiency(attention.portable() ? Unshaped.PORTABLE_ATTENTION : Unshaped.ATTENTION);
+            return useful * efficiency(fused.portable() ? Unshaped.PORTABLE_ATTENTION : Unshaped.ATTENTION);
         } else if (shape == Unshaped.PORTABLE_ATTENTION || shape instanceof Scan) {
             return efficiencies.portableAttention();
         }

@@ -1,8 +1,11 @@
 package dev.orrery.hardware;
 
 import dev.orrery.model.config.Config;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.quantity.Quantities;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The constants of {@link GemmModel} that are fitted to one chip's measurements.
@@ -18,6 +21,9 @@ import java.util.List;
  * @param choosiness how strongly the library prefers the faster of two tiles
  * @param pairedCtas whether CTAs run in pairs, as from Hopper on
  * @param misalignment what is known of the cost of rows that are no multiple of 16 bytes long
+ * @param grouped the cost of a grouped GEMM whose rows are sorted
+ * @param indexed that of one that finds them by an index
+ * @param types the costs of those narrow types that were timed
  */
 record GemmFit(
         double smallTileCost,
@@ -30,7 +36,10 @@ record GemmFit(
         double splitSeconds,
         double choosiness,
         boolean pairedCtas,
-        Misalignment misalignment) {
+        Misalignment misalignment,
+        Surcharge grouped,
+        Surcharge indexed,
+        Map<NumberType, Surcharge> types) {
 
     enum Misalignment {
         MEASURED,
@@ -50,7 +59,14 @@ record GemmFit(
                 "split",
                 "choosiness",
                 "paired_ctas",
-                "misalignment");
+                "misalignment",
+                "grouped",
+                "indexed",
+                "types");
+        Map<NumberType, Surcharge> types = new EnumMap<>(NumberType.class);
+        for (String type : fit.section("types").keys()) {
+            types.put(NumberType.named(type), Surcharge.read(fit.get("types").get(type)));
+        }
         return new GemmFit(
                 fit.get("small_tile_cost").as(Quantities::ratio),
                 fit.get("small_tile_power").positive(Quantities::ratio),
@@ -64,6 +80,15 @@ record GemmFit(
                 fit.find("paired_ctas").map(Config::flag).orElse(false),
                 fit.find("misalignment")
                         .map(name -> name.choice("misalignment", List.of(Misalignment.values()), Enum::name))
-                        .orElse(Misalignment.ASSUMED));
+                        .orElse(Misalignment.ASSUMED),
+                fit.find("grouped").map(Surcharge::read).orElse(Surcharge.NONE),
+                fit.find("indexed").map(Surcharge::read).orElse(Surcharge.NONE),
+                types);
+    }
+
+    /** The type whose costs stand for another's: itself if it was timed, or else the one that it is multiplied as. */
+    NumberType timedAs(NumberType type) {
+        NumberType plain = type.arithmetic() == NumberType.FP4 ? NumberType.NVFP4 : type.arithmetic();
+        return types.containsKey(type) ? type : types.containsKey(plain) ? plain : NumberType.FP16;
     }
 }

@@ -2,6 +2,7 @@ package dev.orrery.hardware;
 
 import dev.orrery.model.config.Config;
 import dev.orrery.model.kernel.Gemm;
+import dev.orrery.model.kernel.GroupedGemm;
 import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Quantities;
@@ -22,7 +23,7 @@ public record GemmModel(int sms, double l2Bytes, GemmFit fit, String like) {
     private static final double STAGE_BYTES = 64;
 
     /** A GEMM with the rates that one SM's largest tile, and the memory, reach. */
-    private record Call(Gemm gemm, NumberType type, double smRate, double memoryRate) {}
+    private record Call(Gemm gemm, boolean uneven, NumberType type, double smRate, double memoryRate) {}
 
     static GemmModel read(Config own) {
         own.allowing("like", "sms", "l2", "fit");
@@ -43,10 +44,29 @@ public record GemmModel(int sms, double l2Bytes, GemmFit fit, String like) {
                 own.find("sms").flatMap(scaled -> like).map(Config::text).orElse(""));
     }
 
-    /** Without the launch. The rate is what the largest tile reaches on all SMs. */
-    Price price(Gemm gemm, NumberType type, double rate, double memoryRate) {
-        Call call =
-                new Call(gemm, type, rate / sms / misalignmentCost(gemm, type), memoryRate * fit.memoryEfficiency());
+    /** Without the launch. The rate is what the largest tile reaches on all SMs, at their full clock. */
+    Price price(Gemm gemm, NumberType type, double rate, double clock, double memoryRate) {
+        return price(gemm, false, Surcharge.NONE, type, rate, clock, memoryRate);
+    }
+
+    Price price(GroupedGemm grouped, NumberType type, double rate, double clock, double memoryRate) {
+        return price(
+                grouped.experts(),
+                grouped.uneven(),
+                grouped.indexed() ? fit.indexed() : fit.grouped(),
+                type,
+                rate,
+                clock,
+                memoryRate);
+    }
+
+    private Price price(
+            Gemm gemm, boolean uneven, Surcharge kind, NumberType type, double rate, double clock, double memoryRate) {
+        Surcharge cost = kind.and(fit.types().getOrDefault(fit.timedAs(type), Surcharge.NONE));
+        double fill = fit.fillSeconds() + cost.fillSeconds();
+        // A kernel that keeps the matrix units less busy draws less power, so it loses less of the clock.
+        double smRate = rate * Math.min(clock, cost.efficiency()) / sms / misalignmentCost(gemm, type.arithmetic());
+        Call call = new Call(gemm, uneven, type, smRate, memoryRate * fit.memoryEfficiency());
         Price[] prices = new Price[TILES.length];
         int best = 0;
         for (int i = 0; i < TILES.length; i++) {
@@ -62,19 +82,15 @@ public record GemmModel(int sms, double l2Bytes, GemmFit fit, String like) {
         }
         double seconds = weighted / weights;
         return new Price(
-                fit.fillSeconds() + seconds,
-                fit.fillSeconds() > seconds ? Price.Bound.LAUNCH : prices[best].bound(),
-                prices[best].tiling());
+                fill + seconds, fill > seconds ? Price.Bound.LAUNCH : prices[best].bound(), prices[best].tiling());
     }
 
-    void warnOf(String chip, Gemm gemm, NumberType type, Warnings warnings) {
-        if (!like.isEmpty()) {
-            warnings.add("GEMM times on " + chip + " are scaled from measurements of " + like + ".");
+    void warnOf(Gemm gemm, NumberType type, Warnings warnings) {
+        if (type.weightBytes() != 2 && fit.timedAs(type) != type) {
+            warnings.add("GEMM times for " + type.label() + " are scaled from measurements of "
+                    + fit.timedAs(type).label() + ".");
         }
-        if (type.bytes() != 2) {
-            warnings.add("GEMM times for " + type.label() + " are scaled from measurements of fp16.");
-        }
-        if (alignment(gemm, type) < 16 && fit.misalignment() != GemmFit.Misalignment.MEASURED) {
+        if (alignment(gemm, type.arithmetic()) < 16 && fit.misalignment() != GemmFit.Misalignment.MEASURED) {
             warnings.add("Some GEMMs have rows that are not a multiple of 16 bytes long. "
                     + (fit.misalignment() == GemmFit.Misalignment.UNKNOWN
                             ? "They are priced as if padded, and may take several times longer."
@@ -93,7 +109,9 @@ public record GemmModel(int sms, double l2Bytes, GemmFit fit, String like) {
     private Price tiled(Call call, int rows, int columns) {
         Gemm gemm = call.gemm();
         double down = Math.ceil((double) gemm.m() / rows);
-        if (fit.pairedCtas() && rows == 128 && down > 1) {
+        if (call.uneven()) {
+            down = Math.max(1, (double) gemm.m() / rows + 0.5);
+        } else if (fit.pairedCtas() && rows == 128 && down > 1) {
             down = 2 * Math.ceil(down / 2);
         }
         double ctas = down * Math.ceil((double) gemm.n() / columns) * (double) gemm.batch();
@@ -110,7 +128,7 @@ public record GemmModel(int sms, double l2Bytes, GemmFit fit, String like) {
 
     private Price split(Call call, Price.Tiling tiling, double smRate) {
         Gemm gemm = call.gemm();
-        double elementBytes = call.type().bytes();
+        double elementBytes = call.type().arithmetic().bytes();
         double tile = (double) tiling.rows() * tiling.columns();
         double depthBytes = Math.ceil((double) gemm.k() * elementBytes / tiling.splits() / STAGE_BYTES) * STAGE_BYTES;
         double waves = tiling.waves();

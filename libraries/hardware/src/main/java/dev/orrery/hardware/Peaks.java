@@ -62,12 +62,19 @@ public record Peaks(
         };
     }
 
-    Optional<NumberType> matrixType(NumberType type) {
+    /** Without fp4 units, a checkpoint's 4-bit weights are widened to 16 bits, as int4's are. */
+    public NumberType runsAs(NumberType type) {
+        boolean stored = type == NumberType.NVFP4 || type == NumberType.MXFP4;
+        return stored && !matrix.containsKey(NumberType.FP4) ? NumberType.INT4 : type;
+    }
+
+    Optional<NumberType> matrixType(NumberType operands) {
+        NumberType type = runsAs(operands).arithmetic();
         List<NumberType> standIns = switch (type) {
             case FP4, FP8, INT8 -> List.of(type, NumberType.FP8, NumberType.BF16, NumberType.FP16);
             case FP16, BF16 -> List.of(type, NumberType.BF16, NumberType.FP16);
             case TF32 -> List.of(type, NumberType.FP32);
-            case FP32, FP64 -> List.of(type);
+            default -> List.of(type);
         };
         return standIns.stream().filter(matrix::containsKey).findFirst();
     }
@@ -77,7 +84,10 @@ public record Peaks(
     }
 
     private static Map<NumberType, Double> rates(Config section) {
-        section.allowing(Stream.of(NumberType.values()).map(NumberType::label).toArray(String[]::new));
+        section.allowing(Stream.of(NumberType.values())
+                .filter(type -> type == type.arithmetic())
+                .map(NumberType::label)
+                .toArray(String[]::new));
         Map<NumberType, Double> rates = new EnumMap<>(NumberType.class);
         for (String key : section.keys()) {
             rates.put(NumberType.named(key), section.get(key).positive(Quantities::flopsPerSecond));

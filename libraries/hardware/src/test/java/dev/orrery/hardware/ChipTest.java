@@ -13,6 +13,7 @@ import dev.orrery.model.kernel.Peak;
 import dev.orrery.model.kernel.Recorded;
 import dev.orrery.model.kernel.Scan;
 import dev.orrery.model.kernel.Shape;
+import dev.orrery.model.problem.Warnings;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -42,19 +43,69 @@ class ChipTest {
             double peak = Math.pow(10, 11 + 6 * random.nextDouble());
             double rate = Math.pow(10, 10 + 4 * random.nextDouble());
             NumberType type = List.of(NumberType.values()).get(i % NumberType.values().length);
-            Chip chip = chip("{matrix: {" + type.label() + ": " + peak
+            Chip chip = chip("{matrix: {" + type.arithmetic().label() + ": " + peak
                     + " FLOP/s}, vector: {fp32: 1 FLOP/s}, memory: 1 GB, memory_rate: " + rate
-                    + " B/s, kernels: {like: " + List.of("v100", "a100", "h100").get(i % 3) + ", sms: "
+                    + " B/s, kernels: {like: "
+                    + List.of("v100", "a100", "h100", "b200", "l40s").get(i % 5) + ", sms: "
                     + (1 + random.nextInt(300)) + "}}");
             long[] sides =
                     random.doubles(4).mapToLong(u -> (long) Math.pow(2, 18 * u)).toArray();
             Gemm shape = new Gemm(sides[0], sides[1], sides[2], i % 2 == 0 ? 1 : sides[3]);
             double bytes = (double) (sides[0] * sides[2] + sides[1] * sides[2] + sides[0] * sides[1])
-                    * type.bytes()
+                    * Math.min(type.bytes(), type.weightBytes())
                     * (double) shape.batch();
             assertThat(chip.price(gemm(shape, type)).seconds())
                     .isFinite()
                     .isGreaterThan(Math.max(shape.flops() / peak, bytes / rate));
+        }
+    }
+
+    @Test
+    void noAttentionBeatsThePeaks() {
+        Random random = new Random(3);
+        for (int i = 0; i < 2000; i++) {
+            Chip chip =
+                    Chips.named(List.of("a100", "h200", "b200", "h20", "mi300x").get(i % 5));
+            int[] sizes =
+                    random.doubles(5).mapToInt(u -> (int) Math.pow(2, 10 * u)).toArray();
+            Attention shape = new Attention(
+                    sizes[0],
+                    sizes[1],
+                    sizes[1] * (long) sizes[2],
+                    64,
+                    1 << random.nextInt(7),
+                    sizes[3],
+                    sizes[4],
+                    128L * random.nextInt(2),
+                    random.nextBoolean(),
+                    false);
+            NumberType type = random.nextBoolean() ? NumberType.BF16 : NumberType.FP8;
+            Kernel kernel = Kernel.of(random.nextBoolean() ? shape : shape.served(), type, shape.bytes(type, false));
+            assertThat(chip.price(kernel).seconds())
+                    .isFinite()
+                    .isGreaterThan(kernel.flops() / chip.peaks().gemmRate(type))
+                    .isGreaterThan(kernel.bytes() / chip.peaks().memoryRate());
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "h100,fp8_block,",
+        "b200,nvfp4,",
+        "h200,bf16,scaled from measurements of H100",
+        "mi300x,bf16,no kernel timings",
+        "b200,mxfp8,scaled from measurements of fp8",
+        "b200,mxfp4,scaled from measurements of nvfp4",
+        "h100,mxfp4,weights only",
+        "a100,fp8_row,has no fp8_row rate"
+    })
+    void whatWasNotTimedIsTold(String chip, String type, String told) {
+        Warnings warnings = new Warnings();
+        Chips.named(chip).warnOf(gemm(new Gemm(512, 512, 512, 1), NumberType.named(type)), warnings);
+        if (told == null) {
+            assertThat(warnings.toList()).isEmpty();
+        } else {
+            assertThat(warnings.toList()).anyMatch(warning -> warning.contains(told));
         }
     }
 
@@ -126,6 +177,8 @@ class ChipTest {
                 new Gemm(512, 512, 512, 1),
                 new GroupedGemm(new Gemm(64, 512, 512, 8)),
                 new Attention(1, 512, 512, 8, 8, 64, 64, 0, true, true),
+                new Attention(1, 512, 512, 8, 8, 64, 64, 0, true, false),
+                new Attention(4, 1, 512, 8, 1, 64, 64, 0, false, false).served(),
                 new Scan(1, 512, 8, 64, 128, false));
         assertThat(Chips.FILES.names()).contains("h100", "tpu-v4");
         for (String name : Chips.FILES.names()) {
@@ -149,6 +202,9 @@ class ChipTest {
         "NVIDIA H200,h200",
         "NVIDIA GH200 120GB,gh200",
         "NVIDIA GB200,gb200",
+        "NVIDIA GB300,gb300",
+        "NVIDIA B300 SXM6 AC,b300",
+        "NVIDIA RTX PRO 6000 Blackwell Server Edition,rtx-pro-6000",
         "NVIDIA H20,h20",
         "AMD Instinct MI300X,mi300x"
     })

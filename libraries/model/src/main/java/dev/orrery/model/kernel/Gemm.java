@@ -16,8 +16,14 @@ public record Gemm(long m, long n, long k, long batch, boolean transA, boolean t
         return (double) m * (double) n * (double) batch;
     }
 
-    /** The operands read once, and the results written once. */
+    /** The operands read once, of which the right one is the weights, and the results written once. */
     public double bytes(NumberType type, double resultBytes) {
-        return ((double) m + (double) n) * (double) k * (double) batch * type.bytes() + results() * resultBytes;
+        double operands = (double) m * type.bytes() + (double) n * type.weightBytes();
+        return operands * (double) k * (double) batch + results() * resultBytes;
+    }
+
+    /** Casts the left operand from 16 bits: one pass finds the scales, and another applies them. */
+    public Kernel cast(NumberType type) {
+        return Kernel.pointwise((double) m * (double) k * (double) batch * (2 + 2 + type.bytes()));
     }
 }

@@ -21,7 +21,11 @@ public final class ShapeMessages {
                     .setK(gemm.k())
                     .setBatch(gemm.batch());
         } else if (shape instanceof GroupedGemm grouped) {
-            write(grouped.experts(), message).getGemmBuilder().setGrouped(true);
+            write(grouped.experts(), message)
+                    .getGemmBuilder()
+                    .setGrouped(true)
+                    .setUneven(grouped.uneven())
+                    .setIndexed(grouped.indexed());
         } else if (shape instanceof Attention a) {
             message.getAttentionBuilder()
                     .setSequenceCount(a.sequences())
@@ -33,7 +37,8 @@ public final class ShapeMessages {
                     .setValueSize(a.valueSize())
                     .setWindow(a.window())
                     .setBackward(a.backward())
-                    .setPortable(a.portable());
+                    .setPortable(a.portable())
+                    .setPaged(a.paged());
         } else if (shape instanceof Scan s) {
             message.getScanBuilder()
                     .setSequenceCount(s.sequences())
@@ -50,7 +55,7 @@ public final class ShapeMessages {
         if (message.hasGemm()) {
             var g = message.getGemm();
             Gemm gemm = new Gemm(g.getM(), g.getN(), g.getK(), g.getBatch());
-            return g.getGrouped() ? new GroupedGemm(gemm) : gemm;
+            return g.getGrouped() ? new GroupedGemm(gemm, g.getUneven(), g.getIndexed()) : gemm;
         } else if (message.hasAttention()) {
             var a = message.getAttention();
             return new Attention(
@@ -63,7 +68,8 @@ public final class ShapeMessages {
                     a.getValueSize(),
                     a.getWindow(),
                     a.getBackward(),
-                    a.getPortable());
+                    a.getPortable(),
+                    a.getPaged());
         } else if (message.hasScan()) {
             var s = message.getScan();
             return new Scan(

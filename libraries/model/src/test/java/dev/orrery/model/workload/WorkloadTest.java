@@ -120,6 +120,9 @@ class WorkloadTest {
         List<Shape> shapes = List.of(
                 new Gemm(1, 2, 3, 4),
                 new GroupedGemm(new Gemm(5, 6, 7, 8)),
+                new GroupedGemm(new Gemm(5, 6, 7, 8), true, false),
+                new GroupedGemm(new Gemm(5, 6, 7, 8), false, true),
+                new Attention(1, 2, 3, 4, 2, 6, 7, 8, false, false).served(),
                 new Attention(1, 2, 3, 4, 2, 6, 7, 8, true, false),
                 new Scan(1, 2, 3, 4, 5, true));
         Subroutine.Builder main = Subroutine.named("main");
