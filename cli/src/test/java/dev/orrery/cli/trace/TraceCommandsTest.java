@@ -96,6 +96,23 @@ class TraceCommandsTest {
     }
 
     @Test
+    void anExchangeIsOneCallAndTakesItsTimeOnce() throws IOException {
+        Path trace = folder.resolve("run.trace");
+        predict(workload(8, true), "--trace", trace);
+        JsonNode timers = Orrery.json("trace", "profile", trace).get("timers");
+        assertThat(timers)
+                .filteredOn(timer -> timer.get("name").asText().equals("shift"))
+                .singleElement()
+                .satisfies(shift -> {
+                    assertThat(shift.at("/calls/mean").asDouble()).isEqualTo(3);
+                    // Only the 20 us of "second" hide any of it, in each step.
+                    assertThat(shift.at("/inclusive/mean").asDouble()
+                                    - shift.at("/exclusive/mean").asDouble())
+                            .isCloseTo(60, within(1e-6));
+                });
+    }
+
+    @Test
     void chosenRanksKeepTheirOwnPeers() throws IOException {
         Path trace = folder.resolve("run.trace");
         predict(workload(16, true), "--trace", trace, "--trace-ranks", "4-5");

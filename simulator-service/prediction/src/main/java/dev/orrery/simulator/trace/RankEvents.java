@@ -1,13 +1,16 @@
 package dev.orrery.simulator.trace;
 
 import dev.orrery.model.quantity.Picos;
+import dev.orrery.model.workload.Instruction;
 import dev.orrery.proto.tracing.v1.EventKind;
 import dev.orrery.proto.tracing.v1.TraceEvent;
 import dev.orrery.simulator.trace.Activity.Letter;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -21,16 +24,18 @@ import org.jspecify.annotations.Nullable;
 final class RankEvents {
     private static final int NOT_IDLE = -1;
 
-    private static final class Open {
-        final Activity activity;
-        final long place;
+    /** One execution of an instruction: an activity, or the send and the receive of an exchange. */
+    private static final class Call {
+        final Activity first;
+        int parts;
         long shown;
 
-        Open(Activity activity, long place) {
-            this.activity = activity;
-            this.place = place;
+        Call(Activity first) {
+            this.first = first;
         }
     }
+
+    private record Open(Activity activity, long place, Call call) {}
 
     private final ToIntFunction<Activity> entries;
     private final Consumer<TraceEvent.Builder> out;
@@ -41,7 +46,10 @@ final class RankEvents {
     /** Arrivals wait for the running execution to end, so as not to cut it in two. */
     private final List<Letter> arrived = new ArrayList<>();
 
-    private @Nullable Open running;
+    /** The sends and receives under way whose other half has not begun. */
+    private final Map<Instruction, Call> halves = new IdentityHashMap<>();
+
+    private @Nullable Call running;
     /** The number of the wait under way. */
     private int idle = NOT_IDLE;
 
@@ -81,7 +89,8 @@ final class RankEvents {
     }
 
     private void begin(Activity activity) {
-        Open fresh = new Open(activity, begun++);
+        Open fresh = new Open(activity, begun++, callOf(activity));
+        fresh.call.parts++;
         open.add(fresh);
         ending.add(fresh);
         if (activity.sent() != null) {
@@ -89,16 +98,31 @@ final class RankEvents {
         }
     }
 
+    private Call callOf(Activity activity) {
+        if (activity.sent() == null && activity.received() == null) {
+            return new Call(activity);
+        }
+        Call other = halves.remove(activity.instruction());
+        if (other != null && other.first.end() > now && (other.first.sent() == null) != (activity.sent() == null)) {
+            return other;
+        }
+        Call call = new Call(activity);
+        halves.put(activity.instruction(), call);
+        return call;
+    }
+
     private void end(Open ended) {
         Activity activity = ended.activity;
+        Call call = ended.call;
         open.remove(ended);
-        long hidden = activity.end() - activity.begin() - ended.shown;
-        if (hidden > 0 && !activity.waits()) {
+        halves.remove(activity.instruction(), call);
+        long duration = activity.end() - call.first.begin();
+        if (--call.parts == 0 && duration > call.shown && !activity.waits()) {
             out.accept(event(EventKind.EVENT_KIND_SPAN)
                     .setId(entries.applyAsInt(activity))
-                    .setTimePicos(activity.begin())
-                    .setHiddenPicos(hidden)
-                    .setDurationPicos(activity.end() - activity.begin()));
+                    .setTimePicos(call.first.begin())
+                    .setHiddenPicos(duration - call.shown)
+                    .setDurationPicos(duration));
         }
         if (activity.received() != null) {
             arrived.add(activity.received());
@@ -115,14 +139,14 @@ final class RankEvents {
                 out.accept(event(EventKind.EVENT_KIND_BEGIN_IDLE).setId(reason));
             }
         } else {
-            if (first != running) {
+            if (first.call != running) {
                 stop();
-                running = first;
+                running = first.call;
                 out.accept(event(EventKind.EVENT_KIND_BEGIN_EXECUTE)
                         .setId(entries.applyAsInt(first.activity))
-                        .setResumed(first.shown > 0));
+                        .setResumed(first.call.shown > 0));
             }
-            first.shown += until - now;
+            first.call.shown += until - now;
         }
         now = until;
     }
