@@ -62,7 +62,7 @@ final class KernelTimings {
     }
 
     private static void read(String file, Consumer<Row> each) {
-        TableReader.read(InputFile.of(Path.of("../shared/" + file + ".csv")), List.of("gpu"), each::accept);
+        TableReader.read(InputFile.of(Path.of("../shared/" + file + ".csv")), List.of("gpu"), each);
     }
 
     private void add(Row row, String set, String series, String sizes, double seconds, ToDoubleFunction<Chip> price) {
