@@ -10,7 +10,6 @@ import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -47,7 +46,7 @@ final class RankEvents {
     private final List<Letter> arrived = new ArrayList<>();
 
     /** The sends and receives under way whose other half has not begun. */
-    private final Map<Instruction, Call> halves = new IdentityHashMap<>();
+    private final IdentityHashMap<Instruction, Call> halves = new IdentityHashMap<>();
 
     private @Nullable Call running;
     /** The number of the wait under way. */
