@@ -24,6 +24,7 @@ import dev.orrery.simulator.machine.Presets;
 import dev.orrery.translator.algorithm.Algorithm;
 import dev.orrery.translator.catalogue.Algorithms;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -171,10 +172,12 @@ class TopologyTest {
                             collective(opcode, 1e10, 16),
                             preset(preset),
                             options().setAlgorithm(algorithm.name()));
-                    // A rank must take in 15 of the 16 shards, through one port of each level or a torus's six.
+                    // A rank must take in 15 of the 16 shards, through its ports.
+                    int peers = prediction.getMachine().getDevicesPerNode() - 1;
+                    Map<String, Integer> ports = Map.of("torus", 6, "full-mesh", peers);
                     double intake = prediction.getMachine().getLevelsList().stream()
-                            .mapToDouble(level -> level.getBytesPerSecond()
-                                    * (level.getTopology().equals("torus") ? 6 : 1))
+                            .mapToDouble(
+                                    level -> level.getBytesPerSecond() * ports.getOrDefault(level.getTopology(), 1))
                             .sum();
                     String which = preset + " " + algorithm.name() + " " + opcode;
                     assertThat(prediction.getSeconds()).as(which).isGreaterThanOrEqualTo(1e10 * 15 / 16 / intake);
