@@ -38,13 +38,12 @@ final class Gateway extends OperationsGrpc.OperationsImplBase {
         // Each service is started empty for a moment, to learn what it offers.
         try (Host empty = Host.temporary(services.toArray(Service[]::new))) {
             for (Service service : services) {
-                Channel channel = gateway.channel(service.name());
                 for (ServerServiceDefinition api : empty.start(service)) {
                     ServerServiceDefinition.Builder relayed =
                             ServerServiceDefinition.builder(api.getServiceDescriptor());
                     api.getServiceDescriptor()
                             .getMethods()
-                            .forEach(method -> relayed.addMethod(relay(method, channel)));
+                            .forEach(method -> relayed.addMethod(gateway.relay(service.name(), method)));
                     apis.add(relayed.build());
                 }
             }
@@ -104,16 +103,18 @@ final class Gateway extends OperationsGrpc.OperationsImplBase {
                     "NOT_FOUND",
                     "An operation's name starts with its service's: " + String.join(", ", names) + ".");
         }
-        return OperationsGrpc.newBlockingStub(channel(service));
+        return OperationsGrpc.newBlockingStub(channel(service, OperationsGrpc.SERVICE_NAME));
     }
 
-    private Channel channel(String service) {
-        return peers.channel(service)
+    private Channel channel(String service, String lane) {
+        return peers.channel(service, lane)
                 .orElseThrow(
                         () -> Problem.badInput("NO_SUCH_PEER", "The gateway needs --server " + service + "=ADDRESS."));
     }
 
-    private static <Q, R> ServerMethodDefinition<Q, R> relay(MethodDescriptor<Q, R> method, Channel channel) {
+    /** A lane for each method: if they shared turns, clients that alternate two would send all their work to one replica. */
+    private <Q, R> ServerMethodDefinition<Q, R> relay(String service, MethodDescriptor<Q, R> method) {
+        Channel channel = channel(service, method.getFullMethodName());
         return ServerMethodDefinition.create(
                 method, (call, headers) -> Relay.start(call, channel.newCall(method, CallOptions.DEFAULT)));
     }

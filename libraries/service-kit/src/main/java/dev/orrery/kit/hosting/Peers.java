@@ -63,15 +63,20 @@ public final class Peers implements AutoCloseable {
         return this;
     }
 
-    synchronized Optional<Channel> channel(String service) {
+    Optional<Channel> channel(String service) {
+        return channel(service, "");
+    }
+
+    /** Each lane has connections of its own, and so takes its own turns over the replicas. */
+    synchronized Optional<Channel> channel(String service, String lane) {
         return Optional.ofNullable(named.getOrDefault(service, rest))
-                .map(address -> services.computeIfAbsent(service, unseen -> {
+                .map(address -> services.computeIfAbsent(service + " " + lane, unseen -> {
                     Optional<String> token = identity.authorization();
                     if (token.isPresent() && !identity.callsOverTls() && !address.isLoopback()) {
                         throw Problem.badInput(
                                 "TOKEN_IN_CLEAR", "A token is not sent to " + address + " without TLS. Give --ca.");
                     }
-                    ManagedChannel channel = connectToService(address);
+                    ManagedChannel channel = connectToService(address, lane);
                     return ClientInterceptors.intercept(
                             channel,
                             new PeerCalls(
@@ -122,9 +127,9 @@ public final class Peers implements AutoCloseable {
                 .defaultLoadBalancingPolicy("round_robin");
     }
 
-    private ManagedChannel connectToService(Address address) {
+    private ManagedChannel connectToService(Address address, String lane) {
         return channels.computeIfAbsent(
-                "service " + address,
+                "service " + address + " " + lane,
                 unseen -> builder(address, identity.callsOverTls())
                         .keepAliveTime(PING_SECONDS, TimeUnit.SECONDS)
                         .keepAliveTimeout(PING_SECONDS, TimeUnit.SECONDS)
