@@ -113,6 +113,16 @@ class TraceCommandsTest {
     }
 
     @Test
+    void aCollectivePermuteIsOneCallOnEachTripOfItsLoop() {
+        Path trace = folder.resolve("run.trace");
+        predict(Orrery.project("cli/src/test/resources/samples/small.hlo"), "--trace", trace);
+        assertThat(Orrery.json("trace", "profile", trace).get("timers"))
+                .filteredOn(timer -> timer.get("name").asText().equals("w"))
+                .extracting(timer -> timer.at("/calls/mean").asDouble())
+                .containsExactly(3.0);
+    }
+
+    @Test
     void chosenRanksKeepTheirOwnPeers() throws IOException {
         Path trace = folder.resolve("run.trace");
         predict(workload(16, true), "--trace", trace, "--trace-ranks", "4-5");

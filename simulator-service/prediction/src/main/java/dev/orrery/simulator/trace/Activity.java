@@ -24,6 +24,10 @@ public record Activity(
     static final int AWAITS_DEVICE = Integer.MAX_VALUE - 1;
     static final int AWAITS_HOST = Integer.MAX_VALUE;
 
+    String name() {
+        return instruction.name().isEmpty() ? instruction.opcode().label() : instruction.name();
+    }
+
     /** Whether the rank idles during it. */
     boolean waits() {
         return precedence >= AWAITS_PEER;

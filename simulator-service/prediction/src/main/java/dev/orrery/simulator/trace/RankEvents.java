@@ -1,15 +1,15 @@
 package dev.orrery.simulator.trace;
 
 import dev.orrery.model.quantity.Picos;
-import dev.orrery.model.workload.Instruction;
 import dev.orrery.proto.tracing.v1.EventKind;
 import dev.orrery.proto.tracing.v1.TraceEvent;
 import dev.orrery.simulator.trace.Activity.Letter;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class RankEvents {
     private static final int NOT_IDLE = -1;
 
-    /** One execution of an instruction: an activity, or the send and the receive of an exchange. */
+    /** One execution: an activity, or the send and the receive of an exchange. */
     private static final class Call {
         final Activity first;
         int parts;
@@ -31,6 +31,13 @@ final class RankEvents {
 
         Call(Activity first) {
             this.first = first;
+        }
+    }
+
+    /** What the two halves share, whether they are one instruction or, as in a collective-permute, two. */
+    private record Exchange(String name, long tag) {
+        static Exchange of(Activity activity) {
+            return new Exchange(activity.name(), activity.instruction().tag());
         }
     }
 
@@ -46,7 +53,7 @@ final class RankEvents {
     private final List<Letter> arrived = new ArrayList<>();
 
     /** The sends and receives under way whose other half has not begun. */
-    private final IdentityHashMap<Instruction, Call> halves = new IdentityHashMap<>();
+    private final Map<Exchange, Call> halves = new HashMap<>();
 
     private @Nullable Call running;
     /** The number of the wait under way. */
@@ -101,12 +108,12 @@ final class RankEvents {
         if (activity.sent() == null && activity.received() == null) {
             return new Call(activity);
         }
-        Call other = halves.remove(activity.instruction());
+        Call other = halves.remove(Exchange.of(activity));
         if (other != null && other.first.end() > now && (other.first.sent() == null) != (activity.sent() == null)) {
             return other;
         }
         Call call = new Call(activity);
-        halves.put(activity.instruction(), call);
+        halves.put(Exchange.of(activity), call);
         return call;
     }
 
@@ -114,7 +121,7 @@ final class RankEvents {
         Activity activity = ended.activity;
         Call call = ended.call;
         open.remove(ended);
-        halves.remove(activity.instruction(), call);
+        halves.remove(Exchange.of(activity), call);
         long duration = activity.end() - call.first.begin();
         if (--call.parts == 0 && duration > call.shown && !activity.waits()) {
             out.accept(event(EventKind.EVENT_KIND_SPAN)

@@ -1,6 +1,5 @@
 package dev.orrery.simulator.trace;
 
-import dev.orrery.model.workload.Instruction;
 import dev.orrery.proto.simulator.v1.TraceOptions;
 import dev.orrery.proto.tracing.v1.RecordTraceRequest;
 import dev.orrery.proto.tracing.v1.WaitKind;
@@ -60,8 +59,7 @@ public final class TraceWriter {
 
     /** Spans take the same numbers as entries. Waits have their own. */
     private int entryOf(Activity activity) {
-        Instruction instruction = activity.instruction();
-        String text = instruction.name().isEmpty() ? instruction.opcode().label() : instruction.name();
+        String text = activity.name();
         if (activity.waits()) {
             return waitOf(activity.precedence(), text);
         }
