@@ -40,6 +40,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <excludedGroups>outside</excludedGroups>
+    <!-- The quick tests end before the optimising compiler repays its time. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
   </properties>
@@ -270,6 +272,7 @@
       <id>outside</id>
       <properties>
         <excludedGroups></excludedGroups>
+        <argLine></argLine>
       </properties>
     </profile>
     <!-- Spotless and Error Prone on all code, and NullAway on the source. They triple the build's time. -->
