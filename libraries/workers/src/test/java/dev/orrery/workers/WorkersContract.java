@@ -130,7 +130,7 @@ abstract class WorkersContract {
         @Override
         public Optional<Int64Value> next() {
             Optional<Long> task = Optional.ofNullable(waiting.poll());
-            task.ifPresent(value -> calls.add("issue " + value));
+            task.ifPresent(value -> calls.add("start " + value));
             return task.map(Int64Value::of);
         }
 
@@ -229,13 +229,13 @@ abstract class WorkersContract {
             run(count, job, (stage, done, total) -> reported.add(done));
             assertThat(job.calls)
                     .containsExactly(
-                            "issue 2",
-                            "issue 3",
-                            "issue 4",
+                            "start 2",
+                            "start 3",
+                            "start 4",
                             "2 gave 4",
-                            "issue 5",
+                            "start 5",
                             "3 gave 9",
-                            "issue 6",
+                            "start 6",
                             "4 gave 16",
                             "5 gave 25",
                             "6 gave 36");
@@ -249,7 +249,7 @@ abstract class WorkersContract {
         job.followsUp = true;
         run(2, job, Progress.NONE);
         assertThat(job.calls)
-                .containsExactly("issue 3", "3 gave 9", "issue 9", "9 gave 81", "issue 81", "81 gave 6561");
+                .containsExactly("start 3", "3 gave 9", "start 9", "9 gave 81", "start 81", "81 gave 6561");
     }
 
     @Test
