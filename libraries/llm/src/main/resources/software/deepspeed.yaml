@@ -1,6 +1,7 @@
 # DeepSpeed's ZeRO round a Hugging Face model, with overlap_comm.
 features: [split_loss, overlap_data, early_stop]
 dtype: bf16
+fp32_gradients: true
 flash_attention: true
 dropout: false
 sequence_parallel: false

@@ -3,6 +3,7 @@ features: [fuse_pointwise, fuse_norm, split_loss, fuse_loss, fuse_accumulation, 
            overlap_tensor, overlap_pipeline, overlap_data, flat_parameters, pack_memory, delayed_scaling, gather_fp8, early_stop,
            compile, step_graph]
 dtype: bf16
+fp32_gradients: false
 flash_attention: true
 dropout: false
 sequence_parallel: true

@@ -3,6 +3,7 @@ features: [fuse_pointwise, fuse_norm, split_loss, fuse_accumulation, vendor_atte
            overlap_tensor, overlap_pipeline, overlap_data, overlap_experts, overlap_shared_experts, deepep,
            pack_memory, delayed_scaling, gather_fp8]
 dtype: bf16
+fp32_gradients: true
 flash_attention: true
 dropout: false
 sequence_parallel: true

@@ -2,6 +2,7 @@
 features: [fuse_pointwise, fuse_norm, split_loss, fuse_loss, overlap_data, overlap_pipeline, flat_parameters, gather_fp8, early_stop,
            compile]
 dtype: bf16
+fp32_gradients: true
 flash_attention: true
 dropout: false
 sequence_parallel: true

@@ -40,8 +40,7 @@ public final class Export {
         List<String> warnings = new ArrayList<>();
         Layout free = training.chosen().layout;
         Sharding usual = training.chosen().recipe.software().sharding();
-        if (free.sharding() != usual
-                && (!megatron || (free.degrees().pipeline() > 1 && free.sharding() != Sharding.NONE))
+        if (free.sharding() == Sharding.GRADIENTS
                 && training.plan()
                         .getPlan()
                         .getDefaultsList()

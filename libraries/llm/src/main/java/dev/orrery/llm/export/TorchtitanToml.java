@@ -41,9 +41,8 @@ final class TorchtitanToml {
         put("local_batch_size", degrees.pipeline() > 1 ? layout.globalBatch() / degrees.data() : layout.microBatch());
         put("global_batch_size", layout.globalBatch());
         put("mixed_precision_param", recipe.dtype() == NumberType.FP32 ? "float32" : "bfloat16");
-        if (recipe.gradientType() == NumberType.FP32) {
-            put("mixed_precision_reduce", "float32");
-        }
+        need(recipe.gradientType() == NumberType.FP32, "gradients summed in 16 bits", "training.gradient_dtype");
+        put("mixed_precision_reduce", "float32");
         put("enable_cpu_offload", recipe.offloadsOptimizer());
         parallelism();
         pipeline();

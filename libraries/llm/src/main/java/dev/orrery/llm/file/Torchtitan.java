@@ -212,13 +212,9 @@ final class Torchtitan {
                                 .isPresent()
                         ? "fp32"
                         : "bf16");
-        if (table.find("training.mixed_precision_reduce").isPresent()) {
-            keys.put("training.gradient_dtype", "fp32");
-        } else if (!keys.isGiven("training.gradient_dtype")) {
-            keys.warnings.add(
-                    keys.file
-                            + ": torchtitan reduces gradients in fp32 by default, but they are priced as its profile has them. Set training.gradient_dtype=fp32 to compare.");
-        }
+        table.find("training.mixed_precision_reduce")
+                .ifPresent(
+                        type -> keys.put("training.gradient_dtype", type.text().equals("bfloat16") ? "bf16" : "fp32"));
         for (Config item : table.find("model.converters").map(Config::items).orElse(List.of())) {
             for (String converter : item.text().split(",", -1)) {
                 convert(converter.strip());

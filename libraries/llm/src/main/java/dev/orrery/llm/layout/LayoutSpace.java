@@ -122,9 +122,6 @@ record LayoutSpace(Recipe recipe, LayoutConstraints given, LayoutRules rules, in
     private List<Sharding> shardings(Degrees degrees) {
         Sharding usual = recipe.software().sharding();
         Sharding deeper = degrees.pipeline() == 1 ? Sharding.FULL : Sharding.GRADIENTS;
-        if (usual == Sharding.FULL && degrees.pipeline() > 1) {
-            usual = Sharding.OPTIMIZER;
-        }
         return given.sharding()
                 .map(List::of)
                 .orElse(

@@ -87,9 +87,8 @@ public record Recipe(
                 "dtype",
                 key -> keys.choice(key, TYPES),
                 types.contains(software.dtype()) || !types.contains(other) ? software.dtype() : other);
-        // Megatron sums bf16 gradients in fp32, and fp16 ones as they are.
-        boolean narrow =
-                dtype == NumberType.FP16 || (dtype.bytes() <= 2 && software.has(Software.Feature.FLAT_PARAMETERS));
+        // fp16 gradients are scaled, and summed as they are.
+        boolean narrow = dtype == NumberType.FP16 || (dtype.bytes() <= 2 && !software.wideGradients());
         List<String> offloaded = keys.config().find("offload").map(Config::items).orElse(List.of()).stream()
                 .map(item -> item.choice("thing to offload", List.of("activations", "optimizer"), each -> each))
                 .toList();

@@ -36,6 +36,7 @@ public final class ServedModel {
             "engine",
             EnumSet.of(Feature.FUSE_POINTWISE, Feature.FUSE_NORM, Feature.VENDOR_ATTENTION),
             NumberType.BF16,
+            false,
             true,
             false,
             false,

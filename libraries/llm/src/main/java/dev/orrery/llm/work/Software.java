@@ -10,11 +10,16 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A software profile: what a training framework fuses and overlaps, and its defaults. Each is a data file. */
+/**
+ * A software profile: what a training framework fuses and overlaps, and its defaults. Each is a data file.
+ *
+ * @param wideGradients whether it sums bf16 gradients in fp32
+ */
 public record Software(
         String name,
         Set<Feature> features,
         NumberType dtype,
+        boolean wideGradients,
         boolean flash,
         boolean dropout,
         boolean sequenceParallel,
@@ -74,6 +79,7 @@ public record Software(
                 Names.normalise(name.text()),
                 features,
                 profile.get("dtype").as(NumberType::named),
+                profile.get("fp32_gradients").flag(),
                 profile.get("flash_attention").flag(),
                 profile.get("dropout").flag(),
                 profile.get("sequence_parallel").flag(),

@@ -60,6 +60,13 @@ class TechniquesTest {
     }
 
     @Test
+    void torchtitanIsPlannedWithFsdpInAPipelineTooAndSumsGradientsInFp32() {
+        assertThat(plan(TINY + "software=torchtitan parallel.pipeline=2 parallel.data=4")
+                        .getDefaultsList())
+                .contains("parallel.sharding=full", "training.gradient_dtype=fp32");
+    }
+
+    @Test
     void anOperatorThatIsRecomputedRunsAgainAndKeepsNothing() {
         // The first GEMM of the MLP has 4 h^2 weights and gives 4 h values of 2 bytes. One layer's come back at a time.
         String up = ONE + "training.recompute=[mlp_up]";
