@@ -21,6 +21,8 @@ import java.util.stream.Stream;
 
 /** Fits the constants that the presets and transports ship, and prints them. */
 public final class CollectiveFitBenchmark {
+    private static final Path RESOURCES = Path.of("simulator-service/engine/src/main/resources");
+    private static final Path DEFAULTS = Path.of("libraries/model/src/main/resources/collective-defaults/common.yaml");
     private static final String NODE = "launch step efficiency ll_efficiency simple_setup p2p_setup p2p_efficiency";
     private static final String NVLINK = NODE + " copy_rate ll128_setup ll128_efficiency";
 
@@ -97,20 +99,21 @@ public final class CollectiveFitBenchmark {
         System.out.println(fit.file() + ":");
         free.forEach(each -> System.out.println("  " + each.key() + ": " + each.format(fitted.get(each))));
         if (write) {
-            boolean preset = Presets.FILES.names().contains(fit.file());
-            Path file = Path.of(
-                    "simulator-service/engine/src/main/resources",
-                    preset ? "machines" : "transports",
-                    fit.file() + ".yaml");
-            Config keys = Config.read(InputFile.of(file));
-            for (Constant each : free) {
-                String value = each.format(fitted.get(each));
-                if ((preset ? keys.section("collectives") : keys).names(each.key())) {
-                    DataFile.set(file, (preset ? "collectives." : "") + each.key(), value);
-                } else if (!value.equals(each.format(shipped.get(each)))) {
-                    System.out.println("  " + each.key() + " has moved. Change it where this file inherits it from.");
-                }
-            }
+            free.forEach(each -> write(fit.file(), each.key(), each.format(fitted.get(each))));
+        }
+    }
+
+    /** A constant is written where the preset or transport gets it from. */
+    private static void write(String name, String key, String value) {
+        boolean preset = Presets.FILES.names().contains(name);
+        Path file = RESOURCES.resolve(preset ? "machines" : "transports").resolve(name + ".yaml");
+        Config keys = Config.read(InputFile.of(file));
+        if ((preset ? keys.section("collectives") : keys).names(key)) {
+            DataFile.set(file, (preset ? "collectives." : "") + key, value);
+        } else if (keys.names("extends")) {
+            write(keys.get("extends").text(), key, value);
+        } else {
+            DataFile.set(DEFAULTS, key, value);
         }
     }
 }

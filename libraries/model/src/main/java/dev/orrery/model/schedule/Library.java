@@ -1,6 +1,7 @@
 package dev.orrery.model.schedule;
 
 import dev.orrery.model.config.Config;
+import dev.orrery.model.config.DataFiles;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
@@ -26,43 +27,37 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
 
     /** The constants of the NCCL algorithms. docs/collectives.md says what each means. */
     public enum Constant {
-        // Fitted to NVIDIA's measurements on 2 and 8 H100s.
-        LAUNCH(Unit.SECONDS, 5.16e-6),
-        STEP(Unit.SECONDS, 769e-9),
-        EFFICIENCY(Unit.SHARE, 0.8014),
-        COPY_RATE(Unit.BYTES_PER_SECOND, 952.6e9),
-        LL_EFFICIENCY(Unit.SHARE, 0.303),
-        LL128_SETUP(Unit.SECONDS, 6.6e-6),
-        LL128_EFFICIENCY(Unit.SHARE, 0.6378),
-        SIMPLE_SETUP(Unit.SECONDS, 28.05e-6),
-        NVLS_SETUP(Unit.SECONDS, 41e-6),
-        NVLS_EFFICIENCY(Unit.SHARE, 0.629),
-        P2P_SETUP(Unit.SECONDS, 5.24e-6),
-        P2P_EFFICIENCY(Unit.SHARE, 0.739),
-        // Fitted to the runs between nodes that docs/collectives.md names.
-        NETWORK_SETUP(Unit.SECONDS, 350e-9),
-        NETWORK_STEP(Unit.SECONDS, 3.888e-6),
-        NETWORK_POST(Unit.SECONDS, 1.244e-6),
-        NETWORK_PEER(Unit.SECONDS, 5.26e-6),
-        NETWORK_EFFICIENCY(Unit.SHARE, 0.9517),
-        NETWORK_LL_EFFICIENCY(Unit.SHARE, 0.073),
-        NETWORK_P2P_EFFICIENCY(Unit.SHARE, 0.894),
-        // Not fitted: what NCCL's own tables give a branching tree on Ampere and Hopper.
-        TREE_EFFICIENCY(Unit.SHARE, 0.75),
-        // These change nothing until a preset or a transport gives them.
-        NVLS_STEP(Unit.SECONDS, 0),
-        HOST_RATE(Unit.BYTES_PER_SECOND, 1e18),
-        NETWORK_LATENCY(Unit.SECONDS, 0),
-        LL128(Unit.FLAG, 1),
-        NETWORK_LL(Unit.FLAG, 1),
-        NETWORK_LL128(Unit.FLAG, 1);
+        LAUNCH(Unit.SECONDS),
+        STEP(Unit.SECONDS),
+        EFFICIENCY(Unit.SHARE),
+        COPY_RATE(Unit.BYTES_PER_SECOND),
+        LL_EFFICIENCY(Unit.SHARE),
+        LL128_SETUP(Unit.SECONDS),
+        LL128_EFFICIENCY(Unit.SHARE),
+        SIMPLE_SETUP(Unit.SECONDS),
+        NVLS_SETUP(Unit.SECONDS),
+        NVLS_EFFICIENCY(Unit.SHARE),
+        P2P_SETUP(Unit.SECONDS),
+        P2P_EFFICIENCY(Unit.SHARE),
+        NETWORK_SETUP(Unit.SECONDS),
+        NETWORK_STEP(Unit.SECONDS),
+        NETWORK_POST(Unit.SECONDS),
+        NETWORK_PEER(Unit.SECONDS),
+        NETWORK_EFFICIENCY(Unit.SHARE),
+        NETWORK_LL_EFFICIENCY(Unit.SHARE),
+        NETWORK_P2P_EFFICIENCY(Unit.SHARE),
+        TREE_EFFICIENCY(Unit.SHARE),
+        NVLS_STEP(Unit.SECONDS),
+        HOST_RATE(Unit.BYTES_PER_SECOND),
+        NETWORK_LATENCY(Unit.SECONDS),
+        LL128(Unit.FLAG),
+        NETWORK_LL(Unit.FLAG),
+        NETWORK_LL128(Unit.FLAG);
 
         private final Unit unit;
-        private final double usual;
 
-        Constant(Unit unit, double usual) {
+        Constant(Unit unit) {
             this.unit = unit;
-            this.usual = usual;
         }
 
         public static Constant named(String key) {
@@ -114,6 +109,12 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
             return value;
         }
     }
+
+    private static final Config DEFAULTS = new DataFiles("defaults", "collective-defaults").config("common");
+
+    private static final double[] USUAL = Stream.of(Constant.values())
+            .mapToDouble(constant -> constant.read(DEFAULTS.get(constant.key())))
+            .toArray();
 
     public Library {
         Map<Constant, Double> ordered = new EnumMap<>(Constant.class);
@@ -176,6 +177,6 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
 
     public double get(Constant constant) {
         Double own = constants.get(constant);
-        return own == null ? constant.usual : own;
+        return own == null ? USUAL[constant.ordinal()] : own;
     }
 }
