@@ -9,7 +9,6 @@ import dev.orrery.proto.simulator.v1.TimeCollectiveRequest;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 
 /** Messages a second through the plug-in protocol: a ring all-reduce, with the flow model in another process. */
 public final class BackendBenchmark {
@@ -36,17 +35,10 @@ public final class BackendBenchmark {
             double first = rates[0];
             Arrays.sort(rates, 0, RUNS);
             Arrays.sort(rates, RUNS, rates.length);
-            System.out.printf(
-                    Locale.ROOT,
-                    "%d ranks, %,d messages. Messages a second (target 100,000):%n"
-                            + "  first run, on cold JVMs %,9.0f%n"
-                            + "  median of runs 1 to 7   %,9.0f%n"
-                            + "  median of runs 8 to 14  %,9.0f%n",
-                    RANKS,
-                    wired.getMessageCount(),
-                    first,
-                    rates[RUNS / 2],
-                    rates[RUNS + RUNS / 2]);
+            Markdown.table("Runs | Messages a second");
+            Markdown.row("the first, on two cold JVMs | %,.0f", first);
+            Markdown.row("median of 1 to 7, while the JIT compilers work | %,.0f", rates[RUNS / 2]);
+            Markdown.row("median of 8 to 14 | %,.0f", rates[RUNS + RUNS / 2]);
         }
     }
 

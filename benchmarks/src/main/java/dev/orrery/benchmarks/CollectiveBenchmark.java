@@ -44,8 +44,7 @@ public final class CollectiveBenchmark {
         Map<String, List<Double>> sets = new TreeMap<>();
         List<Miss> misses = new ArrayList<>();
         List<MeasuredRun> runs = MeasuredRun.all();
-        System.out.println(
-                "| Run | Fitted | Presets | From 32 MiB | With abnormal rows | Calibrated |\n|---|---|--:|--:|--:|--:|");
+        Markdown.table("Run | Fitted | Presets | From 32 MiB | With abnormal rows | Calibrated");
         for (MeasuredRun run : runs) {
             if (args.length > 0 && !run.name().matches(args[0])) {
                 continue;
@@ -57,8 +56,8 @@ public final class CollectiveBenchmark {
             double unfiltered = mean(all, miss -> true);
             double calibrated = run.firstSet() ? mean(calibrated(run), miss -> true) : Double.NaN;
             boolean fitted = CollectiveFitBenchmark.fits(run);
-            System.out.printf(
-                    "| %s | %s | %s | %s | %s | %s |%n",
+            Markdown.row(
+                    "%s | %s | %s | %s | %s | %s",
                     run.name(),
                     fitted ? "yes" : "",
                     percent(error),
@@ -79,19 +78,19 @@ public final class CollectiveBenchmark {
             }
             misses.addAll(scored);
         }
-        System.out.println();
-        sets.forEach((name, errors) -> System.out.printf(
-                "%s: %s over %d runs, the worst %s%n",
+        Markdown.table("Over | Mean error | Runs | The worst run");
+        sets.forEach((name, errors) -> Markdown.row(
+                "%s | %s | %d | %s",
                 name,
                 percent(errors.stream().collect(Collectors.averagingDouble(e -> e))),
                 errors.size(),
                 percent(Collections.max(errors))));
-        System.out.println("\n| Run | Collective | Size | Measured | Predicted |\n|---|---|--:|--:|--:|");
+        Markdown.table("The worst rows | Collective | Size | Measured | Predicted");
         misses.stream()
                 .sorted(Comparator.comparingDouble(Miss::error).reversed())
                 .limit(WORST)
-                .forEach(miss -> System.out.printf(
-                        "| %s | %s | %s | %s | %s |%n",
+                .forEach(miss -> Markdown.row(
+                        "%s | %s | %s | %s | %s",
                         miss.run().name(),
                         miss.point().kind().label(),
                         Units.bytes((double) miss.point().bytes()),

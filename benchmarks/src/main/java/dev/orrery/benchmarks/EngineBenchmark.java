@@ -7,7 +7,6 @@ import dev.orrery.proto.simulator.v1.SimulationOptions;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
@@ -25,9 +24,8 @@ public final class EngineBenchmark {
         if (!alone) {
             SimGridCases.buildDriver();
         }
-        System.out.println(
-                "| Job | Messages | SimGrid: simulated, CPU | Orrery: simulated | `flow --no-fold` | `analytic --no-fold` | `flow` |");
-        System.out.println("|---|--:|--:|--:|--:|--:|--:|");
+        Markdown.table(
+                "Job | Messages | SimGrid: simulated, CPU | Orrery: simulated | `flow --no-fold` | `analytic --no-fold` | `flow`");
         for (SimGridCases job : SimGridCases.values()) {
             String peer = "not run";
             if (!alone) {
@@ -36,21 +34,21 @@ public final class EngineBenchmark {
                 peer = Units.seconds(simulated) + ", " + Units.seconds(simGrid.cpuSeconds());
             }
             Prediction flow = median(job, "flow", true);
-            System.out.printf(
-                    "| %s | %s | %s | %s | %s | %s | %s |%n",
+            Markdown.row(
+                    "%s | %s | %s | %s | %s | %s | %s",
                     job.title,
                     Units.count(flow.getMessageCount()),
                     peer,
                     Units.seconds(flow.getSeconds()),
-                    rate(flow),
-                    rate(median(job, "analytic", true)),
+                    Units.seconds(flow.getEngineSeconds()),
+                    Units.seconds(median(job, "analytic", true).getEngineSeconds()),
                     Units.seconds(median(job, "flow", false).getEngineSeconds()));
         }
         WholeProcess small = WholeProcess.orrery("", "predict", "examples/transformer.hlo", "--machine", "dgx-h100");
         WholeProcess large = WholeProcess.orrery(
                 "-Xmx512m", "predict", "../shared/paragraph/bench/dp50_1024.pb", "--machine", "dgx-h100");
-        System.out.printf(
-                "%nWhole process: the example %.2f s; dp50_1024.pb in a 512 MiB heap %.2f s, %.0f MiB resident%n",
+        Markdown.paragraph(
+                "As a whole process, `examples/transformer.hlo` takes %.2f s, and ParaGraph's `dp50_1024` %.2f s and %.0f MiB.",
                 small.wallSeconds(), large.wallSeconds(), large.peakMebibytes());
     }
 
@@ -69,13 +67,5 @@ public final class EngineBenchmark {
                 .sorted(Comparator.comparingDouble(Prediction::getEngineSeconds))
                 .toList()
                 .get(runs / 2);
-    }
-
-    private static String rate(Prediction prediction) {
-        return String.format(
-                Locale.ROOT,
-                "%s, %.1f M/s",
-                Units.seconds(prediction.getEngineSeconds()),
-                (double) prediction.getMessageCount() / prediction.getEngineSeconds() / 1e6);
     }
 }

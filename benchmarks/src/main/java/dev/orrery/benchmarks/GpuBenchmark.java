@@ -18,7 +18,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The float16 kernels on all cores, and whole fault campaigns. Given sides, it times campaigns on cubes of those. */
+/** The float16 kernels on all cores, and whole fault campaigns. The arguments are the sides of large cubes to add. */
 public final class GpuBenchmark {
     private static final String UPSTREAM = "../shared/gpu/cases/upstream/";
     private static final int SIDE = 1024;
@@ -26,29 +26,27 @@ public final class GpuBenchmark {
     private GpuBenchmark() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        if (args.length > 0) {
-            for (String side : args) {
-                WholeProcess run = WholeProcess.orrery("", (Object[])
-                        ("gpu campaign --json --gpu h100 --dpu h100 --format bf16 --tile 128x128x32 --sample 100 --shape "
-                                        + String.join("x", side, side, side))
-                                .split(" ", -1));
-                System.out.printf(
-                        "100 faults in %s^3: %.1f s, %.1f s of CPU, %.0f MiB%n",
-                        side, run.wallSeconds(), run.cpuSeconds(), run.peakMebibytes());
-            }
-            return;
-        }
+        Markdown.table("Case | Result");
         kernel(HalfKernel.best(), SIDE);
         kernel(new ScalarKernel(), SIDE / 4);
         Path out = Files.createTempDirectory("campaign");
         try {
             String faults = "--faults " + UPSTREAM + "faults/fault_random.csv --skip-bad-records --config " + UPSTREAM
                     + "configs/default.yaml";
-            campaign("default campaign, with files", faults + " --gpu jetson_agx_32 --out " + out);
+            campaign("PyOpenGPU's default campaign, with files", faults + " --gpu jetson_agx_32 --out " + out);
             campaign("all faults, with files", "--faults " + UPSTREAM + "faults/fault.csv.gz --out " + out);
             campaign("all faults, 30 seeds", "--seeds 30");
         } finally {
             MoreFiles.deleteRecursively(out);
+        }
+        for (String side : args) {
+            WholeProcess run = WholeProcess.orrery("", (Object[])
+                    ("gpu campaign --json --gpu h100 --dpu h100 --format bf16 --tile 128x128x32 --sample 100 --shape "
+                                    + String.join("x", side, side, side))
+                            .split(" ", -1));
+            Markdown.row(
+                    "100 faults in bf16 on an H100, %s cubed | %.1f s, %.0f MiB",
+                    side, run.wallSeconds(), run.peakMebibytes());
         }
     }
 
@@ -70,8 +68,8 @@ public final class GpuBenchmark {
             least = Math.min(least, System.nanoTime() - start);
         }
         int cores = Runtime.getRuntime().availableProcessors();
-        System.out.printf(
-                "%s kernel, %d^3: %.3f billion multiply-adds a second on each of %d cores%n",
+        Markdown.row(
+                "float16, the %s kernel, %d cubed | %.2f billion multiply-adds a second on each of %d cores",
                 kernel.name(), side, Math.pow(side, 3) / (double) least / cores, cores);
     }
 
@@ -81,8 +79,8 @@ public final class GpuBenchmark {
                 .collect(Collectors.joining());
         WholeProcess run =
                 WholeProcess.orrery("", (Object[]) ("gpu campaign --json " + options + matrices).split(" ", -1));
-        System.out.printf(
-                "%s: %,d rows in %.1f s, %.0f MiB%n",
+        Markdown.row(
+                "%s | %,d rows in %.1f s, %.0f MiB",
                 label, run.json().get("row_count").asLong(), run.wallSeconds(), run.peakMebibytes());
     }
 }

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Imports a PyTorch profiler trace of 1 GiB in a heap of 1 GiB: the reference DDP run, repeated in time. */
@@ -24,13 +23,13 @@ public final class ImportBenchmark {
         try {
             write(trace);
             double megabytes = (double) Files.size(trace) / 1e6;
+            Markdown.table("Trace | Process | CPU | Rate | Resident");
             for (int round = 0; round < 3; round++) {
                 WholeProcess run = WholeProcess.orrery("-Xmx1g", "graph", "stats", trace, "--json");
-                System.out.printf(
-                        Locale.ROOT,
-                        "%.0f MB to %s instructions in %.1f s (%.1f s of CPU): %.0f MB/s, peak %.0f MiB%n",
+                Markdown.row(
+                        "%,.0f MB, to %,d instructions | %.1f s | %.1f s | %.0f MB/s | %.0f MiB",
                         megabytes,
-                        run.json().get("instruction_count"),
+                        run.json().get("instruction_count").asLong(),
                         run.wallSeconds(),
                         run.cpuSeconds(),
                         megabytes / run.wallSeconds(),

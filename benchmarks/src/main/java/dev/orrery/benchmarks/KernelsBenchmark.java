@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Holds the price of kernels against timings of them alone. The arguments: {@code fit} prints refitted constants, and
+ * Holds the price of kernels against timings of them alone. The arguments: {@code fit} adds
  * the errors on series that were left out of a fit; {@code write} puts refitted constants in the chips' files;
  * {@code KEY=VALUE} changes the shipped chips; any other word is a
  * family or a kind of kernel to keep, such as {@code h100} or {@code experts}.
@@ -35,6 +35,10 @@ public final class KernelsBenchmark {
         Map<String, String> timedOn = new HashMap<>();
         timings.forEach(timing ->
                 timedOn.computeIfAbsent(timing.chip(), chip -> Chips.named(chip).timedOn()));
+        if (!List.of(args).contains("write")) {
+            Markdown.table(
+                    "Chip and kernels | Shapes | Left out: median error | p90 | Bias | Shipped: median error | p90 | Bias");
+        }
         for (String family : named.isEmpty() ? all : named) {
             String name = Chips.named(family).name();
             List<KernelTiming> own = timings.stream()
@@ -51,7 +55,7 @@ public final class KernelsBenchmark {
             Map<String, List<Double>> leftOut = new TreeMap<>();
             score(own, settings, shipped);
             if (List.of(args).contains("fit")) {
-                System.out.println(family + ": " + String.join(", ", KernelFit.settings(family, own)));
+
                 Map<String, Integer> folds = folds(own);
                 for (int i = 0; i < FOLDS; i++) {
                     Integer fold = i;
@@ -61,12 +65,12 @@ public final class KernelsBenchmark {
                     score(own.stream().filter(out).toList(), fitted, leftOut);
                 }
             }
-            shipped.forEach((set, errors) -> System.out.printf(
-                    "%-34s %5d shapes, shipped: %s%s%n",
+            shipped.forEach((set, errors) -> Markdown.row(
+                    "%s | %,d | %s | %s",
                     set,
                     errors.size(),
-                    summary(errors),
-                    leftOut.containsKey(set) ? "; left out: " + summary(leftOut.get(set)) : ""));
+                    leftOut.containsKey(set) ? summary(leftOut.get(set)) : " | | ",
+                    summary(errors)));
         }
     }
 
@@ -106,7 +110,7 @@ public final class KernelsBenchmark {
     private static String summary(List<Double> errors) {
         List<Double> sizes = errors.stream().map(Math::abs).toList();
         return String.format(
-                "median %4.1f%%, p90 %3.0f%%, bias %+3.0f%%",
+                "%.1f%% | %.0f%% | %+.0f%%",
                 Quantiles.median().compute(sizes),
                 Quantiles.percentiles().index(90).compute(sizes),
                 Quantiles.median().compute(errors));

@@ -10,6 +10,7 @@ import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -36,6 +37,7 @@ public final class LoadBenchmark {
                 Files.createTempFile("orrery", ".hosts"), "127.0.0.1 localhost replicas\n127.0.0.2 replicas\n");
         System.setProperty("jdk.net.hosts.file", hosts.toString());
         Queue<Double> latencies = new ConcurrentLinkedQueue<>();
+        List<String> heaps = new ArrayList<>();
         Map<String, Integer> failures = new ConcurrentHashMap<>();
         try (LoopbackServer server = new LoopbackServer("-Xmx1g");
                 LoopbackServer second = rolling ? server.replica("127.0.0.2") : null) {
@@ -56,11 +58,11 @@ public final class LoadBenchmark {
             clients.forEach(Thread::start);
             for (int restarts = 1; second != null && System.nanoTime() < end; restarts++) {
                 (restarts % 2 == 0 ? second : server).restart();
-                System.out.printf("%,d done after %d restarts%n", latencies.size(), restarts);
+                System.err.printf("%,d done after %d restarts%n", latencies.size(), restarts);
             }
             for (int i = 1; !rolling && i <= SAMPLES; i++) {
                 Thread.sleep(Math.max(0, TimeUnit.NANOSECONDS.toMillis(end - System.nanoTime())) / (SAMPLES + 1 - i));
-                System.out.printf("%,d done; %s of heap is live%n", latencies.size(), liveHeap(server));
+                heaps.add(liveHeap(server));
             }
             for (Thread client : clients) {
                 client.join();
@@ -69,14 +71,15 @@ public final class LoadBenchmark {
             Files.delete(hosts);
         }
         double[] sorted = latencies.stream().mapToDouble(each -> each).sorted().toArray();
-        System.out.printf(
-                "%d clients for %d s: %.0f predictions a second, p50 %s, p99 %s; failures: %s%n",
+        Markdown.paragraph(
+                "%d clients for %d s: %.0f predictions a second, p50 %s, p99 %s. Failures: %s.%s",
                 CLIENTS,
                 seconds,
                 (double) sorted.length / (double) seconds,
                 Units.seconds(sorted[sorted.length / 2]),
                 Units.seconds(sorted[sorted.length * 99 / 100]),
-                failures.isEmpty() ? "none" : failures);
+                failures.isEmpty() ? "none" : failures,
+                rolling ? "" : " The live heap, in turn: " + String.join(", ", heaps) + ".");
     }
 
     private static void call(String address, long end, Queue<Double> latencies, Map<String, Integer> failures) {

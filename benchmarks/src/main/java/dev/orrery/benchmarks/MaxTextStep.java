@@ -40,8 +40,7 @@ final class MaxTextStep {
         double predicted = InProcess.orrery(List.of("predict", HLO.toString(), "--machine", "dgx-h100"), settings)
                 .get("seconds")
                 .asDouble();
-        System.out.printf(
-                "maxtext: the step is predicted at %.1f ms and took %.1f ms%n", predicted * 1e3, measured / 1e3);
+        Markdown.paragraph("The step is predicted at %.1f ms, and took %.1f ms.", predicted * 1e3, measured / 1e3);
 
         Workload workload = new HloImporter().read(List.of(InputFile.of(HLO)), Config.of(List.of()), Progress.NONE);
         Map<String, Instruction> byName = new HashMap<>();
@@ -80,8 +79,9 @@ final class MaxTextStep {
                 }
             }
         }
-        totals.forEach((kind, total) -> System.out.printf(
-                "  %-26s %6.2f ms; medians %6.2f ms (%+.1f%%), minima %6.2f ms (%+.1f%%)%n",
+        Markdown.table("Instructions | Predicted | Sum of measured medians | Sum of measured minima");
+        totals.forEach((kind, total) -> Markdown.row(
+                "%s | %.2f ms | %.2f ms (%+.0f%%) | %.2f ms (%+.0f%%)",
                 kind,
                 total[0] / 1e3,
                 total[1] / 1e3,

@@ -74,12 +74,15 @@ public final class PacketsBenchmark {
 
     private PacketsBenchmark() {}
 
+    /** The argument {@code rows} prints every case. */
     public static void main(String[] args) throws IOException {
         Map<String, DoubleSummaryStatistics> errors = new TreeMap<>();
         int hashed = 0;
         int inside = 0;
-        System.out.println(
-                "| Pattern | Oversubscription | Size | Routing | htsim, us | Orrery, us | Error |\n|---|--:|--:|---|--:|--:|--:|");
+        boolean rows = List.of(args).contains("rows");
+        if (rows) {
+            Markdown.table("Pattern | Oversubscription | Size | Routing | htsim, us | Orrery, us | Error");
+        }
         List<String> lines = Files.readAllLines(Path.of("../shared/measured/packets/htsim.csv"));
         for (String line : lines.subList(1, lines.size())) {
             String[] row = line.split(",", -1);
@@ -110,24 +113,25 @@ public final class PacketsBenchmark {
                 hashed++;
                 inside += ours.getAverage() >= theirs[1] && ours.getAverage() <= theirs[2] ? 1 : 0;
             }
-            System.out.printf(
-                    "| %s | %d | %s | %s | %.1f%s | %.1f%s | %+.1f%% |%n",
-                    each.pattern(),
-                    each.oversubscription(),
-                    Units.bytes((double) each.bytes()),
-                    each.routing(),
-                    theirs[0],
-                    spread(theirs[1], theirs[2]),
-                    ours.getAverage(),
-                    spread(ours.getMin(), ours.getMax()),
-                    100 * error);
+            if (rows) {
+                Markdown.row(
+                        "%s | %d | %s | %s | %.1f%s | %.1f%s | %+.1f%%",
+                        each.pattern(),
+                        each.oversubscription(),
+                        Units.bytes((double) each.bytes()),
+                        each.routing(),
+                        theirs[0],
+                        spread(theirs[1], theirs[2]),
+                        ours.getAverage(),
+                        spread(ours.getMin(), ours.getMax()),
+                        100 * error);
+            }
         }
-        System.out.println();
-        errors.forEach((which, found) -> System.out.printf(
-                "%s: %d cases, %.1f%% off on average, %.1f%% at worst%n",
-                which, found.getCount(), 100 * found.getAverage(), 100 * found.getMax()));
-        System.out.printf(
-                "The mean of %d hashes lies within htsim's seeds in %d of the %d cases that have several.%n",
+        Markdown.table("Routing | Cases | Mean error | Worst");
+        errors.forEach((which, found) -> Markdown.row(
+                "%s | %d | %.1f%% | %.1f%%", which, found.getCount(), 100 * found.getAverage(), 100 * found.getMax()));
+        Markdown.paragraph(
+                "The mean of %d hashes lies within htsim's seeds in %d of the %d cases that have several.",
                 SEEDS, inside, hashed);
     }
 

@@ -3,7 +3,6 @@ package dev.orrery.benchmarks;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /** Sets whole runs beside the first-order formula for goodput, StepFun's trace of faults and Llama 3's published run. */
@@ -18,14 +17,13 @@ public final class RunsBenchmark {
     private RunsBenchmark() {}
 
     public static void main(String[] args) throws IOException {
-        System.out.println("At 6.5 failures in 1,000 node-days: goodput, and hours to failure");
+        Markdown.table("Nodes, at 6.5 failures in 1,000 node-days | First order | Closed form | Simulated");
         for (int nodes : List.of(16, 128, 1024, 2048)) {
             double rate = nodes * 6.5 / 1000 / 86_400;
             JsonNode closed = small(nodes, SAVES + RATE + 6.5);
             JsonNode played = small(nodes, SAVES + RATE + "6.5 reliability.spares=" + nodes);
-            System.out.printf(
-                    Locale.ROOT,
-                    "%5d nodes: first order %.4f, %.3f h; closed form %.4f, %.3f h; simulated %.4f, %.3f h%n",
+            Markdown.row(
+                    "%,d | %.4f, %.4g h | %.4f, %.4g h | %.4f, %.4g h",
                     nodes,
                     (1 - rate * (600 + 1800.0 / 2)) / (1 + 20.0 / 1800),
                     1 / rate / 3600,
@@ -37,31 +35,34 @@ public final class RunsBenchmark {
                             / played.get("failure_count").asDouble());
         }
 
-        System.out.println("400 nodes: the trace, and its published rate of 4.2 with repairs of 5.5 days");
+        Markdown.table("400 nodes | StepFun's trace | Its mean rate of 4.2, with repairs of 5.5 days");
         for (String spares : List.of("", "reliability.spares=32", "reliability.spares=16", "reliability.spares=8")) {
             JsonNode traced = small(400, SAVES + "--faults=" + TRACE + " reliability.traced_nodes=400 " + spares);
             JsonNode modelled = small(400, SAVES + RATE + "4.2 " + spares);
-            System.out.printf(
-                    Locale.ROOT,
-                    "%22s: trace %.4f, %.1f h; rate %.4f, %.1f h%n",
-                    spares.isEmpty() ? "replaced at once" : spares,
+            Markdown.row(
+                    "%s | %.4f, %.1f h | %.4f, %.1f h",
+                    spares.isEmpty() ? "replaced at once" : "`" + spares + "`",
                     traced.get("goodput").asDouble(),
                     traced.get("mean_seconds_to_failure").asDouble() / 3600,
                     modelled.get("goodput").asDouble(),
                     modelled.get("mean_seconds_to_failure").asDouble() / 3600);
         }
 
-        System.out.println("Llama 3 405B on 2,048 nodes. Published: over 0.90, and 419 failures in 54 days");
-        for (String change :
-                List.of("", "--faults=" + TRACE + " reliability.traced_nodes=400", RATE + 2.34, RATE + 6.5)) {
-            JsonNode run = run("llama3-405b", 2048, "--tokens=15T " + LLAMA + change);
-            System.out.printf(
-                    Locale.ROOT,
-                    "%.4f, and %.0f failures in 54 days: %s%n",
-                    run.get("goodput").asDouble(),
-                    54 * 86_400 / run.get("mean_seconds_to_failure").asDouble(),
-                    change.isEmpty() ? "the defaults" : change);
-        }
+        Markdown.table("Llama 3 405B on 2,048 nodes | Goodput | Failures in 54 days");
+        Markdown.row("the published run | over 0.90 | 419");
+        llama("the default rate", "");
+        llama("StepFun's trace", "--faults=" + TRACE + " reliability.traced_nodes=400");
+        llama("a rate of 2.34", RATE + 2.34);
+        llama("a rate of 6.5", RATE + 6.5);
+    }
+
+    private static void llama(String title, String change) throws IOException {
+        JsonNode run = run("llama3-405b", 2048, "--tokens=15T " + LLAMA + change);
+        Markdown.row(
+                "%s | %.4f | %.0f",
+                title,
+                run.get("goodput").asDouble(),
+                54 * 86_400 / run.get("mean_seconds_to_failure").asDouble());
     }
 
     /** About four months of a small model, whatever the size. */

@@ -31,8 +31,7 @@ public final class ScaleBenchmark {
     public static void main(String[] args) throws IOException, InterruptedException {
         List<String> groups = Stream.of(args).filter(arg -> !arg.contains("=")).toList();
         Predicate<String> runs = group -> groups.isEmpty() || groups.contains(group);
-        System.out.println(
-                "| Run | Classes | Engine | Process | CPU | Resident | Over the even run |\n|---|--:|--:|--:|--:|--:|--:|");
+        Markdown.table("Run | Classes | Engine | Process | CPU | Resident | Over the even run");
         double even =
                 Stream.of("size", "uneven", "hashed").anyMatch(runs) ? row("Llama 3 405B, 16,384 H100s", LLAMA, 0) : 0;
         if (runs.test("size")) {
@@ -86,7 +85,9 @@ public final class ScaleBenchmark {
             row("on two threads", unfolded + 2, one);
         }
         if (runs.test("server")) {
-            System.out.println("\nA warm server, Llama 3 70B on 1,024 H100s: " + Units.seconds(warmServer()));
+            Markdown.paragraph(
+                    "A warm server predicts a given layout of Llama 3 70B on 1,024 H100s in %s.",
+                    Units.seconds(warmServer()));
         }
     }
 
@@ -108,8 +109,8 @@ public final class ScaleBenchmark {
     /** Returns the seconds of the whole process. */
     private static double row(String title, WholeProcess run, double even) throws IOException {
         JsonNode classes = run.json().findPath("rank_class_count");
-        System.out.printf(
-                "| %s | %s | %.1f s | %.1f s | %.1f s | %.0f MiB | %s |%n",
+        Markdown.row(
+                "%s | %s | %.1f s | %.1f s | %.1f s | %.0f MiB | %s",
                 title,
                 classes.isMissingNode() ? "" : Units.count(classes.asLong()),
                 run.json().findPath("engine_seconds").asDouble(),

@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 
@@ -54,16 +56,19 @@ public final class SearchBenchmark {
     }
 
     private void compare(int seeds, String functions, List<String> strategies) throws IOException {
+        Markdown.table("Function | " + String.join(" | ", strategies));
         for (Map.Entry<String, JsonNode> function :
                 JSON.readTree(answers.readLine()).properties()) {
-            for (String strategy : function.getKey().matches(functions) ? strategies : List.<String>of()) {
-                double[] bests = IntStream.range(0, seeds)
-                        .mapToDouble(seed -> best(function.getKey(), function.getValue(), strategy, seed))
-                        .sorted()
-                        .toArray();
-                System.out.printf(
-                        "%-18s %-14s median %-10.3g upper quartile %-10.3g worst %.3g%n",
-                        function.getKey(), strategy, bests[seeds / 2], bests[3 * seeds / 4], bests[seeds - 1]);
+            if (function.getKey().matches(functions)) {
+                List<String> cells = new ArrayList<>();
+                for (String strategy : strategies) {
+                    double[] bests = IntStream.range(0, seeds)
+                            .mapToDouble(seed -> best(function.getKey(), function.getValue(), strategy, seed))
+                            .sorted()
+                            .toArray();
+                    cells.add(String.format(Locale.ROOT, "%.2g; %.2g", bests[seeds / 2], bests[seeds - 1]));
+                }
+                Markdown.row("%s | %s", function.getKey(), String.join(" | ", cells));
             }
         }
     }

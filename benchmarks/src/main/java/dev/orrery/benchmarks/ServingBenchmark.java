@@ -39,8 +39,7 @@ public final class ServingBenchmark {
                 runs.stream().collect(Collectors.groupingBy(ServedRun::set, TreeMap::new, Collectors.toList()));
         ServingFit fit = words.contains("shipped") ? null : new ServingFit(sets.values());
         List<Outcome> all = new ArrayList<>();
-        System.out.println(
-                "Errors in percent, of the time for a token and of TTFT: the median of their sizes, and the median.");
+        Markdown.table("Set | Runs | TPOT: median error | Bias | TTFT: median error | Bias");
         sets.forEach((set, own) -> {
             double[] values =
                     fit == null ? new double[0] : fit.without(own.get(0).family());
@@ -58,12 +57,12 @@ public final class ServingBenchmark {
                     }
                 });
             }
-            print(set, all, run -> run.set().equals(set));
+            print("`" + set + "`", all, run -> run.set().equals(set));
         });
-        print("closed, aggregated", all, run -> run.is("load", "closed") && run.is("mode", "aggregated"));
-        print("disaggregated", all, run -> run.is("mode", "disaggregated"));
-        print("all", all, run -> true);
-        System.out.println((runs.size() - all.size()) + " of " + runs.size() + " runs were refused.");
+        print("**closed loops, aggregated**", all, run -> run.is("load", "closed") && run.is("mode", "aggregated"));
+        print("**disaggregated**", all, run -> run.is("mode", "disaggregated"));
+        print("**all**", all, run -> true);
+        Markdown.paragraph("%d of %d runs were refused.", runs.size() - all.size(), runs.size());
         replay(all.stream().filter(each -> each.run().is("load", "trace")).toList());
         if (fit != null && words.contains("write")) {
             fit.write();
@@ -74,16 +73,20 @@ public final class ServingBenchmark {
 
     /** Each replay as it is, and after calibrating on each other run of its card. */
     private static void replay(List<Outcome> replays) {
+        Markdown.table("Replay | TPOT, TTFT | After calibrating on one other");
         for (Outcome outcome : replays) {
             ServedRun run = outcome.run();
-            System.out.println(run.row().text("source") + ": " + text(outcome.errors()));
+            List<String> after = new ArrayList<>();
             for (Outcome other : replays) {
                 if (!other.run().equals(run) && other.run().is("gpu", run.row().text("gpu"))) {
                     run.errors(calibrated(other), outcome.settings())
-                            .ifPresent(errors -> System.out.println(
-                                    "  calibrated on " + other.run().row().text("model") + ": " + text(errors)));
+                            .ifPresent(errors -> after.add(
+                                    text(errors) + " on " + other.run().row().text("model")));
                 }
             }
+            Markdown.row(
+                    "%s on %s | %s | %s",
+                    run.row().text("model"), run.row().text("gpu"), text(outcome.errors()), String.join("; ", after));
         }
     }
 
@@ -98,22 +101,22 @@ public final class ServingBenchmark {
     }
 
     private static String text(Errors errors) {
-        return String.format("TPOT %+.1f%%, TTFT %+.1f%%", 100 * errors.token() - 100, 100 * errors.ttft() - 100);
+        return String.format("%+.0f%%, %+.0f%%", 100 * errors.token() - 100, 100 * errors.ttft() - 100);
     }
 
     private static void print(String name, List<Outcome> all, Predicate<ServedRun> counts) {
         List<Outcome> outcomes =
                 all.stream().filter(each -> counts.test(each.run())).toList();
-        System.out.printf(
-                "%-24s %4d runs  token %s  TTFT %s%n",
+        Markdown.row(
+                "%s | %d | %s | %s",
                 name, outcomes.size(), score(ratios(outcomes, Errors::token)), score(ratios(outcomes, Errors::ttft)));
     }
 
     private static String score(double[] ratios) {
         return ratios.length == 0
-                ? ""
+                ? " | "
                 : String.format(
-                        "%5.1f %+6.1f",
+                        "%.1f%% | %+.1f%%",
                         100
                                 * Quantiles.median()
                                         .compute(Arrays.stream(ratios)

@@ -21,6 +21,7 @@ final class ServingSpeed {
     private ServingSpeed() {}
 
     static void show() {
+        Markdown.table("Prediction | Median time | Of so many");
         time("1,000 requests from 64 clients", 20, () -> predict("load.concurrency=64", "load.requests=1000"));
         // The rate and the mean lengths of Azure's conversation trace of 2023.
         time(
@@ -51,8 +52,7 @@ final class ServingSpeed {
             work.run();
             seconds[i] = (double) (System.nanoTime() - start) / 1e9;
         }
-        System.out.println(
-                name + ": " + Units.seconds(Quantiles.median().compute(seconds)) + ", the median of " + repeats);
+        Markdown.row("%s | %s | %d", name, Units.seconds(Quantiles.median().compute(seconds)), repeats);
     }
 
     private static void predict(String... settings) {

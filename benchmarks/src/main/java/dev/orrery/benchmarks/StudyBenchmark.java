@@ -54,13 +54,12 @@ public final class StudyBenchmark {
     private void layout() throws IOException, InterruptedException {
         WholeProcess run = WholeProcess.orrery("", command("--json").toArray());
         JsonNode study = run.json();
-        System.out.printf(
-                "Llama 3 70B on 1,024 H100s: %.1f s, %.0f MiB; %s of %s layouts simulated; best step %.4f s%n",
+        Markdown.paragraph(
+                "The best layout for Llama 3 70B on 1,024 H100s takes %.1f s and %.0f MiB, with %s of %s layouts simulated.",
                 run.wallSeconds(),
                 run.peakMebibytes(),
                 study.get("evaluation_count"),
-                study.at("/sizing/sizes/0/layout_count"),
-                study.at("/best/seconds").asDouble());
+                study.at("/sizing/sizes/0/layout_count"));
     }
 
     private Path exhaust() throws IOException {
@@ -83,11 +82,12 @@ public final class StudyBenchmark {
             times.put(cells.subList(1, 1 + keys), Double.parseDouble(cells.get(header.indexOf("seconds"))));
         }
         double best = Collections.min(times.values());
-        System.out.printf(
-                "exhaustive: %d layouts, best step %.4f s, %d within 2%%%n",
+        Markdown.paragraph(
+                "Of all %,d layouts, the best takes %.3f s, and %d are within 2%% of it.",
                 times.size(),
                 best,
                 times.values().stream().filter(time -> time <= 1.02 * best).count());
+        Markdown.table("Strategy | Layouts simulated | Seeds within 2% of the best | Median over the best | Worst");
         for (String strategy : List.of("null", "genetic", "annealing", "nelder-mead", "monte-carlo")) {
             List<Study> studies = IntStream.range(0, strategy.equals("null") ? 1 : SEEDS)
                     .mapToObj(seed -> search(strategy, seed, layouts, times))
@@ -96,8 +96,8 @@ public final class StudyBenchmark {
                     .mapToDouble(study -> 100 * (study.getBest().getSeconds() / best - 1))
                     .sorted()
                     .toArray();
-            System.out.printf(
-                    "%s: %d evaluations; %d of %d seeds within 2%%; median %.2f%% and worst %.2f%% over the best%n",
+            Markdown.row(
+                    "%s | %d | %d of %d | %.2f%% | %.2f%%",
                     studies.get(0).getStrategy(),
                     studies.get(0).getEvaluationCount(),
                     DoubleStream.of(over).filter(percent -> percent <= 2).count(),
@@ -121,7 +121,7 @@ public final class StudyBenchmark {
     /** The JVM's compiler takes most of a core for the first minute or two, so that is shown apart. */
     private void workers() throws IOException {
         for (int i = 0; i < MOST_WARM_UP_ROUNDS && round(2).compilingCores() > QUIET_COMPILER_CORES; i++) {
-            System.out.println("  (warming up)");
+            System.err.println("  (warming up)");
         }
         double[] ratios = new double[PAIRS];
         for (int i = 0; i < PAIRS; i++) {
@@ -129,8 +129,8 @@ public final class StudyBenchmark {
             ratios[i] = round(2).rate() / one;
         }
         Arrays.sort(ratios);
-        System.out.printf(
-                "two against one, in %d pairs: median %.2f times, from %.2f to %.2f%n",
+        Markdown.paragraph(
+                "Two threads against one, in %d pairs: a median %.2f times as fast, from %.2f to %.2f.",
                 PAIRS, ratios[PAIRS / 2], ratios[0], ratios[PAIRS - 1]);
     }
 
@@ -146,7 +146,7 @@ public final class StudyBenchmark {
                 .toArray();
         double rate = study.get("evaluation_count").asDouble()
                 / study.get("elapsed_seconds").asDouble();
-        System.out.printf(
+        System.err.printf(
                 "%d thread(s): %.1f evaluations/s; %.2f cores busy, %.2f compiling, %.2f collecting garbage%n",
                 threads, rate, cores[1], cores[2], cores[3]);
         return new Round(rate, cores[2]);

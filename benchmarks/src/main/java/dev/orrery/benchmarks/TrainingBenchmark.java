@@ -60,7 +60,9 @@ public final class TrainingBenchmark {
                     .filter(set -> set.size() > CALIBRATED_ON
                             && set.get(0).run().row().find("oom").isPresent())
                     .collect(Collectors.averagingDouble(TrainingBenchmark::calibrated));
-            System.out.printf("Calibrated, the medians on the other runs average %.1f%%.%n", 100 * mean);
+            Markdown.paragraph(
+                    "After calibrating on three runs of a set, the medians on its other runs average %.1f%%.",
+                    100 * mean);
         }
     }
 
@@ -102,7 +104,7 @@ public final class TrainingBenchmark {
                             others.add(Outcome.of(each.run(), each.machine().with(settings))));
         }
         double median = TrainingScore.median(others, each -> Math.abs(each.error()));
-        System.out.printf("%-19s calibrated: median %4.1f%%%n", set.get(0).run().set(), 100 * median);
+        System.err.printf("%-19s calibrated: median %4.1f%%%n", set.get(0).run().set(), 100 * median);
         return median;
     }
 
@@ -127,7 +129,7 @@ public final class TrainingBenchmark {
                             .map(constant -> constant.getKey() + "=" + constant.getAfter())
                             .toList();
         } catch (Problem refusal) {
-            System.out.println("  " + refusal.getMessage());
+            System.err.println("  " + refusal.getMessage());
             return List.of();
         }
     }

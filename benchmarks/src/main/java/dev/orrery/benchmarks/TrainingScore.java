@@ -77,6 +77,7 @@ record TrainingScore(List<Outcome> outcomes) {
 
     void print() {
         List<Double> medians = new ArrayList<>();
+        Markdown.table("Set | Runs | Median error | Mean error | Bias | Bias of memory");
         timed().forEach((set, runs) -> {
             double median = median(runs, each -> Math.abs(each.error()));
             if (runs.get(0).run().row().find("oom").isPresent()) {
@@ -85,8 +86,8 @@ record TrainingScore(List<Outcome> outcomes) {
             List<Double> memory = runs.stream()
                     .flatMap(each -> each.run().measuredBytes().map(measured -> each.bytes() / measured - 1).stream())
                     .toList();
-            System.out.printf(
-                    "%-19s %3d runs: median %4.1f%%, mean %4.1f%%, bias %+5.1f%%%s%n",
+            Markdown.row(
+                    "`%s` | %d | %.1f%% | %.1f%% | %+.1f%% | %s",
                     set,
                     runs.size(),
                     100 * median,
@@ -94,14 +95,13 @@ record TrainingScore(List<Outcome> outcomes) {
                     100 * median(runs, Outcome::error),
                     memory.isEmpty()
                             ? ""
-                            : String.format(
-                                    "; memory %+.1f%%", 100 * Quantiles.median().compute(memory)));
+                            : String.format("%+.1f%%", 100 * Quantiles.median().compute(memory)));
         });
-        System.out.printf(
-                "The medians of runs.csv's %d sets average %.1f%%.%n",
+        Markdown.paragraph(
+                "The median errors of the last %d sets average **%.1f%%**.",
                 medians.size(), 100 * medians.stream().collect(Collectors.averagingDouble(each -> each)));
-        System.out.printf(
-                "Said to fit: %d of %d that ran out of memory. Said not to: %d of %d that ran.%n",
+        Markdown.paragraph(
+                "Said to fit: %d of %d runs that ran out of memory. Said not to: %d of %,d that ran.",
                 count(each -> !each.run().ran() && each.fits()),
                 count(each -> !each.run().ran()),
                 count(each -> each.run().ran() && !each.fits()),
@@ -166,13 +166,13 @@ record TrainingScore(List<Outcome> outcomes) {
                         / each.prediction().getSeconds());
             }
         }
-        System.out.printf(
-                "Ranges made from the other sets hold %.1f%% of the runs, with a median half-width of %.1f%%.%n",
+        Markdown.paragraph(
+                "Ranges made from the other sets hold %.1f%% of the runs, with a median half-width of %.1f%%.",
                 100.0 * held / widths.size(), 100 * Quantiles.median().compute(widths));
     }
 
     private void printSweeps() {
-        List<String> missed = new ArrayList<>();
+        List<Double> missed = new ArrayList<>();
         for (List<Outcome> sweep : sweeps()) {
 
             String name = sweep.get(0).run().row().text("sweep");
@@ -184,12 +184,15 @@ record TrainingScore(List<Outcome> outcomes) {
                     .orElseThrow();
             double loss = sweep.get(0).measured() / best - 1;
             if (loss > 0.05) {
-                missed.add(String.format("%s %+.0f%%", name, 100 * loss));
+                missed.add(loss);
             }
         }
-        System.out.printf(
-                "The first layout was measured within 5%% of the best in %d of %d sweeps; not in %s.%n",
-                sweeps().size() - missed.size(), sweeps().size(), missed);
+        Markdown.paragraph(
+                "The layout ranked first was measured within 5%% of the best in %d of %d sweeps. In the others it lost a median %.0f%%, and at most %.0f%%.",
+                sweeps().size() - missed.size(),
+                sweeps().size(),
+                missed.isEmpty() ? 0 : 100 * Quantiles.median().compute(missed),
+                100 * missed.stream().reduce(0.0, Math::max));
     }
 
     /** Each with the layouts that are said to fit, in the predicted order. */
