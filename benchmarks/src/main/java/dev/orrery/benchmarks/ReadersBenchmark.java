@@ -52,15 +52,15 @@ public final class ReadersBenchmark {
 
     private record Case(String name, int usual, String items, Generator generator, Reader reader) {}
 
-    private record Cost(double megabytes, double seconds, double allocatedMegabytes) {}
+    private record Cost(double megabytes, double seconds, double allocatedMegabytes, LiveHeap heap) {}
 
     private ReadersBenchmark() {}
 
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws Exception {
         double scale = args.length > 1 ? Double.parseDouble(args[1]) : 1;
         System.out.println(
-                "| Reader | Usual size | Time | At ten times: file | Time | Allocated | Growth of time | of allocation |");
-        System.out.println("|---|---|--:|--:|--:|--:|--:|--:|");
+                "| Reader | Usual size | CPU | Peak heap | Result | At ten times: file | CPU | Peak heap | Result | Growth of CPU | of allocation |");
+        System.out.println("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
         for (Case each : cases()) {
             if (args.length > 0 && !each.name().matches(args[0])) {
                 continue;
@@ -77,14 +77,17 @@ public final class ReadersBenchmark {
             double memory = large.allocatedMegabytes() / usual.allocatedMegabytes();
             System.out.printf(
                     Locale.ROOT,
-                    "| %s | %,d %s | %.1f ms | %.1f MB | %.0f ms | %.0f MB | %.1f | %.1f |%s%n",
+                    "| %s | %,d %s | %.1f ms | %.1f MB | %.1f MB | %.1f MB | %.0f ms | %.1f MB | %.1f MB | %.1f | %.1f |%s%n",
                     each.name(),
                     count,
                     each.items(),
                     1e3 * usual.seconds(),
+                    usual.heap().peakMegabytes(),
+                    usual.heap().resultMegabytes(),
                     large.megabytes(),
                     1e3 * large.seconds(),
-                    large.allocatedMegabytes(),
+                    large.heap().peakMegabytes(),
+                    large.heap().resultMegabytes(),
                     time,
                     memory,
                     Math.max(time, memory) > 2 * GROWTH ? " FASTER THAN LINEAR" : "");
@@ -141,7 +144,7 @@ public final class ReadersBenchmark {
                 new Case("JSON schedule", 10_000, "CTAs", GeneratedFiles::jsonSchedule, schedule));
     }
 
-    private static Cost measure(Case each, int count) throws IOException {
+    private static Cost measure(Case each, int count) throws Exception {
         List<InputFile> files = each.generator().make(count);
         long size = 0;
         for (InputFile file : files) {
@@ -154,12 +157,22 @@ public final class ReadersBenchmark {
         for (int round = 0; round < ROUNDS; round++) {
             System.gc();
             long before = allocated();
-            long start = System.nanoTime();
+            long start = cpuNanos();
             var unused = each.reader().read(files);
-            seconds = Math.min(seconds, (double) (System.nanoTime() - start) / 1e9);
+            seconds = Math.min(seconds, (double) (cpuNanos() - start) / 1e9);
             bytes = Math.min(bytes, allocated() - before);
         }
-        return new Cost((double) size / 1e6, seconds, (double) bytes / 1e6);
+        return new Cost(
+                (double) size / 1e6,
+                seconds,
+                (double) bytes / 1e6,
+                LiveHeap.of(() -> each.reader().read(files), seconds));
+    }
+
+    /** Java's own threads only, so that neither the compiler nor a busy machine counts. */
+    private static long cpuNanos() {
+        return Arrays.stream(THREADS.getThreadCpuTime(THREADS.getAllThreadIds()))
+                .sum();
     }
 
     private static long allocated() {

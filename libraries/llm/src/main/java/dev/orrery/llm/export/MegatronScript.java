@@ -132,6 +132,10 @@ final class MegatronScript {
                 "vocab-size " + model.vocab());
         add(!model.biases(), "disable-bias-linear", "normalization RMSNorm");
         add(!model.tied(), "untie-embeddings-and-output-weights");
+        need(
+                model.extraHeads() == 0 || model.positions() == 0,
+                "multi-token heads with learned positions",
+                "model.extra_heads");
         add(model.extraHeads() > 0, "mtp-num-layers " + model.extraHeads());
     }
 
@@ -179,17 +183,20 @@ final class MegatronScript {
         return recipe.has(Feature.OVERLAP_EXPERTS)
                 && degrees.expert() > 1
                 && layout.virtualStages() > 1
+                && model.extraHeads() <= 1
+                && recipe.activationType().bytes() == 2
                 && !layout.recompute().isFull();
+    }
+
+    private boolean delaysScaling() {
+        return recipe.dtype() == NumberType.FP8 && recipe.has(Feature.DELAYED_SCALING);
     }
 
     private void precision() {
         NumberType dtype = recipe.dtype();
         add(recipe.activationType().bytes() == 2, recipe.activationType().label());
         switch (dtype) {
-            case FP8 ->
-                add(
-                        "fp8-format hybrid",
-                        "fp8-recipe " + (recipe.has(Feature.DELAYED_SCALING) ? "delayed" : "tensorwise"));
+            case FP8 -> add("fp8-format hybrid", "fp8-recipe " + (delaysScaling() ? "delayed" : "tensorwise"));
             case FP8_BLOCK -> add("fp8-format e4m3", "fp8-recipe blockwise");
             case MXFP8 -> add("fp8-format e4m3", "fp8-recipe mxfp8");
             case NVFP4 -> add("fp4-format e2m1");
@@ -260,6 +267,15 @@ final class MegatronScript {
         } else if (!layout.recompute().operators().isEmpty() && recipe.recomputedLayers() > 0) {
             Predicate<Operator> has = layout.recompute()::has;
             boolean sparse = model.experts().isPresent();
+            boolean activation = sparse && has.test(Operator.ACTIVATION) && !has.test(Operator.MLP_UP);
+            need(
+                    !activation || recipe.activationType() == NumberType.BF16,
+                    "recomputed activations of experts without bf16",
+                    "training.recompute");
+            need(
+                    !delaysScaling() || !(activation || has.test(Operator.NORM)),
+                    "recomputed norms or activations with delayed scaling",
+                    "software.delayed_scaling");
             add(
                     "recompute-granularity selective",
                     "recompute-modules"
@@ -269,9 +285,7 @@ final class MegatronScript {
                                             && first(LatentAttention.class).isPresent()
                                     ? " mla_up_proj"
                                     : "")
-                            + (has.test(Operator.MLP_UP)
-                                    ? (sparse ? " moe" : " mlp")
-                                    : has.test(Operator.ACTIVATION) && sparse ? " moe_act" : ""));
+                            + (has.test(Operator.MLP_UP) ? (sparse ? " moe" : " mlp") : activation ? " moe_act" : ""));
             need(
                     !flags.get(flags.size() - 1).equals("recompute-modules"),
                     "the recomputation " + layout.recompute().label(),
@@ -288,6 +302,10 @@ final class MegatronScript {
         }
         if (recipe.offloadsOptimizer()) {
             need(layout.sharding() != Sharding.NONE, "an offloaded optimizer that is not sharded", "parallel.sharding");
+            need(
+                    delaysScaling() || !flags.contains("fp8-param-gather"),
+                    "an offloaded optimizer with weights gathered in fp8, except with delayed scaling",
+                    "software.gather_fp8");
             add("optimizer-cpu-offload", "use-precision-aware-optimizer");
         }
     }
@@ -302,7 +320,11 @@ final class MegatronScript {
         add(!recipe.has(Feature.FUSE_ACCUMULATION), "no-gradient-accumulation-fusion");
         add(recipe.has(Feature.FUSE_LOSS), "cross-entropy-loss-fusion", "cross-entropy-fusion-impl te");
         boolean graphs = recipe.has(Feature.CUDA_GRAPHS) || recipe.has(Feature.STEP_GRAPH);
-        need(!graphs || !layout.recompute().isFull(), "CUDA graphs with full recomputation", "training.recompute");
+        need(
+                !graphs || flags.stream().noneMatch(flag -> flag.startsWith("recompute")),
+                "CUDA graphs with recomputation",
+                "training.recompute");
+        need(!graphs || recipe.offloadedLayers() == 0, "CUDA graphs with offloaded activations", "training.offload");
         add(graphs, "cuda-graph-impl local");
         add(recipe.has(Feature.STEP_GRAPH), "cuda-graph-scope full_iteration", "no-check-for-nan-in-loss-and-grad");
         environment.add("CUDA_DEVICE_MAX_CONNECTIONS=" + (isFsdp() || overlapsExperts() ? 32 : 1));

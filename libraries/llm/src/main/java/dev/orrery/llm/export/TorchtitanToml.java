@@ -83,6 +83,14 @@ final class TorchtitanToml {
                                         .map(known -> known.name() + " " + known.flavor())
                                         .collect(Collectors.joining(", "))
                                 + "."));
+        need(
+                degrees.pipeline() == 1 || !flavor.name().matches("qwen3|gpt_oss"),
+                flavor.name() + " in a pipeline",
+                "parallel.pipeline");
+        need(
+                degrees.context() == 1 || !flavor.name().equals("gpt_oss"),
+                "gpt_oss with context parallelism",
+                "parallel.context");
         table("model");
         put("name", flavor.name());
         put("flavor", flavor.flavor());

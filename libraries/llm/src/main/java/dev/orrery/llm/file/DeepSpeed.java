@@ -26,7 +26,9 @@ final class DeepSpeed {
         keys.put("software.like", "deepspeed");
         keys.put(
                 "parallel.tensor",
-                run.count("tensor_parallel.autotp_size", "parallel.tensor").orElse(1));
+                run.value("tensor_parallel.autotp_size", "parallel.tensor")
+                        .map(size -> Math.max(1, size.whole(0, Keys.LARGEST)))
+                        .orElse(1L));
         keys.put("parallel.pipeline", 1);
         keys.put("parallel.context", 1);
         keys.put("parallel.expert", 1);
@@ -105,7 +107,7 @@ final class DeepSpeed {
     private void zero() {
         int stage = value("zero_optimization.stage", "parallel.sharding")
                 .map(value -> (int) value.whole(0, 3))
-                .orElse(0);
+                .orElse(table.isOn("zero_optimization") ? 1 : 0);
         keys.put(
                 "parallel.sharding",
                 List.of("none", "optimizer", "gradients", "full").get(stage));

@@ -97,10 +97,12 @@ final class LaunchKeys {
                     + " are used. Add --set ranks=" + stated + " to keep to the file.");
         } else if (ranks == 0) {
             ranks = stated;
-            if (stated == 0 || stated % replica != 0) {
-                long experts = (long) degree("parallel.expert")
-                        * degree("parallel.expert_tensor")
-                        * degree("parallel.pipeline");
+            long experts = (long) Math.min(
+                    Keys.LARGEST,
+                    (double) degree("parallel.expert")
+                            * degree("parallel.expert_tensor")
+                            * degree("parallel.pipeline"));
+            if (stated == 0 || stated % replica != 0 || stated < experts) {
                 ranks = replica * Math.max(1, Math.max(8, experts) / replica);
                 warnings.add(file
                         + (stated == 0

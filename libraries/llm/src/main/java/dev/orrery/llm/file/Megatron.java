@@ -1,16 +1,20 @@
 package dev.orrery.llm.file;
 
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.Problem;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Turns Megatron-LM's flags into a training file's keys. A flag that is left out has Megatron's default, not ours. */
 final class Megatron {
     private static final Pattern REPEAT = Pattern.compile("(?:\\(([^()*]*+)\\)|\\[([01,]*+)]|([a-zA-Z]))\\*(\\d{1,4})");
+    private static final Pattern OTHER_PROGRAMS =
+            Pattern.compile("(?i)(?<![a-z])(bert|t5|ict|retro|vlm|llava|vision)(?![a-z])[^/]*+$");
     private static final int LONGEST_PATTERN = 4 * ModelFile.MOST_LAYERS;
     private static final int GPT2_VOCABULARY = 50_257;
     private static final int LLAMA2_VOCABULARY = 32_000;
@@ -27,40 +31,56 @@ final class Megatron {
         Megatron run = new Megatron(new MegatronFlags(file, keys), keys);
         keys.put("model.name", file.baseName().replaceFirst("\\.\\w+$", ""));
         run.refuseOtherModels();
+        Optional<List<Integer>> cuts = MegatronHybrid.read(run.flags, keys);
         run.model();
         run.attention();
         run.experts();
         run.precision();
         run.layout();
+        run.chunks(cuts);
         run.recomputation();
         run.software();
         run.flags.listTheRest();
     }
 
     private void refuseOtherModels() {
+        String program = ShellWords.unmarked(flags.program);
+        Optional<String> other = Stream.of(
+                        "encoder-num-layers",
+                        "decoder-num-layers",
+                        "bert-no-binary-head",
+                        "retro-add-retriever",
+                        "img-h",
+                        "patch-dim",
+                        "vision-model-type",
+                        "language-model-type")
+                .filter(flags::names)
+                .map(name -> flags.place(name) + ": --" + name)
+                .findFirst()
+                .or(() -> Optional.of(keys.file + ": " + program)
+                        .filter(unused -> OTHER_PROGRAMS.matcher(program).find()));
+        if (other.isPresent()) {
+            throw Problem.badInput(
+                    "NOT_A_DECODER",
+                    other.get()
+                            + " is for a model with an encoder, of text or images, and only decoders are read. Record a step with PyTorch's profiler, and predict its trace.");
+        }
         for (String name : List.of(
-                "encoder-num-layers",
-                "decoder-num-layers",
-                "hybrid-override-pattern",
-                "hybrid-layer-pattern",
-                "hybrid-attention-ratio",
                 "heterogeneous-layers-config-path",
                 "experimental-attention-variant",
                 "linear-attention-freq",
-                "retro-add-retriever",
                 "yaml-cfg")) {
             if (flags.names(name) && !keys.isGiven("model.mixers")) {
-                throw flags.problem(name, "only the flags of GPT-like decoders are read. Add --set model=config.json.");
+                throw flags.problem(name, "this model cannot be read from its flags. Add --set model=config.json.");
             }
         }
-        if (!flags.program.isEmpty() && !flags.program.contains("gpt")) {
-            keys.warnings.add(
-                    keys.file + ": " + ShellWords.unmarked(flags.program) + " is taken to train a GPT-like decoder.");
+        if (!program.isEmpty() && !program.matches(".*(gpt|mamba|hybrid).*")) {
+            keys.warnings.add(keys.file + ": " + program + " is taken to train a GPT-like decoder.");
         }
     }
 
     private void need(String name, String key) {
-        if (!flags.names(name) && !keys.isGiven(key)) {
+        if (!flags.names(name) && !keys.isGiven(key) && keys.count(key, 0) == 0) {
             throw keys.missing(keys.file, "--" + name + " is not among the flags", key);
         }
         flags.copy(name, key);
@@ -130,10 +150,10 @@ final class Megatron {
         }
         if (flags.has("multi-latent-attention", "model.kv_rank")) {
             flags.copy("q-lora-rank", "model.q_rank");
-            count("kv-lora-rank", "model.kv_rank", 32);
-            count("qk-head-dim", "model.head_size", 128);
-            count("qk-pos-emb-head-dim", "model.rope_size", 64);
-            count("v-head-dim", "model.value_size", 128);
+            flags.copy("kv-lora-rank", "model.kv_rank", 32);
+            flags.copy("qk-head-dim", "model.head_size", 128);
+            flags.copy("qk-pos-emb-head-dim", "model.rope_size", 64);
+            flags.copy("v-head-dim", "model.value_size", 128);
         }
         flags.list("window-size", "model.window").ifPresent(size -> {
             keys.put("model.window", String.join("", size).replaceAll("^\\(|,.*", ""), flags.place("window-size"));
@@ -146,12 +166,15 @@ final class Megatron {
             return;
         }
         flags.copy("num-experts", "model.experts");
-        count("moe-router-topk", "model.active_experts", 2);
+        flags.copy("moe-router-topk", "model.active_experts", 2);
         flags.copy("moe-ffn-hidden-size", "model.expert_ffn");
         flags.copy("moe-shared-expert-intermediate-size", "model.shared_ffn");
         flags.copy("moe-router-num-groups", "model.expert_groups");
         flags.copy("moe-router-group-topk", "model.active_groups");
         pattern("moe-layer-freq", "model.mlps", "experts", "dense", true);
+        if (flags.has("moe-router-force-load-balancing", "training.routing")) {
+            keys.put("training.routing", "random");
+        }
         if (flags.has("moe-pad-expert-input-to-capacity", "training.routing")) {
             keys.put("training.routing", "even");
             if (flags.text("moe-expert-capacity-factor", "training.routing")
@@ -257,11 +280,11 @@ final class Megatron {
     }
 
     private void layout() {
-        count("tensor-model-parallel-size", "parallel.tensor", 1);
-        count("pipeline-model-parallel-size", "parallel.pipeline", 1);
-        count("context-parallel-size", "parallel.context", 1);
-        count("expert-model-parallel-size", "parallel.expert", 1);
-        count("expert-tensor-parallel-size", "parallel.expert_tensor", keys.degree("parallel.tensor"));
+        flags.copy("tensor-model-parallel-size", "parallel.tensor", 1);
+        flags.copy("pipeline-model-parallel-size", "parallel.pipeline", 1);
+        flags.copy("context-parallel-size", "parallel.context", 1);
+        flags.copy("expert-model-parallel-size", "parallel.expert", 1);
+        flags.copy("expert-tensor-parallel-size", "parallel.expert_tensor", keys.degree("parallel.tensor"));
         keys.put("parallel.sequence_parallel", flags.has("sequence-parallel", "parallel.sequence_parallel"));
         long data = keys.replicas(flags.ranks());
         need("micro-batch-size", "training.micro_batch");
@@ -292,10 +315,9 @@ final class Megatron {
                     }
                     keys.put("parallel.shard", replicas / copies);
                 });
-        chunks();
     }
 
-    private void chunks() {
+    private void chunks(Optional<List<Integer>> cuts) {
         String key = "parallel.layers";
         int stages = keys.degree("parallel.pipeline");
         int layers = keys.count("model.layers", 0);
@@ -314,6 +336,9 @@ final class Megatron {
             keys.put("parallel.virtual_stages", Math.max(1, depth));
         }
         if (keys.isRecut() || stages == 1) {
+            return;
+        } else if (cuts.isPresent()) {
+            keys.putChunks(cuts.get());
             return;
         } else if (layout.isPresent()) {
             String text = expanded("pipeline-model-parallel-layout", String.join("", layout.get()));
@@ -341,7 +366,7 @@ final class Megatron {
             throw flags.problem(
                     "pipeline-model-parallel-size",
                     "Megatron cannot share " + layers + " layers evenly among " + stages + " stages of " + depth
-                            + " virtual stages. Give --pipeline-model-parallel-layout.");
+                            + " virtual stages. Give --pipeline-model-parallel-layout, or --set parallel.pipeline=N.");
         }
         counts.add(counts.remove(counts.size() - 1) + keys.count("model.extra_heads", 0));
         keys.putChunks(counts);
@@ -423,10 +448,12 @@ final class Megatron {
                 .equals("yes");
         keys.put("software.fuse_loss", flags.has("cross-entropy-loss-fusion", "software.fuse_loss") && engine);
         String key = "software.cuda_graphs";
-        boolean graphs = !flags.text("cuda-graph-impl", key).orElse("none").equals("none")
+        String engineOfGraphs = flags.text("cuda-graph-impl", key).orElse("none");
+        boolean graphs = !engineOfGraphs.equals("none")
                 || flags.has("enable-cuda-graph", key)
                 || flags.has("external-cuda-graph", key);
-        String scope = flags.text("cuda-graph-scope", key).orElse("full");
+        String scope = flags.text("cuda-graph-scope", key)
+                .orElse(engineOfGraphs.equals("full_iteration") ? engineOfGraphs : "full");
         keys.put(key, graphs && scope.equals("full"));
         keys.put("software.step_graph", graphs && scope.equals("full_iteration"));
         if (graphs && !scope.startsWith("full")) {
@@ -441,10 +468,5 @@ final class Megatron {
 
     private void feature(String name, String feature) {
         keys.put("software." + feature, flags.has(name, "software." + feature) != name.startsWith("no-"));
-    }
-
-    private void count(String name, String key, int standard) {
-        keys.put(key, standard);
-        flags.copy(name, key);
     }
 }

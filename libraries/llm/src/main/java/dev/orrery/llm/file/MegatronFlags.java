@@ -21,7 +21,7 @@ final class MegatronFlags {
     /** Those of data, logs, checkpoints, the learning rate and numerics, which leave a step as it is. */
     private static final Pattern HARMLESS = Pattern.compile(
             "(no-)?(lr|min-lr|decoupled|adam|sgd|clip|init|seed|train|eval|exit"
-                    + "|log|save|load|ckpt|dist-ckpt|async-save|auto-detect|tensorboard|wandb|one-logger|timing|profile|data-(path|cache|args|impl)|dataloader"
+                    + "|log|logging|save|load|ckpt|dist-ckpt|async-save|auto-detect|tensorboard|wandb|one-logger|timing|profile|data-(path|cache|args|impl)|dataloader"
                     + "|valid|test|split|mock|mmap|create-attention-mask|num-workers|num-dataset|tokenizer|tiktoken|vocab-file|merge-file"
                     + "|weight-decay|loss-scale|initial-loss|min-loss|hysteresis|distributed|rotary|rope-(type|scaling)|use-rope|mscale|norm-epsilon"
                     + "|normalization|apply-layernorm|apply-query|use-mcore|position-embedding|max-position|manual-gc|calculate|finetune|override"
@@ -188,6 +188,11 @@ final class MegatronFlags {
     /** Gives a key the flag's value, if there is one. */
     void copy(String name, String key) {
         count(name, key).ifPresent(value -> keys.put(key, value, place(name)));
+    }
+
+    void copy(String name, String key, int standard) {
+        keys.put(key, standard);
+        copy(name, key);
     }
 
     /** Each pair is their value and ours. The first is Megatron's default. */

@@ -25,6 +25,9 @@ final class ShellScript {
      */
     record Command(int line, List<String> words, String allocator) {}
 
+    /** It is a script if a shell or Slurm reads it. */
+    private record HereDocument(String end, boolean expands, boolean script) {}
+
     private static final Splitter SPACES = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings();
     private static final Pattern OPENING = Pattern.compile("(if|case|for|while|until|\\{|!)(?=\\s)|\\(\\(?");
     private static final Pattern CLOSING = Pattern.compile("(then|elif|else|fi|do|done|esac|})(?![^\\s;&|)<>])|;;|\\)");
@@ -34,6 +37,7 @@ final class ShellScript {
     private static final Pattern DECLARATION =
             Pattern.compile("(export|local|readonly|declare)([ \\t]++-\\w++)?[ \\t]");
     private static final Pattern REDIRECTION = Pattern.compile("[0-9&]?(<<<|<<-?|[<>][>&]?)");
+    private static final Pattern QUOTE = Pattern.compile("['\"\\\\]");
     private static final Pattern IN_TEST = Pattern.compile("&&|\\|\\||[<>()|]");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_]\\w*+");
 
@@ -41,12 +45,16 @@ final class ShellScript {
     final List<Command> commands = new ArrayList<>();
 
     private final Map<String, Integer> functions = new HashMap<>();
-    private final List<String> hereDocuments = new ArrayList<>();
+    private final List<HereDocument> hereDocuments = new ArrayList<>();
     /** What the current function's local variables hide. */
     private Map<String, Optional<List<String>>> shadowed = new HashMap<>();
 
     ShellScript(InputFile file) {
-        words = new ShellWords(file);
+        this(new ShellWords(file));
+    }
+
+    private ShellScript(ShellWords words) {
+        this.words = words;
         words.variables.putAll(Map.of("@", List.of(), "*", List.of(), "#", List.of("0")));
         list(Truth.YES);
         if (!words.ended()) {
@@ -66,7 +74,7 @@ final class ShellScript {
                 } else if (words.take("|&") || words.take("|")) {
                     command(runs);
                     status = Truth.MAYBE;
-                } else if (!redirection()) {
+                } else if (!redirection(false)) {
                     var unused = words.take(";") || words.take("&");
                     break;
                 }
@@ -77,19 +85,23 @@ final class ShellScript {
 
     private void skipLines() {
         for (words.skipBlanks(); words.take("\n"); words.skipBlanks()) {
-            for (String end : hereDocuments) {
-                String line;
-                do {
-                    int next = words.text.indexOf('\n', words.at) + 1;
-                    line = next == 0
-                            ? end
-                            : words.text.substring(words.at, next).strip();
-                    words.spend(line.length() + 1L);
-                    words.at = Math.max(words.at, next);
-                } while (!line.equals(end));
-            }
+            hereDocuments.forEach(this::pass);
             hereDocuments.clear();
         }
+    }
+
+    private void pass(HereDocument document) {
+        int end = words.at;
+        int after = words.text.indexOf('\n', end) + 1;
+        while (after > 0 && !words.text.substring(end, after).strip().equals(document.end)) {
+            end = after;
+            after = words.text.indexOf('\n', end) + 1;
+        }
+        words.spend(Math.max(end, after) - words.at + 1L);
+        if (document.script) {
+            words.within(end, document.expands, inner -> commands.addAll(new ShellScript(inner).commands));
+        }
+        words.at = Math.max(words.at, Math.max(end, after));
     }
 
     private String closing() {
@@ -203,13 +215,14 @@ final class ShellScript {
         expect(closing(), "done");
     }
 
-    private boolean redirection() {
+    private boolean redirection(boolean feedsShell) {
         Optional<Matcher> found = words.take(REDIRECTION);
         if (found.isPresent()) {
             words.skipBlanks();
+            boolean quoted = words.peek(QUOTE).isPresent();
             String target = words.take("(") ? words.parenthesised() : words.word();
             if (found.get().group(1).matches("<<-?")) {
-                hereDocuments.add(target);
+                hereDocuments.add(new HereDocument(target, !quoted, feedsShell));
             }
         }
         return found.isPresent();
@@ -236,7 +249,8 @@ final class ShellScript {
                 String name = special.get().group(1);
                 before.putIfAbsent(name, Optional.ofNullable(words.variables.get(name)));
                 assign(special.get(), runs);
-            } else if (!redirection()) {
+            } else if (!redirection(
+                    runs != Truth.NO && !all.isEmpty() && all.get(0).matches("(.*/)?(sbatch|bash|sh)"))) {
                 if (!words.atWord()) {
                     break;
                 }

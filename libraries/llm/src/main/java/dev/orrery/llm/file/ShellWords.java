@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -29,9 +30,9 @@ final class ShellWords {
 
     final Map<String, List<String>> variables = new HashMap<>();
     /** The line at which each flag was last written. */
-    final Map<String, Integer> flagLines = new HashMap<>();
+    final Map<String, Integer> flagLines;
     /** Variables of the environment whose default was taken. */
-    final Set<String> defaulted = new TreeSet<>();
+    final Set<String> defaulted;
 
     final String text;
     int at;
@@ -40,19 +41,49 @@ final class ShellWords {
 
     private final String name;
     private final int[] lineEnds;
+    private final int firstLine;
     private int depth;
     private long work;
 
     ShellWords(InputFile file) {
-        name = file.name();
-        text = file.text()
+        this(
+                file.name(),
+                file.text()
                         .replace("\r\n", "\n")
                         .replace('\r', '\n')
                         .replace(MARK, '?')
-                        .replace('\u00A0', ' ') + "\n";
+                        .replace('\u00A0', ' '),
+                1,
+                new HashMap<>(),
+                new TreeSet<>());
+    }
+
+    private ShellWords(
+            String name, String script, int firstLine, Map<String, Integer> flagLines, Set<String> defaulted) {
+        this.name = name;
+        this.firstLine = firstLine;
+        this.flagLines = flagLines;
+        this.defaulted = defaulted;
+        text = script + "\n";
         lineEnds = IntStream.range(0, text.length())
                 .filter(i -> text.charAt(i) == '\n')
                 .toArray();
+    }
+
+    /** Reads the text from here to an end as a script of its own, within the same limits. */
+    void within(int end, boolean expands, Consumer<ShellWords> reader) {
+        int line = line();
+        StringBuilder body = new StringBuilder(expands ? "" : text.substring(at, end));
+        while (expands && at < end) {
+            piece(body, true);
+        }
+        spend((long) body.length() + variables.size());
+        ShellWords inner = new ShellWords(name, body.toString(), line, flagLines, defaulted);
+        inner.variables.putAll(variables);
+        inner.depth = depth + 1;
+        inner.work = work;
+        reader.accept(inner);
+        work = inner.work;
     }
 
     /** The line at which a word came to depend on running the script. */
@@ -71,7 +102,7 @@ final class ShellWords {
 
     int line() {
         int found = Arrays.binarySearch(lineEnds, Math.min(at, text.length() - 1));
-        return 1 + (found < 0 ? -found - 1 : found);
+        return firstLine + (found < 0 ? -found - 1 : found);
     }
 
     Problem problem(String message) {

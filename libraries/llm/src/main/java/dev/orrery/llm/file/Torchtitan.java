@@ -9,13 +9,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Turns torchtitan's TOML into a training file's keys. A key that is left out has torchtitan's default, not ours. */
 final class Torchtitan {
     private static final String HARMLESS =
             "(job|profiling|metrics|lr_scheduler|checkpoint|validation|comm|debug|quantize.linear.float8|float8|quantize.linear.mx|mx)\\..*"
                     + "|optimizer\\.(lr|eps|beta.|weight_decay)|model\\.(.*_path|print.*|norm_type)|quantize.grouped_mm.*"
-                    + "|training\\.(dataset.*|dataloader.*|steps|warmup_steps|max_norm|seed|gc_.*)";
+                    + "|training\\.(data.*|steps|warmup_steps|max_norm|seed|gc_.*)";
 
     private final LaunchTable table;
     private final LaunchKeys keys;
@@ -50,7 +51,14 @@ final class Torchtitan {
 
     private void model() {
         String name = table.find("model.name").map(Config::text).orElse("llama3");
-        String flavor = table.find("model.flavor").map(Config::text).orElse("debugmodel");
+        String written = table.find("model.flavor").map(Config::text).orElse("debugmodel");
+        String flavor = written.replaceFirst("_(flex|varlen)(_attn)?$", "");
+        if (!flavor.equals(written)) {
+            keys.unmodelled.add("the masking of documents in " + written);
+        }
+        if (table.isOn("debug.moe_force_load_balance")) {
+            keys.put("training.routing", "even");
+        }
         if (!keys.isGiven("model.name")) {
             keys.putModel(TorchtitanFlavors.ALL.stream()
                     .filter(known -> known.name().equalsIgnoreCase(name)
@@ -215,10 +223,15 @@ final class Torchtitan {
         table.find("training.mixed_precision_reduce")
                 .ifPresent(
                         type -> keys.put("training.gradient_dtype", type.text().equals("bfloat16") ? "bf16" : "fp32"));
-        for (Config item : table.find("model.converters").map(Config::items).orElse(List.of())) {
-            for (String converter : item.text().split(",", -1)) {
-                convert(converter.strip());
-            }
+        List<String> converters = table.find("model.converters").map(Config::items).orElse(List.of()).stream()
+                .flatMap(item -> Stream.of(item.text().split(",", -1)))
+                .map(String::strip)
+                .toList();
+        converters.forEach(this::convert);
+        if (keys.count("model.experts", 0) > 0
+                && converters.stream().anyMatch(name -> name.startsWith("quantize.linear"))
+                        != converters.stream().anyMatch(name -> name.startsWith("quantize.grouped_mm"))) {
+            keys.unmodelled.add("experts in another type than the linear layers (priced in theirs)");
         }
         if (table.isOn("float8.enable_float8_linear")) {
             convert("float8");

@@ -134,6 +134,51 @@ class LaunchFilesTest {
         assertThat((double) plan(flags, 8).getPlan().getParameterCount()).isCloseTo(671e9, withinPercentage(0.1));
     }
 
+    /** Waleffe et al., "An Empirical Study of Mamba-based Language Models", give this hybrid 8.66 billion. */
+    @Test
+    void aHybridHasItsPublishedSize() {
+        String launch =
+                "torchrun --nproc_per_node 8 pretrain_mamba.py --hidden-size 4096 --num-attention-heads 32 --vocab-size 256000"
+                        + " --group-query-attention --num-query-groups 8 --disable-bias-linear --untie-embeddings-and-output-weights"
+                        + " --position-embedding-type none --seq-length 4096 --micro-batch-size 1 --bf16 ";
+        long spread = plan(launch + "--num-layers 56 --hybrid-attention-ratio 0.08 --hybrid-mlp-ratio 0.5", 0)
+                .getPlan()
+                .getParameterCount();
+        assertThat((double) spread).isCloseTo(8.66e9, withinPercentage(0.1));
+        String cut =
+                launch + "--pipeline-model-parallel-size 2 --hybrid-layer-pattern '" + "M-".repeat(24) + "|*-*-*-*-'";
+        assertThat(plan(cut, 0).getPlan().getParameterCount()).isEqualTo(spread);
+        assertThat(layout(cut).getSettingsList()).contains("parallel.layers=[48,8]");
+        refused(launch + "--num-layers 3 --hybrid-override-pattern M-", "one of M");
+    }
+
+    @Test
+    void modelsWithEncodersAreRefused() {
+        refused(LAUNCH.replace("gpt", "bert"), "pretrain_bert.py", "only decoders");
+        refused(LAUNCH + "--decoder-num-layers 12", "--decoder-num-layers", "only decoders");
+        refused(LAUNCH + "--img-h 336", "--img-h", "only decoders");
+    }
+
+    @Test
+    void aHereDocumentForSlurmIsAScript() {
+        String script = "TP=4\nsbatch <<END\n#SBATCH --time=1\nTP=2\nsrun " + LAUNCH
+                + "--tensor-model-parallel-size $TP\nEND\n";
+        assertThat(layout(script).getTensor()).isEqualTo(4);
+        assertThat(layout(script.replace("$TP", "\\$TP")).getTensor()).isEqualTo(2);
+        assertThat(layout(script.replace("<<END", "<<'END'")).getTensor()).isEqualTo(2);
+        refused(script.replace("TP=4", "TP=$1"), "run:1:", "--set parallel.tensor=");
+        refused(script.replace("sbatch", "cat"), "no command");
+        refused("bash <<'A'\n".repeat(1000) + LAUNCH, "nests");
+    }
+
+    @Test
+    void ranksTooFewForTheExpertsAreRaised() {
+        PlanTrainingResponse run =
+                plan(LAUNCH + "--num-experts 8 --expert-model-parallel-size 8 --pipeline-model-parallel-size 4", 0);
+        assertThat(run.getPlan().getLayout().getData()).isEqualTo(8);
+        assertThat(run.getWarningsList()).anyMatch(warning -> warning.contains("so 32 are taken"));
+    }
+
     @Test
     void theMachinesSizeOverridesTheLaunchers() {
         PlanTrainingResponse run = plan(LAUNCH, 64);
@@ -156,6 +201,8 @@ class LaunchFilesTest {
     @ParameterizedTest
     @CsvSource({
         "llama3,8B,8.03",
+        "llama3,8B_varlen,8.03",
+        "llama4,17bx16e_irope,107.8",
         "llama3,70B,70.55",
         "llama3,405B,405.85",
         "deepseek_v3,16B,15.7",
@@ -211,6 +258,10 @@ class LaunchFilesTest {
                 .contains("parallel.data=16", "parallel.sharding=gradients", "training.micro_batch=2");
         assertThat(run.getWarningsList()).anyMatch(warning -> warning.contains("offload_param.device"));
         refused(json, "--set model=");
+        String older =
+                "{\"train_batch_size\": 64, \"zero_optimization\": true, \"tensor_parallel\": {\"autotp_size\": 0}}";
+        assertThat(layout(older, "model=llama2-7b").getSettingsList())
+                .contains("parallel.sharding=optimizer", "parallel.tensor=1");
         refused(json.replace("true", "\"auto\""), "run:2", "--set training.dtype=");
     }
 }
