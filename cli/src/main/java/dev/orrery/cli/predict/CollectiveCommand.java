@@ -7,7 +7,6 @@ import dev.orrery.cli.shell.Table;
 import dev.orrery.cli.shell.Uses;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.model.problem.Problem;
-import dev.orrery.model.quantity.Quantities;
 import dev.orrery.model.quantity.Range;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.CollectiveTime;
@@ -35,7 +34,6 @@ import picocli.CommandLine.Parameters;
         footer = "%nExample:%n  orrery collective all-reduce --bytes 1KiB..1GiB --machine dgx-h100 --nodes 4")
 @Uses({"--detach", "--backend"})
 public final class CollectiveCommand extends ClientCommand {
-    private static final double LARGEST = 0x1p60;
 
     @Parameters(
             paramLabel = "KIND",
@@ -105,17 +103,9 @@ public final class CollectiveCommand extends ClientCommand {
 
     private static LongStream expand(String text) {
         try {
-            return Range.of(text, CollectiveCommand::size).sizes();
+            return Range.ofBytes(text).sizes();
         } catch (Problem problem) {
             throw problem.at("--bytes");
         }
-    }
-
-    private static long size(String text) {
-        double bytes = Quantities.bytes(text);
-        if (bytes > LARGEST) {
-            throw Problem.badInput("BAD_QUANTITY", "\"" + text + "\" is too large. Give at most 1024 PiB.");
-        }
-        return (long) Math.ceil(bytes);
     }
 }

@@ -16,6 +16,7 @@ public record Range(long first, long last, long step) {
     private static final Pattern PARTS =
             Pattern.compile("(.*?)(?:(?:\\.\\.|(?<=[^eE])-)(.*?)(?::(.*))?)?", Pattern.DOTALL);
     private static final int MOST_SIZES = 64;
+    private static final double MOST_BYTES = 0x1p60;
 
     /** A range of whole numbers. */
     public static Range of(String text) {
@@ -38,6 +39,17 @@ public record Range(long first, long last, long step) {
                             + "\" is not a number or a range. A range must rise, like 16-256, 16-64:16 or 1KiB..1GiB.");
         }
         return new Range(first, last, step);
+    }
+
+    /** A range of sizes in bytes, rounded up. */
+    public static Range ofBytes(String text) {
+        return of(text, size -> {
+            double bytes = Quantities.bytes(size);
+            if (bytes > MOST_BYTES) {
+                throw Problem.badInput("BAD_QUANTITY", "\"" + size + "\" is too large. Give at most 1024 PiB.");
+            }
+            return (long) Math.ceil(bytes);
+        });
     }
 
     /** A list such as {@code 0-3,8}. A range may run past the last of so many ranks, but must start among them. */

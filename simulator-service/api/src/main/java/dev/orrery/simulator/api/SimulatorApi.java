@@ -4,10 +4,13 @@ import com.google.longrunning.Operation;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.operation.OperationRequest;
+import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.llm.file.Models;
+import dev.orrery.model.file.TrainingInput;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Range;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.proto.simulator.v1.CalibrateMachineRequest;
 import dev.orrery.proto.simulator.v1.CompareMachinesRequest;
@@ -31,6 +34,8 @@ import dev.orrery.simulator.prediction.CollectiveTimer;
 import dev.orrery.simulator.prediction.MachineReport;
 import dev.orrery.simulator.study.WorkloadKeys;
 import io.grpc.stub.StreamObserver;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Serves {@code orrery.simulator.v1.SimulatorService}. */
 public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImplBase {
@@ -89,6 +94,7 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
     public void resolveNames(ResolveNamesRequest request, StreamObserver<ResolveNamesResponse> responses) {
         Calls.unary(responses, () -> {
             var names = ResolveNamesResponse.newBuilder().setModels(Models.lookUp(request.getWorkload()));
+            names.setTraining(request.hasFile() && TrainingInput.recognises(ReceivedFiles.single(request.getFile())));
             for (String setting : request.getSettingsList()) {
                 if (WorkloadKeys.isSetting(setting)) {
                     names.addWorkloadSettings(setting);
@@ -136,7 +142,9 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
 
     private TimeCollectiveResponse time(TimeCollectiveRequest request, Progress progress) {
         Opcode kind = CollectiveTimer.kindNamed(request.getKind());
-        if (request.getSizesBytesCount() == 0) {
+        List<Long> sizes = new ArrayList<>(request.getSizesBytesList());
+        request.getSizeRangesList().forEach(text -> Range.ofBytes(text).sizes().forEach(sizes::add));
+        if (sizes.isEmpty()) {
             throw Problem.badInput("NO_SIZES", "No size was given. Give one, as in --bytes 64MiB.");
         }
         MachineChoice.Builder choice = request.getMachine().toBuilder();
@@ -152,10 +160,10 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
                 new RemoteBackends(context.backends()),
                 warnings);
         TimeCollectiveResponse.Builder response = TimeCollectiveResponse.newBuilder();
-        for (long size : request.getSizesBytesList()) {
+        for (long size : sizes) {
             int done = response.getResultsCount();
-            response.addResults(timer.time(
-                    kind, size, (stage, part, whole) -> progress.report(stage, done, request.getSizesBytesCount())));
+            response.addResults(
+                    timer.time(kind, size, (stage, part, whole) -> progress.report(stage, done, sizes.size())));
         }
         context.count("collective_timings", response.getResultsCount());
         return response.setRankCount(cluster.rankCount())
