@@ -45,6 +45,11 @@
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <!-- package.json has the same versions, for their types. -->
+    <echarts.version>6.0.0</echarts.version>
+    <preact.version>10.28.0</preact.version>
+    <!-- libraries/pages unpacks esbuild here, and the packages that it bundles in node_modules. -->
+    <typescript.tools>${maven.multiModuleProjectDirectory}/libraries/pages/target/typescript</typescript.tools>
   </properties>
 
   <dependencyManagement>
@@ -220,6 +225,10 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.1.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

@@ -23,6 +23,19 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- These are bundled in the pages' script, and are named here for the notices. -->
+    <dependency>
+      <groupId>org.mvnpm</groupId>
+      <artifactId>echarts</artifactId>
+      <version>${echarts.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>preact</artifactId>
+      <version>${preact.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -2,9 +2,9 @@ package dev.orrery.gpu.campaign;
 
 import dev.orrery.gpu.setup.Experiment;
 import dev.orrery.model.file.OutputFiles;
-import dev.orrery.pages.CampaignPage;
-import dev.orrery.pages.HeatMap;
+import dev.orrery.pages.ReportPage;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
+import dev.orrery.proto.gpu.v1.CampaignReport;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.FaultTask;
 import dev.orrery.proto.gpu.v1.FaultTaskResult;
@@ -68,15 +68,15 @@ public final class Campaign implements Job<FaultTask, FaultTaskResult> {
             runs.close();
         }
         CampaignResult.Builder result = CampaignResult.newBuilder();
-        List<HeatMap> heatMaps = new ArrayList<>();
+        CampaignReport.Builder report = CampaignReport.newBuilder();
         for (CampaignPart part : parts) {
             part.finish(result);
-            heatMaps.addAll(part.heatMaps());
+            part.heatMaps().forEach(map -> report.addMaps(map.toMessage()));
         }
         result.addAllWarnings(experiment.warnings().toList());
         if (options.getWriteReport()) {
             try (Writer out = new OutputStreamWriter(files.create("report.html"), StandardCharsets.UTF_8)) {
-                out.write(CampaignPage.of(result.build(), heatMaps));
+                out.write(ReportPage.render(report.setResult(result).build()));
             }
         }
         return workers.isRemote() ? result.addAllDevices(devices.toList()) : result;

@@ -15,7 +15,6 @@ import dev.orrery.model.file.OutputFiles;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Reservation;
-import dev.orrery.pages.HeatMap;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.FaultTask;

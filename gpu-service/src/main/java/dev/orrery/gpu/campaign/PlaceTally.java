@@ -2,7 +2,6 @@ package dev.orrery.gpu.campaign;
 
 import dev.orrery.gpu.fault.Damage;
 import dev.orrery.gpu.fault.ErrorSpread;
-import dev.orrery.pages.HeatMap;
 import dev.orrery.proto.gpu.v1.CampaignResult;
 import dev.orrery.proto.gpu.v1.Comparison;
 import dev.orrery.proto.gpu.v1.Estimate;

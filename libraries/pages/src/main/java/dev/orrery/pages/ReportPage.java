@@ -3,8 +3,9 @@ package dev.orrery.pages;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
+import dev.orrery.proto.gpu.v1.CampaignReport;
 import dev.orrery.proto.simulator.v1.StudyReport;
-import dev.orrery.proto.tracing.v1.Report;
+import dev.orrery.proto.tracing.v1.ReportData;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -13,44 +14,35 @@ import java.util.Objects;
 
 /** Makes a report into one HTML page, which holds its own scripts and may load nothing else. */
 public final class ReportPage {
-    private static final String CHARTS = "/META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js";
-
     private ReportPage() {}
 
-    public static String render(Report report) throws IOException {
-        return render(report, report.getServed(), "page.js", "charts.js", "timeline.js", "report.js");
+    public static String render(ReportData data) throws IOException {
+        return render(data, data.getReport().getServed());
     }
 
     public static String render(StudyReport report) throws IOException {
-        return render(report, false, "page.js", "charts.js", "study.js");
+        return render(report, false);
     }
 
-    private static String render(Message report, boolean served, String... scripts) throws IOException {
-        StringBuilder own = new StringBuilder();
-        for (String script : scripts) {
-            own.append(resource(script));
-        }
-        String charts = resource(CHARTS);
-        String policy = "; script-src " + digest(charts) + " " + digest(own.toString())
-                + (served ? "; connect-src 'self'" : "");
-        return document(
-                "Orrery report",
-                policy,
-                "<noscript>This report needs JavaScript.</noscript>\n"
-                        // Without a "<", no name in the data can end its element.
-                        + "<script type=\"application/json\" id=\"data\">"
-                        + json(report).replace("<", "\\u003c") + "</script>\n"
-                        + "<script>" + charts + "</script>\n<script>" + own + "</script>\n");
+    public static String render(CampaignReport report) throws IOException {
+        return render(report, false);
     }
 
-    /** The head and the style that every page has. It may run and fetch only what {@code allowed} adds to its policy. */
-    static String document(String title, String allowed, String body) throws IOException {
+    /** report.tsx chooses what to draw by the message's name. */
+    private static String render(Message data, boolean served) throws IOException {
+        String script = resource("report.js");
         return "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
                 + "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-                + allowed + "\">\n"
+                + "; script-src " + digest(script) + (served ? "; connect-src 'self'" : "") + "\">\n"
                 + "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                + "<title>" + title + "</title>\n<link rel=\"icon\" href=\"data:,\">\n"
-                + "<style>" + resource("report.css") + "</style>\n<body>\n" + body + "</body>\n</html>\n";
+                + "<title>Orrery report</title>\n<link rel=\"icon\" href=\"data:,\">\n"
+                + "<style>" + resource("report.css") + "</style>\n<body>\n"
+                + "<noscript>This report needs JavaScript.</noscript>\n"
+                + "<script type=\"application/json\" id=\"data\" data-message=\""
+                + data.getDescriptorForType().getName() + "\">"
+                // Without a "<", no name in the data can end its element.
+                + json(data).replace("<", "\\u003c") + "</script>\n"
+                + "<script>" + script + "</script>\n</body>\n</html>\n";
     }
 
     static String json(Message message) throws IOException {
@@ -60,10 +52,10 @@ public final class ReportPage {
                 .print(message);
     }
 
-    /** With line breaks as a browser reads them, so that the digests hold. */
+    /** What esbuild made of src/main/ts. */
     private static String resource(String name) throws IOException {
         try (InputStream in = Objects.requireNonNull(ReportPage.class.getResourceAsStream(name), name)) {
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8).replace("\r\n", "\n");
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         }
     }
 

@@ -4,6 +4,7 @@ import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.proto.tracing.v1.Arrow;
+import dev.orrery.proto.tracing.v1.GetWindowRequest;
 import dev.orrery.proto.tracing.v1.TimelineRow;
 import dev.orrery.proto.tracing.v1.Window;
 import dev.orrery.tracing.event.Accounting;
@@ -56,21 +57,32 @@ public final class Windows {
         label(TimerNames.IDLE);
     }
 
-    /** Counts of 0 ask for the defaults. */
-    public static Window of(Part part, int binCount, int firstRow, int rowCount, Progress progress) {
+    public static Window of(Part part, GetWindowRequest request, Progress progress) {
         if (!part.fromEvents) {
             throw Problem.badInput(
                     "NO_EVENTS", "This trace has no events, so it has no timeline. Ask for its profile.");
         }
-        if (binCount < 0 || firstRow < 0 || rowCount < 0) {
+        if (request.getBinCount() < 0 || request.getFirstRow() < 0 || request.getRowCount() < 0) {
             throw Problem.badInput(
                     "BAD_WINDOW", "bin_count, first_row or row_count is negative. Give 0 for the default.");
         }
-        int bins = binCount == 0 ? 1000 : Math.min(binCount, MOST_BINS);
-        IntStream pes = Arrays.stream(part.rows)
-                .skip(firstRow)
-                .limit(rowCount == 0 ? MOST_ROWS : Math.min(rowCount, MOST_ROWS));
-        return of(part, part.begin(), part.end(), pes, bins, 2 * bins, progress);
+        int bins = request.getBinCount() == 0 ? 1000 : Math.min(request.getBinCount(), MOST_BINS);
+        int rows = request.getRowCount() == 0 ? MOST_ROWS : Math.min(request.getRowCount(), MOST_ROWS);
+        int first = request.hasPe() ? firstAround(part, request.getPe(), rows) : request.getFirstRow();
+        IntStream pes = Arrays.stream(part.rows).skip(first).limit(rows);
+        return of(part, part.begin(), part.end(), pes, bins, 2 * bins, progress).toBuilder()
+                .setFirstRow(first)
+                .build();
+    }
+
+    /** Puts a PE, or the next that is selected, a quarter of the way down. */
+    private static int firstAround(Part part, int pe, int rows) {
+        int place = IntStream.range(0, part.rows.length)
+                .filter(row -> part.rows[row] == pe)
+                .findFirst()
+                .orElseGet(() ->
+                        (int) Arrays.stream(part.pes).filter(each -> each < pe).count());
+        return Math.max(0, Math.min(place - rows / 4, part.rows.length - rows));
     }
 
     static Window of(Part part, long from, long to, IntStream pes, int bins, int mostSlices, Progress progress) {
@@ -116,8 +128,9 @@ public final class Windows {
                         .addDurationSeconds(Picos.toSeconds(Math.round(row.width)))
                         .addLabels(row.longest[bin] > 0 ? label(run.glossary().entryName(row.leader[bin])) : 0)
                         .addDepths(0)
-                        .addBusyRatios((float) (Math.rint(1000 * row.busy[bin] / row.width) / 1000))
-                        .addIdleRatios((float) (Math.rint(1000 * row.idle[bin] / row.width) / 1000));
+                        .addBusyRatios(row.share(row.busy[bin]))
+                        .addCommunicationRatios(row.share(row.communication[bin]))
+                        .addIdleRatios(row.share(row.idle[bin]));
             }
             return;
         }
@@ -161,6 +174,7 @@ public final class Windows {
         final boolean ownsMessages;
         final double width = (double) (scope.to() - scope.from()) / bins;
         final double[] busy = new double[bins];
+        final double[] communication = new double[bins];
         final double[] idle = new double[bins];
         final double[] longest = new double[bins];
         final int[] leader = new int[bins];
@@ -194,13 +208,20 @@ public final class Windows {
             }
         }
 
+        float share(double picos) {
+            return (float) (Math.rint(1000 * picos / width) / 1000);
+        }
+
+        /** A stored tile names only its leading entry, which then says whether all its busy time communicates. */
         void tile(long from, long to, long busyPicos, long idlePicos, int entry) {
+            boolean communicates = busyPicos > 0 && run.glossary().communicates(entry);
             double begin = (double) (from - scope.from());
             double end = (double) (to - scope.from());
             for (int bin = (int) Math.max(0, Math.min(bins, begin / width)); bin < bins && bin * width < end; bin++) {
                 double share = (Math.min(end, (bin + 1) * width) - Math.max(begin, bin * width)) / (double) (to - from);
                 double work = share * (double) busyPicos;
                 busy[bin] += work;
+                communication[bin] += communicates ? work : 0;
                 idle[bin] += share * (double) idlePicos;
                 if (work > longest[bin]) {
                     longest[bin] = work;

@@ -14,6 +14,7 @@ import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.pages.ReportPage;
+import dev.orrery.proto.tracing.v1.Answer;
 import dev.orrery.proto.tracing.v1.ClusterTracesRequest;
 import dev.orrery.proto.tracing.v1.ClusterTracesResponse;
 import dev.orrery.proto.tracing.v1.Clustering;
@@ -23,6 +24,8 @@ import dev.orrery.proto.tracing.v1.DeleteTraceRequest;
 import dev.orrery.proto.tracing.v1.DeleteTraceResponse;
 import dev.orrery.proto.tracing.v1.DownloadTraceRequest;
 import dev.orrery.proto.tracing.v1.DownloadTraceResponse;
+import dev.orrery.proto.tracing.v1.GetReportRequest;
+import dev.orrery.proto.tracing.v1.GetReportResponse;
 import dev.orrery.proto.tracing.v1.GetTraceRequest;
 import dev.orrery.proto.tracing.v1.GetTraceResponse;
 import dev.orrery.proto.tracing.v1.GetWindowRequest;
@@ -39,6 +42,7 @@ import dev.orrery.proto.tracing.v1.RecordTraceResponse;
 import dev.orrery.proto.tracing.v1.RenderReportRequest;
 import dev.orrery.proto.tracing.v1.RenderReportResponse;
 import dev.orrery.proto.tracing.v1.Report;
+import dev.orrery.proto.tracing.v1.ReportData;
 import dev.orrery.proto.tracing.v1.Selection;
 import dev.orrery.proto.tracing.v1.StoreOptions;
 import dev.orrery.proto.tracing.v1.TimerOptions;
@@ -64,6 +68,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Serves {@code orrery.tracing.v1.TracingService}. */
 public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase {
@@ -171,8 +176,7 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
     public void getWindow(GetWindowRequest request, StreamObserver<GetWindowResponse> responses) {
         Calls.unary(responses, () -> {
             Part part = new Part(stored.open(request.getName()).run(), request.getSelection());
-            Window window = Windows.of(
-                    part, request.getBinCount(), request.getFirstRow(), request.getRowCount(), Calls.whileWanted());
+            Window window = Windows.of(part, request, Calls.whileWanted());
             return GetWindowResponse.newBuilder().setWindow(window).build();
         });
     }
@@ -210,20 +214,57 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
     }
 
     @Override
+    public void getReport(GetReportRequest request, StreamObserver<GetReportResponse> responses) {
+        Calls.stream(
+                responses,
+                send -> Pieces.send(
+                        GetReportResponse.newBuilder()
+                                .setReport(report(request.getPage()))
+                                .build(),
+                        send));
+    }
+
+    @Override
     public void renderReport(RenderReportRequest request, StreamObserver<RenderReportResponse> responses) {
         Calls.stream(responses, send -> {
-            Runs runs = profile(
-                    request.getNamesList(),
-                    1,
-                    each(request.getSelectionsList(), request.getSelection(), request.getNamesCount()),
-                    TimerRules.of(request.getTimers()),
-                    request.getClusters().getMetric());
-            Report report = Reports.of(runs, request, Calls.whileWanted());
+            ReportData.Builder data = ReportData.newBuilder();
+            if (request.hasAnswer()) {
+                data.setAnswer(checked(request.getAnswer()));
+            }
+            if (!request.hasAnswer() || request.getNamesCount() > 0) {
+                data.setReport(report(request));
+            }
             try (OutputStream out = ChunkWriter.files(RenderReportResponse.getDefaultInstance(), send)
                     .create("report.html")) {
-                out.write(ReportPage.render(report).getBytes(StandardCharsets.UTF_8));
+                out.write(ReportPage.render(data.build()).getBytes(StandardCharsets.UTF_8));
             }
         });
+    }
+
+    private static Answer checked(Answer answer) {
+        long results = Stream.of(
+                        answer.hasPrediction(),
+                        answer.getMachines().getPredictionsCount() > 0,
+                        answer.getCollective().getResultsCount() > 0,
+                        answer.getServing().getResultsCount() > 0,
+                        answer.hasDeployments())
+                .filter(given -> given)
+                .count();
+        if (results != 1) {
+            throw Problem.badInput(
+                    "BAD_ANSWER", "The answer holds " + results + " results. Give one, as the simulator returned it.");
+        }
+        return answer;
+    }
+
+    private Report report(RenderReportRequest request) throws IOException {
+        Runs runs = profile(
+                request.getNamesList(),
+                1,
+                each(request.getSelectionsList(), request.getSelection(), request.getNamesCount()),
+                TimerRules.of(request.getTimers()),
+                request.getClusters().getMetric());
+        return Reports.of(runs, request, Calls.whileWanted());
     }
 
     private static List<Selection> each(List<Selection> own, Selection shared, int count) {

@@ -1,24 +1,27 @@
-package dev.orrery.pages;
+package dev.orrery.gpu.campaign;
 
 import com.google.common.math.IntMath;
+import dev.orrery.proto.gpu.v1.HitMap;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.stream.IntStream;
 
 /** How often each element of D changed under one policy. A large D is shown in square cells of several elements. */
-public final class HeatMap {
+final class HeatMap {
     private static final int MOST_CELLS = 128;
 
-    final String gpu;
-    final String policy;
-    final int rows;
-    final int columns;
-    final int down;
-    final int across;
+    private final String gpu;
+    private final String policy;
+    private final int rows;
+    private final int columns;
+    private final int down;
+    private final int across;
     private final int side;
     private final long[] hits;
     private long runs;
 
-    public HeatMap(String gpu, String policy, int rows, int columns) {
+    HeatMap(String gpu, String policy, int rows, int columns) {
         this.gpu = gpu;
         this.policy = policy;
         this.rows = rows;
@@ -29,22 +32,25 @@ public final class HeatMap {
         hits = new long[down * across];
     }
 
-    public void hit(int index) {
+    void hit(int index) {
         hits[index / columns / side * across + index % columns / side]++;
     }
 
-    public void countRuns(int count) {
+    void countRuns(int count) {
         runs += count;
     }
 
     /** The share of runs in which an element of a cell changed. */
-    double share(int cell) {
+    private double share(int cell) {
         double elements =
                 (double) Math.min(side, rows - cell / across * side) * Math.min(side, columns - cell % across * side);
-        return (double) hits[cell] / elements / (double) runs;
+        return (double) hits[cell] / elements / (double) Math.max(1, runs);
     }
 
-    double greatest() {
-        return IntStream.range(0, hits.length).mapToDouble(this::share).max().orElse(0);
+    HitMap toMessage() {
+        HitMap.Builder map = HitMap.newBuilder().setTitle(gpu).setPolicy(policy).setColumnCount(across);
+        IntStream.range(0, hits.length)
+                .forEach(cell -> map.addHitRatios(new BigDecimal(share(cell), new MathContext(3)).floatValue()));
+        return map.build();
     }
 }
