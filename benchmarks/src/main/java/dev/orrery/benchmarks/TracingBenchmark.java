@@ -7,6 +7,7 @@ import dev.orrery.kit.access.OwnPages;
 import dev.orrery.kit.access.SocketTable;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.pages.ViewServer;
+import dev.orrery.proto.tracing.v1.Report;
 import dev.orrery.proto.tracing.v1.TracingServiceGrpc;
 import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
@@ -149,7 +150,8 @@ public final class TracingBenchmark {
                 new OwnPages(SocketTable.SYSTEM),
                 new byte[0],
                 request -> tracing.getWindow(request.toBuilder().setName("big").build())
-                        .getWindow())) {
+                        .getWindow(),
+                range -> Report.getDefaultInstance())) {
             for (int i = 0; i < millis.length; i++) {
                 double width = whole / Math.pow(2, i % 20);
                 double from = random.nextDouble() * (whole - width);

@@ -5,6 +5,7 @@ import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.Table;
 import dev.orrery.cli.shell.Uses;
+import dev.orrery.cli.trace.ReportFile;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Range;
@@ -14,8 +15,11 @@ import dev.orrery.proto.simulator.v1.SimulatorServiceGrpc;
 import dev.orrery.proto.simulator.v1.StartCollectiveTimingRequest;
 import dev.orrery.proto.simulator.v1.TimeCollectiveRequest;
 import dev.orrery.proto.simulator.v1.TimeCollectiveResponse;
+import dev.orrery.proto.tracing.v1.Answer;
+import dev.orrery.proto.tracing.v1.RenderReportRequest;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -59,6 +63,13 @@ public final class CollectiveCommand extends ClientCommand {
             description = "Use only so many devices of each node.")
     private @Nullable Integer ranksPerNode;
 
+    @Option(
+            names = "--report",
+            paramLabel = "FILE.html",
+            order = 40,
+            description = "Write the result as one page that works offline.")
+    private @Nullable Path report;
+
     @Mixin
     private ModelOptions models = new ModelOptions();
 
@@ -73,12 +84,21 @@ public final class CollectiveCommand extends ClientCommand {
                 .setRanksPerNode(ranksPerNode == null ? 0 : ranksPerNode)
                 .setOptions(models.toMessage());
         sizes.forEach(text -> expand(text).forEach(request::addSizesBytes));
+        if (detaches() && report != null) {
+            warn(List.of("--detach writes no file."));
+        }
+        ReportFile page = report == null ? null : new ReportFile(this, report);
         Calls.Answer<Operation> operation = () -> SimulatorServiceGrpc.newBlockingStub(channel("simulator"))
                 .startCollectiveTiming(StartCollectiveTimingRequest.newBuilder()
                         .setTiming(request)
                         .build());
         TimeCollectiveResponse timed = await(operation, TimeCollectiveResponse.class);
         warn(timed.getWarningsList());
+        if (page != null) {
+            page.write(RenderReportRequest.newBuilder()
+                    .setAnswer(Answer.newBuilder().setSubject(kind).setCollective(timed))
+                    .build());
+        }
         print(timed, out -> describe(timed, out));
     }
 

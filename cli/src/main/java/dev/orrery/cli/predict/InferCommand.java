@@ -6,6 +6,7 @@ import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.cli.shell.Uses;
+import dev.orrery.cli.trace.TraceArgument;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.DeploymentRanking;
@@ -19,6 +20,7 @@ import dev.orrery.proto.simulator.v1.ServingPrediction;
 import dev.orrery.proto.simulator.v1.ServingServiceGrpc;
 import dev.orrery.proto.simulator.v1.SimulatorServiceGrpc;
 import dev.orrery.proto.simulator.v1.StartServingPredictionRequest;
+import dev.orrery.proto.tracing.v1.Answer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -98,7 +100,7 @@ public final class InferCommand extends ClientCommand {
         if (!prices.isEmpty() && (prices.size() != count || Collections.min(prices) <= 0)) {
             throw Problem.badInput(
                     "BAD_OPTIONS", "Give a --price above 0 for each of " + Units.count(count, "machine") + ".");
-        } else if (best ? prefillMachine != null || traces.wanted() : machines.size() > 1) {
+        } else if (best ? prefillMachine != null || traces.keepsTrace() : machines.size() > 1) {
             throw Problem.badInput(
                     "BAD_OPTIONS",
                     best
@@ -130,8 +132,10 @@ public final class InferCommand extends ClientCommand {
 
     private void predict(ServingArgument source, List<PricedMachine> offers) throws IOException {
         StartServingPredictionRequest.Builder request = StartServingPredictionRequest.newBuilder();
-        PredictServingRequest.Builder work =
-                request.getPredictionBuilder().setSpec(source.spec()).setMachine(offers.get(0));
+        PredictServingRequest.Builder work = request.getPredictionBuilder()
+                .setSpec(source.spec())
+                .setMachine(offers.get(0))
+                .setCurve(traces.reports());
         if (prefillMachine != null) {
             work.setPrefillMachine(offers.get(1));
         }
@@ -144,7 +148,7 @@ public final class InferCommand extends ClientCommand {
                 ServingPrediction.class)
                 .toBuilder();
         warn(result.getWarningsList());
-        if (!traces.write(this, List.of(result.getTrace()))) {
+        if (!traces.write(this, List.of(result.getTrace()), answer().setServing(result.build()))) {
             result.clearTrace();
         }
         print(result.build(), out -> new ServingText(out, !prices.isEmpty()).print(model, result.build()));
@@ -162,7 +166,12 @@ public final class InferCommand extends ClientCommand {
                         source.trace().stream().toList()),
                 DeploymentRanking.class);
         warn(ranking.getWarningsList());
+        var unused = traces.write(this, List.of(), answer().setDeployments(ranking));
         print(ranking, out -> new ServingText(out, !prices.isEmpty()).print(ranking));
+    }
+
+    private Answer.Builder answer() {
+        return Answer.newBuilder().setSubject(TraceArgument.titleOf(model)).setPriced(!prices.isEmpty());
     }
 
     private ServingServiceGrpc.ServingServiceStub service() {

@@ -5,6 +5,7 @@ import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.cli.shell.Uses;
+import dev.orrery.cli.trace.TraceArgument;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.simulator.v1.CompareMachinesRequest;
@@ -18,6 +19,7 @@ import dev.orrery.proto.simulator.v1.SimulateRequest;
 import dev.orrery.proto.simulator.v1.SimulateResponse;
 import dev.orrery.proto.simulator.v1.SimulatorServiceGrpc;
 import dev.orrery.proto.simulator.v1.StartSimulationRequest;
+import dev.orrery.proto.tracing.v1.Answer;
 import dev.orrery.proto.type.v1.FileChunk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -181,7 +183,7 @@ public final class PredictCommand extends ClientCommand {
                     .setDeletesWorkload(deletes)
                     .build();
             Comparison.Builder all = await(() -> simulator().compareMachines(request), Comparison.class).toBuilder();
-            finish(all.getPredictionsBuilderList());
+            finish(all.getPredictionsBuilderList(), Answer.newBuilder().setMachines(all.build()));
             print(all.build(), out -> ComparisonText.print(all.build(), out));
         } else {
             var request = StartSimulationRequest.newBuilder()
@@ -192,18 +194,20 @@ public final class PredictCommand extends ClientCommand {
                     await(() -> simulator().startSimulation(request), SimulateResponse.class)
                             .getPrediction()
                             .toBuilder();
-            finish(List.of(one));
+            finish(List.of(one), Answer.newBuilder().setPrediction(one.build()));
             print(one.build(), out -> new PredictionText(one.build(), out).print(workload));
         }
     }
 
-    private void finish(List<Prediction.Builder> predictions) throws IOException {
+    private void finish(List<Prediction.Builder> predictions, Answer.Builder answer) throws IOException {
         warn(predictions.stream()
                 .flatMap(each -> each.getWarningsList().stream())
                 .distinct()
                 .toList());
         if (!traces.write(
-                this, predictions.stream().map(Prediction.Builder::getTrace).toList())) {
+                this,
+                predictions.stream().map(Prediction.Builder::getTrace).toList(),
+                answer.setSubject(TraceArgument.titleOf(workload)))) {
             predictions.forEach(Prediction.Builder::clearTrace);
         }
     }

@@ -13,20 +13,10 @@ import dev.orrery.proto.simulator.v1.ServingResult;
 import dev.orrery.proto.simulator.v1.TimeRange;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 
 /** A deployment's latencies, rates and costs, for people. Without a price, costs are device-hours. */
 record ServingText(PrintWriter out, boolean priced) {
-    private static final Map<String, String> REMEDIES = Map.of(
-            "KV cache", "requests wait for room in it. Quantise serving.kv, or raise parallel.tensor",
-            "max_requests", "requests wait for a slot. Raise serving.max_requests, or add workers",
-            "prefill workers", "they are always busy. Raise prefill.workers",
-            "prefill", "most steps hold prompts. Disaggregate, cache prefixes, or add workers",
-            "weights", "most of a step reads and multiplies them. Quantise, speculate, or raise parallel.tensor",
-            "attention", "most of a step reads the KV cache. Quantise serving.kv",
-            "communication", "most of a step is collectives. Lower parallel.tensor, or keep a worker in one node",
-            "host", "the device waits for it. Larger batches cost no more");
 
     void print(String model, ServingPrediction prediction) {
         ServingPlan plan = prediction.getPlan();
@@ -131,8 +121,7 @@ record ServingText(PrintWriter out, boolean priced) {
         double busy = result.getBreakdownList().stream()
                 .mapToDouble(NamedTime::getSeconds)
                 .sum();
-        out.println("\nThe limit is " + result.getLimit() + ": "
-                + REMEDIES.getOrDefault(result.getLimit(), "see the manual") + ".");
+        out.println("\nThe limit is " + result.getLimit() + ": " + result.getAdvice() + ".");
         if (busy > 0) {
             out.println("A step has " + Units.number(result.getMeanBatchSize()) + " requests: "
                     + result.getBreakdownList().stream()

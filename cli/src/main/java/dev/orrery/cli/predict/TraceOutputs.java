@@ -7,6 +7,7 @@ import dev.orrery.cli.trace.TraceFiles;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.simulator.v1.MachineChoice;
 import dev.orrery.proto.simulator.v1.TraceOptions;
+import dev.orrery.proto.tracing.v1.Answer;
 import dev.orrery.proto.tracing.v1.RenderReportRequest;
 import dev.orrery.proto.tracing.v1.TimerOptions;
 import java.io.IOException;
@@ -18,7 +19,11 @@ import picocli.CommandLine.Option;
 
 /** The flags of {@code predict} and {@code infer} that record the run, and what becomes of the record. */
 final class TraceOutputs {
-    @Option(names = "--report", paramLabel = "FILE.html", order = 40, description = "Write a page that shows the run.")
+    @Option(
+            names = "--report",
+            paramLabel = "FILE.html",
+            order = 40,
+            description = "Write the result as one page that works offline.")
     private @Nullable Path report;
 
     @Option(
@@ -75,25 +80,39 @@ final class TraceOutputs {
                         .setName(name)
                         .setRanks(ranks)
                         .setTitle(title)
+                        .setBestEffort(!keepsTrace())
                         .build())
                 .filter(unused -> wanted());
     }
 
     /** Writes the files. A trace that was not to be stored goes, so this returns whether its name still means anything. */
-    boolean write(ClientCommand command, List<String> names) throws IOException {
-        if (wanted() && !stores()) {
+    boolean write(ClientCommand command, List<String> traces, Answer.Builder answer) throws IOException {
+        List<String> names = traces.stream().filter(each -> !each.isEmpty()).toList();
+        if (!stores()) {
             names.forEach(each -> TraceArgument.deleteAtEnd(command, each));
         }
         if (files != null) {
             command.err().println(files.write(names.get(0), TimerOptions.getDefaultInstance()));
         }
         if (page != null) {
-            page.write(RenderReportRequest.newBuilder().addAllNames(names).build());
+            page.write(RenderReportRequest.newBuilder()
+                    .addAllNames(names)
+                    .setAnswer(answer)
+                    .build());
         }
         return stores();
     }
 
-    boolean wanted() {
-        return writesFiles() || stores();
+    boolean reports() {
+        return report != null;
+    }
+
+    /** Whether the trace is wanted for itself, and not only for the page. */
+    boolean keepsTrace() {
+        return trace != null || stores();
+    }
+
+    private boolean wanted() {
+        return reports() || keepsTrace();
     }
 }

@@ -2,6 +2,7 @@ package dev.orrery.cli.study;
 
 import dev.orrery.cli.shell.Table;
 import dev.orrery.model.quantity.Units;
+import dev.orrery.pages.BestPoint;
 import dev.orrery.proto.simulator.v1.ClusterSize;
 import dev.orrery.proto.simulator.v1.Evaluation;
 import dev.orrery.proto.simulator.v1.Objective;

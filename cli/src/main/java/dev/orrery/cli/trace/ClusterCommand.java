@@ -73,6 +73,7 @@ final class ClusterCommand extends AnalysisCommand {
                 .setClusterCount(clusters)
                 .setDimensionCount(top)
                 .setLeastShareRatio(Quantities.ratio(leastShare));
+        request.setClustersFirst(true);
         Clustering.Builder merged = Clustering.newBuilder();
         TraceCommand.service(this)
                 .clusterTraces(ClusterTracesRequest.newBuilder()

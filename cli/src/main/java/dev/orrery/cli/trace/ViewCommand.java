@@ -5,10 +5,13 @@ import dev.orrery.kit.access.SocketTable;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.pages.TraceTable;
 import dev.orrery.pages.ViewServer;
+import dev.orrery.proto.tracing.v1.GetReportRequest;
 import dev.orrery.proto.tracing.v1.GetTraceRequest;
 import dev.orrery.proto.tracing.v1.GetWindowRequest;
 import dev.orrery.proto.tracing.v1.ProfileTraceRequest;
 import dev.orrery.proto.tracing.v1.RenderReportRequest;
+import dev.orrery.proto.tracing.v1.Report;
+import dev.orrery.proto.tracing.v1.Selection;
 import dev.orrery.proto.tracing.v1.Trace;
 import dev.orrery.proto.tracing.v1.Window;
 import java.io.ByteArrayOutputStream;
@@ -70,7 +73,8 @@ final class ViewCommand extends AnalysisCommand {
                 page.toByteArray(),
                 window -> tracing.getWindow(
                                 window.toBuilder().setName(trace.getName()).build())
-                        .getWindow())) {
+                        .getWindow(),
+                range -> reportOf(request.build(), range))) {
             out().println("Open " + server.address() + " in a browser. Ctrl-C stops it.");
             out().flush();
             new CountDownLatch(1).await();
@@ -79,7 +83,19 @@ final class ViewCommand extends AnalysisCommand {
         }
     }
 
-    private ViewServer listen(byte[] page, Function<GetWindowRequest, Window> windows) {
+    /** The first trace within a range, and with the rest of its selection. */
+    private Report reportOf(RenderReportRequest whole, Selection range) {
+        RenderReportRequest.Builder page = whole.toBuilder();
+        page.getSelectionsBuilder(0).setBeginSeconds(range.getBeginSeconds()).setEndSeconds(range.getEndSeconds());
+        Report.Builder merged = Report.newBuilder();
+        TraceCommand.service(this)
+                .getReport(GetReportRequest.newBuilder().setPage(page).build())
+                .forEachRemaining(part -> merged.mergeFrom(part.getReport()));
+        return merged.build();
+    }
+
+    private ViewServer listen(
+            byte[] page, Function<GetWindowRequest, Window> windows, Function<Selection, Report> reports) {
         if (!SocketTable.SYSTEM.exists()) {
             throw Problem.badInput(
                     "UNKNOWN_USERS",
@@ -87,7 +103,7 @@ final class ViewCommand extends AnalysisCommand {
                             + " a file with --report.");
         }
         try {
-            return new ViewServer(port, new OwnPages(SocketTable.SYSTEM), page, windows);
+            return new ViewServer(port, new OwnPages(SocketTable.SYSTEM), page, windows, reports);
         } catch (IOException | IllegalArgumentException e) {
             throw Problem.badInput(
                             "CANNOT_LISTEN",

@@ -361,7 +361,7 @@ class GpuCommandTest {
                 file("f.csv", "0,0,A-0-0,0x4000,bf"),
                 "--report",
                 folder.resolve("r.html"));
-        assertThat(folder.resolve("r.html")).content().contains("<b>100</b><br>inf");
+        assertThat(folder.resolve("r.html")).content().contains("\"bit\":14", "\"bitRole\":\"exponent\"");
     }
 
     @Test

@@ -124,7 +124,7 @@ class NetworkCampaignTest {
         assertThat(result.get("accuracy").asDouble() * 256).isCloseTo(254, within(format.equals("int8") ? 1.0 : 0.0));
         assertThat(result.get("policies")).hasSize(3 * 5).allMatch(row -> row.has("predictions"));
         assertThat(result.at("/layers/0/m").asInt()).isEqualTo(256 * 8 * 8);
-        assertThat(folder.resolve("page.html")).content().contains("Changed predictions");
+        assertThat(folder.resolve("page.html")).content().contains("\"predictions\":{\"runs\"");
     }
 
     @Test

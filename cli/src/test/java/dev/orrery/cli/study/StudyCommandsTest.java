@@ -105,7 +105,7 @@ class StudyCommandsTest {
                 .hasSize(13)
                 .filteredOn(line -> line.contains(",feasible,true,"))
                 .hasSize(2);
-        assertThat(folder.resolve("out.html")).content().contains("showStudy(", "studies/mine");
+        assertThat(folder.resolve("out.html")).content().contains("data-message=\"StudyReport\"", "studies/mine");
 
         assertThat(json(study("show", "mine"))).isEqualTo(study);
         assertThat(json(study("resume", "studies/mine"))).isEqualTo(study);

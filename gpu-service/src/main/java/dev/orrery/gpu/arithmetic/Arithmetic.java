@@ -19,6 +19,11 @@ public interface Arithmetic {
     /** The width of the values inside the DPU that a fault can change. */
     int internalBits();
 
+    /** What one of those bits holds, as {@link NumberFormat#roleOf} has it. */
+    default String internalRoleOf(int bit) {
+        return "";
+    }
+
     /** {@code c} plus the products of {@link #lanes} terms from each array, with the faults that are wired in. */
     int step(int[] a, int aFrom, int[] b, int bFrom, int c, Wires wires);
 }

@@ -47,6 +47,11 @@ public record RoundedDpu(Format16 format, Design design) implements Arithmetic {
     }
 
     @Override
+    public String internalRoleOf(int bit) {
+        return input().roleOf(bit);
+    }
+
+    @Override
     public int step(int[] a, int aFrom, int[] b, int bFrom, int c, Wires wires) {
         int accumulator = pass(wires, Port.C, 0, c);
         int sum = accumulator;

@@ -60,7 +60,7 @@ final class CampaignPart {
 
         this.progress = experiment.progress();
 
-        this.sites = new SiteTally(plan.seeds);
+        this.sites = new SiteTally(plan.seeds, plan.operands.arithmetic());
         Tiling tiling = plan.operands.tiling();
         for (List<Arm> arms : plan.places) {
             places.add(new PlaceTally(

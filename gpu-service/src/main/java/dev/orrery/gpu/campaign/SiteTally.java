@@ -1,5 +1,6 @@
 package dev.orrery.gpu.campaign;
 
+import dev.orrery.gpu.arithmetic.Arithmetic;
 import dev.orrery.gpu.fault.ErrorSpread;
 import dev.orrery.gpu.fault.Fault;
 import dev.orrery.gpu.fault.Injection;
@@ -16,13 +17,17 @@ final class SiteTally {
         final Tally runs = new Tally(seeds);
         final ErrorSpread errors = new ErrorSpread();
         long faults;
+        String role = "";
     }
 
     private final Map<String, Map<Integer, Entry>> sites = new TreeMap<>();
 
     private final int seeds;
 
-    SiteTally(int seeds) {
+    private final Arithmetic arithmetic;
+
+    SiteTally(int seeds, Arithmetic arithmetic) {
+        this.arithmetic = arithmetic;
         this.seeds = seeds;
     }
 
@@ -46,14 +51,16 @@ final class SiteTally {
                     .setOutcomes(entry.runs.outcomes(entry.faults, confidence))
                     .setErrors(entry.errors.summary(entry.runs.damage));
             if (bit != WHOLE_SITE) {
-                row.setBit(bit);
+                row.setBit(bit).setBitRole(entry.role);
             }
         }));
     }
 
     private void add(Map<Integer, Entry> bits, int bit, Effects effects, Tally runs) {
         Entry entry = bits.computeIfAbsent(bit, key -> new Entry());
-        entry.faults++;
+        if (entry.faults++ == 0 && bit != WHOLE_SITE) {
+            entry.role = effects.injection().faults().get(0).roleOf(bit, arithmetic);
+        }
         entry.runs.add(runs);
         effects.addAll(entry.errors);
     }

@@ -1,5 +1,6 @@
 package dev.orrery.gpu.fault;
 
+import dev.orrery.gpu.arithmetic.Arithmetic;
 import dev.orrery.gpu.arithmetic.Wires;
 
 /**
@@ -18,6 +19,11 @@ public record Fault(Position position, int mask, Kind kind, int turn, int fromSt
     public String where() {
         boolean named = site() == Site.DPU_INPUT || site().isBuffer();
         return site().label() + (named ? " " + position.port() : "");
+    }
+
+    /** What a bit holds there, such as {@code exponent}. */
+    public String roleOf(int bit, Arithmetic arithmetic) {
+        return position.roleOf(bit, arithmetic);
     }
 
     Fault during(int newTurn, int step) {

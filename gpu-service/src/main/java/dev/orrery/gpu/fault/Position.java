@@ -67,6 +67,14 @@ record Position(Site site, Port port, int lanes, BitSet cells) {
         };
     }
 
+    String roleOf(int bit, Arithmetic arithmetic) {
+        return switch (port) {
+            case A, B -> arithmetic.input().roleOf(bit);
+            case C, OUTPUT -> arithmetic.output().roleOf(bit);
+            case INTERNAL -> arithmetic.internalRoleOf(bit);
+        };
+    }
+
     private static Position buffer(Site site, String name) {
         return held(
                 site,

@@ -37,6 +37,13 @@ public enum FloatFormat implements NumberFormat {
         return signShift + 1;
     }
 
+    @Override
+    public String roleOf(int bit) {
+        return bit == signShift
+                ? "sign"
+                : bit >= fractionBits + ignoredBits ? "exponent" : bit >= ignoredBits ? "mantissa" : "unused";
+    }
+
     public int ignoredBits() {
         return ignoredBits;
     }

@@ -72,4 +72,9 @@ public enum Half implements Format16 {
     private static boolean isNaN(int pattern) {
         return (pattern & 0x7FFF) > 0x7C00;
     }
+
+    @Override
+    public String roleOf(int bit) {
+        return bit == 15 ? "sign" : bit >= 10 ? "exponent" : "mantissa";
+    }
 }

@@ -11,4 +11,9 @@ public interface NumberFormat {
     int encode(double value);
 
     double decode(int pattern);
+
+    /** What a bit of a pattern holds: {@code sign}, {@code exponent} or {@code mantissa}; empty if that is not fixed. */
+    default String roleOf(int bit) {
+        return bit == bits() - 1 ? "sign" : "";
+    }
 }

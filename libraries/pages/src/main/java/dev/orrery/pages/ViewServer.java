@@ -1,11 +1,14 @@
 package dev.orrery.pages;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
 import com.sun.net.httpserver.Filter;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.orrery.proto.tracing.v1.GetWindowRequest;
+import dev.orrery.proto.tracing.v1.Report;
+import dev.orrery.proto.tracing.v1.Selection;
 import dev.orrery.proto.tracing.v1.Window;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -14,8 +17,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
-/** Serves one page on loopback, and the windows of the timeline that it asks for. */
+/** Serves one page on loopback, and the windows of the timeline and reports of ranges that it asks for. */
 public final class ViewServer implements AutoCloseable {
     private static final int LONGEST_REQUEST = 1 << 16;
 
@@ -30,12 +34,19 @@ public final class ViewServer implements AutoCloseable {
 
     private final byte[] page;
     private final Function<GetWindowRequest, Window> windows;
+    private final Function<Selection, Report> reports;
 
-    /** Port 0 takes a free one. The function must itself fix which trace a request reads. */
-    public ViewServer(int port, Filter guard, byte[] page, Function<GetWindowRequest, Window> windows)
+    /** Port 0 takes a free one. The functions must themselves fix which trace a request reads. */
+    public ViewServer(
+            int port,
+            Filter guard,
+            byte[] page,
+            Function<GetWindowRequest, Window> windows,
+            Function<Selection, Report> reports)
             throws IOException {
         this.page = page.clone();
         this.windows = windows;
+        this.reports = reports;
         server = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port), 0);
         server.createContext("/", this::answer).getFilters().add(guard);
         server.setExecutor(threads);
@@ -59,22 +70,26 @@ public final class ViewServer implements AutoCloseable {
             if (route.equals("GET /")) {
                 send(exchange, 200, "text/html", page);
             } else if (route.equals("POST /window")) {
-                window(exchange);
+                GetWindowRequest.Builder request = GetWindowRequest.newBuilder();
+                call(exchange, request, () -> windows.apply(request.build()));
+            } else if (route.equals("POST /report")) {
+                Selection.Builder range = Selection.newBuilder();
+                call(exchange, range, () -> reports.apply(range.build()));
             } else {
                 send(exchange, 404, "text/plain", "There is nothing here.");
             }
         }
     }
 
-    private void window(HttpExchange exchange) throws IOException {
+    private static void call(HttpExchange exchange, Message.Builder request, Supplier<Message> answer)
+            throws IOException {
         String json;
         try {
-            GetWindowRequest.Builder request = GetWindowRequest.newBuilder();
             JsonFormat.parser()
                     .merge(
                             new String(exchange.getRequestBody().readNBytes(LONGEST_REQUEST), StandardCharsets.UTF_8),
                             request);
-            json = ReportPage.json(windows.apply(request.build()));
+            json = ReportPage.json(answer.get());
         } catch (InvalidProtocolBufferException | RuntimeException e) {
             send(exchange, 400, "text/plain", String.valueOf(e.getMessage()));
             return;

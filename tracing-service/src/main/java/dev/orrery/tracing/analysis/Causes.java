@@ -5,6 +5,8 @@ import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.tracing.v1.Balance;
 import dev.orrery.proto.tracing.v1.Cause;
 import dev.orrery.proto.tracing.v1.CauseKind;
+import dev.orrery.proto.tracing.v1.Findings;
+import dev.orrery.proto.tracing.v1.PathStep;
 import dev.orrery.proto.tracing.v1.PeTotals;
 import dev.orrery.proto.tracing.v1.Profile;
 import dev.orrery.proto.tracing.v1.TimerKind;
@@ -41,12 +43,20 @@ final class Causes {
         }
     }
 
+    /** A stretch of a cause, on a PE that loses so much to it. One that the events name beats one that is inferred. */
+    private record Example(PathStep stretch, boolean named, double seconds) {
+        Example or(Example other) {
+            return (named == other.named ? seconds >= other.seconds : named) ? this : other;
+        }
+    }
+
     private static final List<CauseKind> AWAITING_OTHERS =
             List.of(CauseKind.CAUSE_KIND_COLLECTIVE_WAIT, CauseKind.CAUSE_KIND_DEPENDENCIES);
 
     private final Part part;
     private final List<Account> accounts = new ArrayList<>();
     private final Map<CauseKind, Double> lost = new EnumMap<>(CauseKind.class);
+    private final Map<CauseKind, Example> examples = new EnumMap<>(CauseKind.class);
     private long lateCount;
     private long tinyCount;
 
@@ -82,6 +92,12 @@ final class Causes {
                         .setKind(each.getKey())
                         .setSeconds(each.getValue())
                         .setShareRatio(each.getValue() / profile.getSeconds())));
+        for (Cause.Builder cause : profile.getCausesBuilderList()) {
+            Example example = examples.get(cause.getKind());
+            if (example != null) {
+                cause.setExample(example.stretch());
+            }
+        }
     }
 
     /** Returns the sum over phases of the most work in each, or 0 if the PEs do not share their phases. */
@@ -162,21 +178,37 @@ final class Causes {
         own.put(CauseKind.CAUSE_KIND_OVERHEAD, overhead);
         own.put(CauseKind.CAUSE_KIND_COLLECTIVE_WAIT, totals.getWaitSeconds());
         own.put(CauseKind.CAUSE_KIND_KERNEL_GAPS, totals.getKernelGapSeconds());
+        Findings findings = part.run.findings();
+        if (findings.hasPipeline()) {
+            double bubble = findings.getPipeline().getBubbleRatio() * totals.getIdleSeconds();
+            own.put(
+                    CauseKind.CAUSE_KIND_PIPELINE_BUBBLE,
+                    take(own, bubble, List.of(CauseKind.CAUSE_KIND_DEPENDENCIES, CauseKind.CAUSE_KIND_LATE_MESSAGES)));
+        }
         // A PE that waits for one that waits for its host has lost that time to the host too.
         double ownHost = Math.min(hostBound, totals.getHostSeconds());
         own.put(CauseKind.CAUSE_KIND_HOST, totals.getHostSeconds() - ownHost);
         double toHost = ownHost + take(own, hostBound - ownHost, AWAITING_OTHERS);
         List<CauseKind> hiding = new ArrayList<>(AWAITING_OTHERS);
         // Where waiting is recorded apart, what is left of communication is all transfer.
-        hiding.add(
-                part.run.glossary().explainsIdling() ? CauseKind.CAUSE_KIND_HOST : CauseKind.CAUSE_KIND_COMMUNICATION);
-        if (profile.getTotal().getIdleSeconds() == 0) {
+        boolean waitsApart = part.run.glossary().explainsIdling() || findings.getBreakdownCount() > 0;
+        hiding.add(waitsApart ? CauseKind.CAUSE_KIND_HOST : CauseKind.CAUSE_KIND_COMMUNICATION);
+        if (profile.getTotal().getIdleSeconds() == 0 && !waitsApart) {
             // Where idling is not recorded, waiting looks like overhead.
             hiding.addAll(List.of(CauseKind.CAUSE_KIND_START_AND_END, CauseKind.CAUSE_KIND_OVERHEAD));
         }
         own.put(CauseKind.CAUSE_KIND_IMBALANCE, take(own, slowest - account.work(), hiding));
         own.merge(CauseKind.CAUSE_KIND_HOST, toHost, Double::sum);
         own.forEach((kind, seconds) -> lost.merge(kind, seconds * account.weight() / part.pes.length, Double::sum));
+        if (losses != null) {
+            long begin = Picos.of(profile.getBeginSeconds());
+            losses.longest.add(CauseKind.CAUSE_KIND_START_AND_END, begin, begin + Picos.of(startsLate));
+            own.forEach((kind, seconds) -> losses.longest
+                    .of(kind, account.pe())
+                    .filter(unused -> seconds > 0)
+                    .ifPresent(stretch -> examples.merge(
+                            kind, new Example(stretch, losses.longest.has(kind), seconds), Example::or)));
+        }
     }
 
     /** Takes up to so many seconds from some causes in turn, and returns how many there were. */
@@ -224,7 +256,9 @@ final class Causes {
             case CAUSE_KIND_DEPENDENCIES ->
                 cause(
                         "Waiting on dependencies",
-                        title + "s idle until others produce their input. Shorten the critical path.");
+                        part.run.declaredPeCount() == 1
+                                ? "The one " + unit + " idles, and the trace does not say what for."
+                                : title + "s idle until others produce their input. Shorten the critical path.");
             case CAUSE_KIND_HOST ->
                 cause(
                         "Host-bound",
@@ -235,6 +269,10 @@ final class Causes {
                         part.run.glossary().hasCallStacks() ? "Waiting in MPI" : "Waiting in collectives",
                         "Ranks reach them at different times, above all "
                                 + profile.getWaits(0).getName() + ". The critical path shows which are late.");
+            case CAUSE_KIND_PIPELINE_BUBBLE ->
+                cause(
+                        "Pipeline bubble",
+                        "Stages wait for each other's passes. Run more micro-batches, use more virtual stages or fewer stages, or set training.schedule.");
             case CAUSE_KIND_KERNEL_GAPS ->
                 cause("Gaps between kernels", "Kernels that were launched had not yet started. Fuse small ones.");
             case CAUSE_KIND_PACKING ->
@@ -242,7 +280,7 @@ final class Causes {
             case CAUSE_KIND_START_AND_END ->
                 cause(
                         "Start-up and shutdown",
-                        "Time before the first work and after the last. Select a range to leave it out.");
+                        "Time before the first work and after the last. Leave it out with --from and --to.");
             case CAUSE_KIND_TRACING ->
                 cause(
                         "Tracing",

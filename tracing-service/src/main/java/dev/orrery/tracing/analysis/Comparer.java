@@ -35,6 +35,8 @@ final class Comparer {
         IntStream.range(0, runs.size()).forEach(this::addRun);
         double[] totals = new double[runs.size()];
         means.values().forEach(values -> Arrays.setAll(totals, i -> totals[i] + values[i]));
+        IntStream.range(0, totals.length)
+                .forEach(place -> comparison.getRunsBuilder(place).setTotal(metric.getDerived() ? 0 : totals[place]));
         Map<String, double[]> waits = TimerRows.of(profiles.stream()
                 .map(profile -> profile.getWaitsList().stream()
                         .collect(Collectors.toMap(Share::getName, Share::getSeconds, Double::sum)))

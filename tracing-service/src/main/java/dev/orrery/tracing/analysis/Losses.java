@@ -1,5 +1,6 @@
 package dev.orrery.tracing.analysis;
 
+import dev.orrery.proto.tracing.v1.CauseKind;
 import dev.orrery.proto.tracing.v1.PeProfile;
 import dev.orrery.tracing.event.Accounting;
 import dev.orrery.tracing.event.Activity;
@@ -43,6 +44,8 @@ final class Losses implements TableModule {
     /** All time, likewise. */
     final LongArrayList elapsed = new LongArrayList();
 
+    final Stretches longest = new Stretches();
+
     private final Accounting clock;
     private final Run run;
     private final Flights.Cursor flights;
@@ -50,6 +53,7 @@ final class Losses implements TableModule {
     private long scheduling;
     private long idle;
     private long idleEnd;
+    private long gapEnd;
     private long idleExplained;
     private long matched;
     private long matchedEntry;
@@ -82,20 +86,25 @@ final class Losses implements TableModule {
             long explained = flights.between(from, to);
             idleExplained += explained;
             lateMessages += explained;
+            longest.add(2 * explained > length ? CauseKind.CAUSE_KIND_LATE_MESSAGES : causeOfWait(entry), from, to);
             return;
         }
         if (activity == Activity.BUSY) {
             if (communicating) {
+                longest.add(CauseKind.CAUSE_KIND_COMMUNICATION, from, to);
                 return;
             }
             work.elements()[phase] += length;
         }
         if (chore == Chore.PACK || chore == Chore.UNPACK) {
             packing += length;
+            longest.add(CauseKind.CAUSE_KIND_PACKING, from, to);
         } else if (chore != Chore.NONE) {
             tracing += length;
+            longest.add(CauseKind.CAUSE_KIND_TRACING, from, to);
         } else if (activity == Activity.OVERHEAD) {
             gap += length;
+            gapEnd = to;
             overhead += length;
         }
     }
@@ -120,6 +129,7 @@ final class Losses implements TableModule {
                     && !run.glossary().resumesThread(begin.id)) {
                 lateMessages += Math.min(idle - idleExplained, inFlight - flights.between(idleEnd - inFlight, idleEnd));
                 lateCount++;
+                longest.add(CauseKind.CAUSE_KIND_LATE_MESSAGES, idleEnd - inFlight, idleEnd);
             }
         }
         idle = idleExplained = 0;
@@ -130,18 +140,32 @@ final class Losses implements TableModule {
         if (scheduling > 0 && scheduling <= LONGEST_SCHEDULING && picos < TINY_RATIO * scheduling) {
             tinyGrains += scheduling;
             tinyCount++;
+            longest.add(CauseKind.CAUSE_KIND_TINY_GRAINS, gapEnd - scheduling, gapEnd + picos);
         }
     }
 
     @Override
     public void fill(PeProfile.Builder tables) {
+        longest.add(CauseKind.CAUSE_KIND_START_AND_END, gapEnd - gap, gapEnd);
         tables.getTotalsBuilder()
                 .setMatchedCount(matched)
                 .setMatchedEntryCount(matchedEntry)
                 .setMatchedEarlyCount(matchedEarly);
     }
 
+    private CauseKind causeOfWait(int wait) {
+        return wait == 0
+                ? CauseKind.CAUSE_KIND_DEPENDENCIES
+                : switch (run.glossary().waitReason(wait).getKind()) {
+                    case WAIT_KIND_HOST -> CauseKind.CAUSE_KIND_HOST;
+                    case WAIT_KIND_PEER -> CauseKind.CAUSE_KIND_COLLECTIVE_WAIT;
+                    case WAIT_KIND_DEVICE -> CauseKind.CAUSE_KIND_KERNEL_GAPS;
+                    default -> CauseKind.CAUSE_KIND_DEPENDENCIES;
+                };
+    }
+
     private void endGap() {
+        longest.add(started ? CauseKind.CAUSE_KIND_OVERHEAD : CauseKind.CAUSE_KIND_START_AND_END, gapEnd - gap, gapEnd);
         startUp += started ? 0 : gap;
         scheduling = started ? gap : 0;
         started = true;

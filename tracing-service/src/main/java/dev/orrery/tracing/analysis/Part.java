@@ -4,6 +4,7 @@ import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.model.quantity.Range;
+import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.tracing.v1.PeProfile;
 import dev.orrery.proto.tracing.v1.PeTotals;
 import dev.orrery.proto.tracing.v1.Selection;
@@ -20,6 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.IntPredicate;
 
 /** The part of a run that a selection names. */
@@ -85,6 +87,27 @@ public final class Part {
         phase = selection.getPhase().isBlank()
                 ? ""
                 : findPhase(selection.getPhase().strip());
+    }
+
+    /** For people; empty for the whole run. */
+    String describe() {
+        StringJoiner text = new StringJoiner(", ");
+        if (!selection.getPes().isBlank()) {
+            text.add((run.isCharm() ? "PE" : "rank") + (pes.length == 1 ? " " : "s ") + selection.getPes() + " of "
+                    + Units.count(run.declaredPeCount()));
+        }
+        if (hasRange()) {
+            text.add(((from > 0 ? "from " + Units.seconds(Picos.toSeconds(from)) : "")
+                            + (to < Long.MAX_VALUE ? " up to " + Units.seconds(Picos.toSeconds(to)) : ""))
+                    .strip());
+        }
+        if (!phase.isEmpty()) {
+            text.add("the phase " + phase);
+        }
+        if (selection.getStartUpCount() > 0) {
+            text.add("without the start-up in " + String.join(" and ", selection.getStartUpList()));
+        }
+        return text.toString();
     }
 
     boolean hasRange() {

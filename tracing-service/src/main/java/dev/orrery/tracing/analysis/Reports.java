@@ -2,6 +2,7 @@ package dev.orrery.tracing.analysis;
 
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.quantity.Picos;
+import dev.orrery.proto.tracing.v1.Cause;
 import dev.orrery.proto.tracing.v1.ClusterOptions;
 import dev.orrery.proto.tracing.v1.Clustering;
 import dev.orrery.proto.tracing.v1.Comparison;
@@ -15,11 +16,12 @@ import dev.orrery.proto.tracing.v1.Profile;
 import dev.orrery.proto.tracing.v1.RenderReportRequest;
 import dev.orrery.proto.tracing.v1.Report;
 import dev.orrery.proto.tracing.v1.Selection;
+import dev.orrery.proto.tracing.v1.Window;
 import dev.orrery.tracing.log.Run;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -49,6 +51,8 @@ public final class Reports {
                 .putAllAttributes(part.run.glossary().definitions().getAttributesMap())
                 .setProfile(cut(profile, part.run).clearWarnings().addAllWarnings(runs.warnings()))
                 .setServed(served)
+                .setClustersFirst(request.getClustersFirst())
+                .setPart(describe(runs))
                 .setTimelinePes(part.selection.getPes());
         Findings.Builder findings = part.run.findings().toBuilder().clearCriticalPath();
         if (!part.selection.equals(Selection.getDefaultInstance())) {
@@ -57,25 +61,11 @@ public final class Reports {
         }
         report.setFindings(findings);
         if (part.fromEvents) {
-            int[] rows = served
-                    ? Arrays.copyOf(part.rows, Math.min(part.rows.length, 32))
-                    : IntStream.concat(chosen(profile, MOST_ROWS), Arrays.stream(part.communicationThreads()))
-                            .limit(MOST_ROWS)
-                            .toArray();
-            int bins = served ? 1000 : Math.min(4000, MOST_SLICES / 2 / rows.length);
-            long from = Picos.of(profile.getBeginSeconds());
-            long to = Picos.of(profile.getTotal().getEndSeconds());
-            report.setWindow(Windows.of(
-                    part,
-                    from,
-                    to,
-                    Arrays.stream(rows),
-                    bins,
-                    served ? 2 * bins : MOST_SLICES / rows.length,
-                    progress));
+            report.setWindow(window(part, profile, served, progress));
         }
         if (runs.all().size() > 1) {
             Comparison whole = runs.compare(clusters.getMetric(), request.getWeakScaling());
+            report.getProfileBuilder().clearWarnings().addAllWarnings(whole.getWarningsList());
             Comparison.Builder cut = whole.toBuilder()
                     .clearWarnings()
                     .clearTimers()
@@ -98,8 +88,46 @@ public final class Reports {
         return report.build();
     }
 
+    /** A served page starts with the first rows. A file has a choice of them, in which equal ranks share one. */
+    private static Window window(Part part, Profile profile, boolean served, Progress progress) {
+        long from = Picos.of(profile.getBeginSeconds());
+        long to = Picos.of(profile.getTotal().getEndSeconds());
+        if (served) {
+            return Windows.of(part, from, to, Arrays.stream(part.rows).limit(32), 1000, 2000, progress);
+        }
+        Map<Integer, Integer> twins = part.alike().stream()
+                .collect(Collectors.toMap(
+                        alike -> alike.pes().getInt(0), alike -> alike.pes().size() - 1));
+        int[] rows = IntStream.concat(
+                        chosen(profile, twins.keySet(), MOST_ROWS), Arrays.stream(part.communicationThreads()))
+                .limit(MOST_ROWS)
+                .toArray();
+        int slices = MOST_SLICES / rows.length;
+        Window.Builder window =
+                Windows.of(part, from, to, Arrays.stream(rows), Math.min(4000, slices / 2), slices, progress)
+                        .toBuilder();
+        window.getRowsBuilderList().forEach(row -> row.setTwinCount(twins.getOrDefault(row.getPe(), 0)));
+        return window.build();
+    }
+
+    private static String describe(Runs runs) {
+        List<String> parts =
+                runs.all().stream().map(run -> run.profiler().part().describe()).toList();
+        return parts.stream().distinct().count() == 1
+                ? parts.get(0)
+                : IntStream.range(0, parts.size())
+                        .mapToObj(i -> runs.all().get(i).trace().getTitle() + ": "
+                                + (parts.get(i).isEmpty() ? "all" : parts.get(i)))
+                        .collect(Collectors.joining("; "));
+    }
+
     private static Profile.Builder cut(Profile profile, Run run) {
-        Set<Integer> shown = chosen(profile, MOST_PES).boxed().collect(Collectors.toSet());
+        Set<Integer> shown = chosen(
+                        profile,
+                        profile.getPesList().stream().map(PeTotals::getPe).collect(Collectors.toSet()),
+                        MOST_PES)
+                .boxed()
+                .collect(Collectors.toSet());
         Profile.Builder cut = profile.toBuilder()
                 .clearPes()
                 .clearTimers()
@@ -128,12 +156,14 @@ public final class Reports {
         return cut;
     }
 
-    /** The busiest PE, the outliers and the PEs of the critical path, then others at even steps. */
-    private static IntStream chosen(Profile profile, int most) {
-        List<Integer> all = profile.getPesList().stream().map(PeTotals::getPe).toList();
-        Set<Integer> present = new HashSet<>(all);
+    /** Of some PEs: the busiest, those that causes lead to, outliers and those of the critical path, then others at even steps. */
+    private static IntStream chosen(Profile profile, Set<Integer> present, int most) {
+        List<Integer> all = present.stream().sorted().toList();
         Set<Integer> chosen = Stream.of(
                         Stream.of(profile.getBalance().getBusiestPe()),
+                        profile.getCausesList().stream()
+                                .filter(Cause::hasExample)
+                                .map(cause -> cause.getExample().getPe()),
                         profile.getOutliersList().stream().map(Outlier::getPe).limit(most / 8),
                         profile.getCriticalPath().getStepsList().stream().map(PathStep::getPe))
                 .flatMap(pes -> pes)

@@ -5,8 +5,10 @@ import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Range;
 import dev.orrery.proto.tracing.v1.ClusterOptions;
 import dev.orrery.proto.tracing.v1.Clustering;
+import dev.orrery.proto.tracing.v1.ComparedRun;
 import dev.orrery.proto.tracing.v1.Comparison;
 import dev.orrery.proto.tracing.v1.Metric;
 import dev.orrery.proto.tracing.v1.PeTotals;
@@ -16,17 +18,20 @@ import dev.orrery.proto.tracing.v1.TimerStatistics;
 import dev.orrery.proto.tracing.v1.Trace;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Profiles of one run or several, which can be compared and clustered. The first is the baseline. */
 public final class Runs {
     private static final int MOST_DIMENSIONS = 200;
+    private static final int LONGEST_MEMBERS = 1000;
 
     /** A run, by its stored name and its title. */
     public record Named(Trace trace, Profiler profiler) {}
@@ -61,6 +66,13 @@ public final class Runs {
                 new Comparer(runs, profiles, weakScaling).compare(metric, TimerRows.of(timers, Runs::mean));
         if (!metric.getDerived()) {
             Scaler.of(comparison.getRunsList(), timers, weakScaling).ifPresent(comparison::setScaling);
+        }
+        ComparedRun smallest =
+                Collections.min(comparison.getRunsList(), Comparator.comparingInt(ComparedRun::getPeCount));
+        if (smallest.getPeCount() < comparison.getRuns(0).getPeCount()) {
+            comparison.addWarnings("The baseline, " + comparison.getRuns(0).getTitle()
+                    + ", is not the smallest run, so a smaller one's efficiency may pass 100%. Name "
+                    + smallest.getTitle() + " first to measure against that.");
         }
         return comparison.addAllWarnings(warnings()).build();
     }
@@ -102,11 +114,24 @@ public final class Runs {
                                 .mapToDouble(name -> Objects.requireNonNull(means.get(name))[run])
                                 .toArray())
                         .toArray(double[][]::new);
-        return new Clusterer(names, dimensions, points, progress)
-                .cluster(options.getClusterCount())
-                .setMetric(metric)
-                .addAllWarnings(warnings())
-                .build();
+        Clustering.Builder clustering =
+                new Clusterer(names, dimensions, points, progress).cluster(options.getClusterCount());
+        for (int cluster = 0; cluster < clustering.getClustersCount(); cluster++) {
+            clustering.getClustersBuilder(cluster).setMembers(members(clustering, cluster));
+        }
+        return clustering.setMetric(metric).addAllWarnings(warnings()).build();
+    }
+
+    private String members(Clustering.Builder clustering, int cluster) {
+        IntStream places = IntStream.range(0, clustering.getPointsCount())
+                .filter(place -> clustering.getPoints(place).getCluster() == cluster);
+        String all = runs.size() == 1
+                ? Range.text(places.map(place -> profiles.get(0).getPes(place).getPe())
+                        .toArray())
+                : places.mapToObj(place -> runs.get(place).trace().getTitle()).collect(Collectors.joining(", "));
+        return all.length() <= LONGEST_MEMBERS
+                ? all
+                : all.substring(0, all.lastIndexOf(',', LONGEST_MEMBERS) + 1) + "…";
     }
 
     private Metric metric(String name) {

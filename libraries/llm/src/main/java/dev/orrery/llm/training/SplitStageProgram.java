@@ -69,8 +69,8 @@ final class SplitStageProgram {
         if (hasNeighbour(action, !forward)) {
             instructions.receive(chain, forward, isOnward(action));
         }
-        return chain.then(Chain.call(code.of(
-                        new ChunkCode.Turn(stages.chunk(stage, action.own()), action.direction(), false, false))))
+        ChunkCode.Turn turn = new ChunkCode.Turn(stages.chunk(stage, action.own()), action.direction(), false, false);
+        return chain.then(PassCall.of(code.of(turn), stages.layout.chunkOf(stage, action.own())))
                 .build();
     }
 

@@ -154,7 +154,9 @@ final class StageProgram {
             if (hasNeighbour(move.own(), !turn.forward())) {
                 instructions.receive(chain, turn.forward(), turn.forward());
             }
-            chain.await(gathering).await(overlap ? List.of() : sending).then(Chain.call(code.of(turn)));
+            chain.await(gathering)
+                    .await(overlap ? List.of() : sending)
+                    .then(PassCall.of(code.of(turn), layout.chunkOf(stage, move.own())));
         }
         return chain.build();
     }

@@ -2,6 +2,7 @@ package dev.orrery.model.quantity;
 
 import dev.orrery.model.problem.Problem;
 import java.util.BitSet;
+import java.util.StringJoiner;
 import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -66,6 +67,21 @@ public record Range(long first, long last, long step) {
             }
         }
         return ranks;
+    }
+
+    /** Rising numbers as the list that {@link #ranks} reads, with a range for each run of even steps. */
+    public static String text(int[] numbers) {
+        StringJoiner text = new StringJoiner(",");
+        for (int first = 0, last; first < numbers.length; first = last + 1) {
+            int step = first + 1 < numbers.length ? numbers[first + 1] - numbers[first] : 1;
+            last = first;
+            while (last + 1 < numbers.length && numbers[last + 1] - numbers[last] == step) {
+                last++;
+            }
+            last = step > 1 && last == first + 1 ? first : last;
+            text.add(numbers[first] + (last == first ? "" : "-" + numbers[last] + (step == 1 ? "" : ":" + step)));
+        }
+        return text.toString();
     }
 
     public LongStream sizes() {

@@ -90,13 +90,17 @@ public final class ServingApi extends ServingServiceGrpc.ServingServiceImplBase 
         if (request.hasPrefillMachine() && !file.isDisaggregated()) {
             throw Problem.badInput("BAD_REQUEST", "A machine for prefill needs prefill workers. Set prefill.workers.");
         }
-        Timeline timeline = request.hasTrace() ? new Timeline() : null;
-        ServingPrediction prediction = file.predict(
-                request.hasPrefillMachine() ? offer(request.getPrefillMachine(), file) : main,
-                main,
-                new CollectiveTimes(new RemoteTranslator(context), progress),
-                timeline,
-                progress);
+        Timeline timeline =
+                request.hasTrace() && (file.hasOneLoad() || !request.getTrace().getBestEffort())
+                        ? new Timeline()
+                        : null;
+        ServingPrediction prediction = (request.getCurve() ? file.withCurve() : file)
+                .predict(
+                        request.hasPrefillMachine() ? offer(request.getPrefillMachine(), file) : main,
+                        main,
+                        new CollectiveTimes(new RemoteTranslator(context), progress),
+                        timeline,
+                        progress);
         return timeline == null
                 ? prediction
                 : prediction.toBuilder()

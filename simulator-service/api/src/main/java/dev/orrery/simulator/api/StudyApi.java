@@ -7,6 +7,7 @@ import dev.orrery.kit.storage.Page;
 import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.pages.BestPoint;
 import dev.orrery.pages.ReportPage;
 import dev.orrery.proto.simulator.v1.DeleteStudyRequest;
 import dev.orrery.proto.simulator.v1.DeleteStudyResponse;
@@ -24,6 +25,7 @@ import dev.orrery.proto.simulator.v1.RenderStudyResponse;
 import dev.orrery.proto.simulator.v1.ResumeStudyRequest;
 import dev.orrery.proto.simulator.v1.StartStudyRequest;
 import dev.orrery.proto.simulator.v1.StoredStudy;
+import dev.orrery.proto.simulator.v1.StudyReport;
 import dev.orrery.proto.simulator.v1.StudyServiceGrpc;
 import dev.orrery.simulator.study.StudyExports;
 import dev.orrery.simulator.study.StudyFile;
@@ -108,7 +110,12 @@ public final class StudyApi extends StudyServiceGrpc.StudyServiceImplBase {
                 if (format.equals("csv")) {
                     exports.writeCsv(out);
                 } else {
-                    out.write(ReportPage.render(exports.report()).getBytes(StandardCharsets.UTF_8));
+                    StudyReport.Builder report = exports.report().toBuilder();
+                    new BestPoint(report.getStudy())
+                            .command()
+                            .filter(unused -> report.getStudy().hasBest())
+                            .ifPresent(report::setCommand);
+                    out.write(ReportPage.render(report.build()).getBytes(StandardCharsets.UTF_8));
                 }
             }
         });

@@ -108,6 +108,10 @@ final class Interpreter {
                 frame.actor.trail = trail;
                 return;
             }
+            if (process.observer != null) {
+                process.observer.returned(
+                        frame.actor.number, code.instructions[frame.caller], frame.began, process.clock.now);
+            }
             process.skipper.ended(frame, frame.depth);
             frame.detach(parent);
             process.worker.spareFrames.push(frame);

@@ -14,6 +14,9 @@ public interface Observer {
     /** Recorded time on the host, or a recorded pause of the device. */
     default void delayed(int rankClass, Instruction instruction, long start, long end) {}
 
+    /** A call, a loop or a branch, with all that it ran. */
+    default void returned(int rankClass, Instruction instruction, long start, long end) {}
+
     /**
      * A rank's part in a collective or a message.
      *

@@ -5,6 +5,7 @@ import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Picos;
+import dev.orrery.model.quantity.Range;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.model.workload.IntList;
 import dev.orrery.model.workload.Program;
@@ -27,7 +28,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /** Several jobs on one machine: run together, and then each alone in the same place and at the same time. */
@@ -78,7 +78,7 @@ public record Neighbours(
             double alone =
                     jobs.size() == 1 ? result.getSeconds() : Reservation.releasedAfter(() -> alone(tenant, cluster));
             result.setName(jobs.get(j).name())
-                    .setNodes(ranges(nodes.get(j)))
+                    .setNodes(Range.text(nodes.get(j).stream().toArray()))
                     .setAloneSeconds(alone)
                     .setSlowdown(alone == 0 ? 1 : result.getSeconds() / alone);
         }
@@ -206,20 +206,5 @@ public record Neighbours(
                             .build();
                 })
                 .toList();
-    }
-
-    /** Runs of evenly spaced numbers, as a job's nodes are written. */
-    private static String ranges(IntList nodes) {
-        StringJoiner text = new StringJoiner(",");
-        for (int first = 0, last; first < nodes.size(); first = last + 1) {
-            int step = first + 1 < nodes.size() ? nodes.get(first + 1) - nodes.get(first) : 1;
-            last = first;
-            while (last + 1 < nodes.size() && nodes.get(last + 1) - nodes.get(last) == step) {
-                last++;
-            }
-            last = step > 1 && last == first + 1 ? first : last;
-            text.add(nodes.get(first) + (last == first ? "" : "-" + nodes.get(last) + (step == 1 ? "" : ":" + step)));
-        }
-        return text.toString();
     }
 }

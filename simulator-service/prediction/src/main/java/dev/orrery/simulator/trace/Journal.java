@@ -26,6 +26,8 @@ final class Journal implements Observer {
     private static final long STINT_BYTES = 80;
     private static final int CLAIMED_AT_ONCE = 4096;
 
+    final Passes passes;
+
     private final Plan plan;
     private final IdentityHashMap<Instruction, Integer> numbers = new IdentityHashMap<>();
     private final Map<Integer, List<Stint>> byClass = new HashMap<>();
@@ -38,6 +40,7 @@ final class Journal implements Observer {
 
     Journal(Plan plan, Set<Integer> classes) {
         this.plan = plan;
+        passes = new Passes(plan);
         explainsIdling = plan.workload.attributes().containsKey(Workload.RECORDED_GPU);
         for (int i = 0; i < plan.code.instructions.length; i++) {
             numbers.putIfAbsent(plan.code.instructions[i], i);
@@ -59,6 +62,11 @@ final class Journal implements Observer {
     public void delayed(int rankClass, Instruction instruction, long start, long end) {
         boolean host = instruction.category().equals(Workload.HOST);
         waited(rankClass, instruction, host ? Activity.AWAITS_HOST : Activity.AWAITS_DEVICE, start, end);
+    }
+
+    @Override
+    public void returned(int rankClass, Instruction instruction, long start, long end) {
+        passes.returned(rankClass, instruction, start, end);
     }
 
     @Override

@@ -80,6 +80,7 @@ public final class SimulatedTrace {
                 .setFindings(Verdict.of(prediction, simulation))
                 .addAllWarnings(prediction.getWarningsList());
 
+        journal.passes.describe(prediction).ifPresent(request.getFindingsBuilder()::setPipeline);
         if (prediction.hasMachine()) {
             String nodes = Units.count(prediction.getMachine().getNodeCount(), "node");
             request.getDefinitionsBuilder()

@@ -8,11 +8,13 @@ import dev.orrery.proto.simulator.v1.NamedTime;
 import dev.orrery.proto.simulator.v1.Percentiles;
 import dev.orrery.proto.simulator.v1.ServingResult;
 import dev.orrery.proto.simulator.v1.TimeRange;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,19 @@ record Results(Service service, List<Double> prices, Warnings warnings) {
 
     /** Above this share of the capacity, a queue takes longer to settle than a run lasts. */
     private static final double NEARLY_FULL = 0.9;
+
+    /** A point of a curve has ten requests for each client, and at most so many. */
+    private static final int MOST_ON_CURVE = 20_000;
+
+    private static final Map<String, String> REMEDIES = Map.of(
+            "KV cache", "requests wait for room in it. Quantise serving.kv, or raise parallel.tensor",
+            "max_requests", "requests wait for a slot. Raise serving.max_requests, or add workers",
+            "prefill workers", "they are always busy. Raise prefill.workers",
+            "prefill", "most steps hold prompts. Disaggregate, cache prefixes, or add workers",
+            "weights", "most of a step reads and multiplies them. Quantise, speculate, or raise parallel.tensor",
+            "attention", "most of a step reads the KV cache. Quantise serving.kv",
+            "communication", "most of a step is collectives. Lower parallel.tensor, or keep a worker in one node",
+            "host", "the device waits for it. Larger batches cost no more");
 
     ServingResult of(Load load, @Nullable Timeline timeline) {
         double capacity = load.isOpen() ? service.capacity(load) : 0;
@@ -61,6 +76,16 @@ record Results(Service service, List<Double> prices, Warnings warnings) {
                 .setCapacityRequestsPerSecond(capacity)
                 .setSustainable(!overloaded)
                 .build();
+    }
+
+    /** Requests like a load's from 1, 2, 4 and more clients, up to the first number that the deployment cannot hold. */
+    List<ServingResult> curve(Load load) {
+        int room = service.room(load.resent(load.prompts().size(), 0, Load.UNLIMITED));
+        List<ServingResult> points = new ArrayList<>();
+        for (int clients = 1; clients <= Math.min(2L * room, MOST_ON_CURVE / 2); clients *= 2) {
+            points.add(of(load.resent(Math.min(10 * clients, MOST_ON_CURVE), 0, clients), null));
+        }
+        return points;
     }
 
     /** With the latencies of some of a run's requests. */
@@ -132,7 +157,8 @@ record Results(Service service, List<Double> prices, Warnings warnings) {
         causes.put("host", usage -> usage.spent.host());
         causes.forEach((name, cause) ->
                 result.addBreakdownBuilder().setName(name).setSeconds(sum(decoders, cause) / decoders.size()));
-        return result.setLimit(limit(fleet, decoders, result));
+        String limit = limit(fleet, decoders, result);
+        return result.setLimit(limit).setAdvice(Objects.requireNonNull(REMEDIES.get(limit)));
     }
 
     private static String limit(Fleet fleet, List<Usage> decoders, ServingResult.Builder result) {

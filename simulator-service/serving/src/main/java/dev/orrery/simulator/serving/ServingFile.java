@@ -19,8 +19,10 @@ public final class ServingFile {
     final Config keys;
     final List<Load> loads;
     final Warnings warnings;
+    private final boolean curves;
 
-    private ServingFile(Config keys, List<Load> loads, Warnings warnings) {
+    private ServingFile(Config keys, List<Load> loads, Warnings warnings, boolean curves) {
+        this.curves = curves;
         this.keys = keys;
         this.loads = loads;
         this.warnings = warnings;
@@ -42,7 +44,8 @@ public final class ServingFile {
         return new ServingFile(
                 whole,
                 Load.read(whole, spec.hasTraceFile() ? files.apply(spec.getTraceFile()) : trace, warnings),
-                warnings);
+                warnings,
+                false);
     }
 
     /** Each load on the deployment that the file describes. The first one's steps go to the timeline. */
@@ -64,7 +67,7 @@ public final class ServingFile {
         if (keys.find("limits").isPresent()) {
             warnings.add("Only a search keeps the limits, so this deployment may break them. Add --best.");
         }
-        if (timeline != null && loads.size() > 1) {
+        if (timeline != null && !hasOneLoad()) {
             throw keys.get("load").problem("a timeline shows one load. Give only one.");
         }
         List<Double> byPool =
@@ -72,7 +75,19 @@ public final class ServingFile {
         Results results = new Results(Service.of(deployment, collectives, warnings, progress), byPool, warnings);
         ServingPrediction.Builder prediction = ServingPrediction.newBuilder().setPlan(deployment.toMessage());
         loads.forEach(load -> prediction.addResults(results.of(load, timeline)));
-        return prediction.addAllWarnings(warnings.toList()).build();
+        prediction.addAllWarnings(warnings.toList());
+        return prediction
+                .addAllCurve(curves && hasOneLoad() ? results.curve(loads.get(0)) : List.of())
+                .build();
+    }
+
+    /** The same, but the prediction of one load has the curve of latency against throughput too. */
+    public ServingFile withCurve() {
+        return new ServingFile(keys, loads, warnings, true);
+    }
+
+    public boolean hasOneLoad() {
+        return loads.size() == 1;
     }
 
     public boolean isDisaggregated() {

@@ -1,4 +1,4 @@
-package dev.orrery.cli.study;
+package dev.orrery.pages;
 
 import dev.orrery.proto.simulator.v1.Study;
 import java.util.ArrayList;
@@ -15,14 +15,14 @@ public record BestPoint(Study study) {
     private static final List<String> FLAGS = List.of(
             "machine", "chip", "nodes", "network", "algorithm", "translation", "tokens", "price", "deadline", "faults");
 
-    String keys() {
+    public String keys() {
         return settings().entrySet().stream()
                 .map(setting -> setting.getKey() + "=" + setting.getValue())
                 .collect(Collectors.joining(" "));
     }
 
     /** Empty where no command line can say it, as when the study spells out a translation. */
-    Optional<String> command() {
+    public Optional<String> command() {
         Map<String, String> settings = settings();
         String workload = Objects.requireNonNullElse(settings.remove("workload"), study.getWorkload());
         if (workload.isEmpty()
