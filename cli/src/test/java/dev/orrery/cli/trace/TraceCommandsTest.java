@@ -142,8 +142,8 @@ class TraceCommandsTest {
     void aReportsMatrixHoldsTheBytesOfARingAllReduce() throws IOException {
         Path page = folder.resolve("run.html");
         predict(workload(4, false), "--report", page);
-        JsonNode data = new ObjectMapper().readTree(Files.readString(page).split("id=\"data\">|</script>", -1)[1]);
-        assertThat(data.at("/findings/flows"))
+        JsonNode data = new ObjectMapper().readTree(Files.readString(page).split("ReportData\">|</script>", -1)[1]);
+        assertThat(data.at("/report/findings/flows"))
                 .extracting(flow -> flow.get("sizeBytes").asDouble())
                 .hasSize(4)
                 .containsOnly(3 * 8e6 * 2 * 3 / 4);
