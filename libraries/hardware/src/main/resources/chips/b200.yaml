@@ -9,38 +9,38 @@ memory: 180 GiB
 power: 1000 W
 memory_rate: 7700 GB/s
 
-# Fitted by `benchmarks/run kernels fit`. First, to GEMMs timed alone: aiconfigurator's.
-matrix_efficiency: 78.5%
+# Fitted by `benchmarks/refit`. First, to GEMMs timed alone: aiconfigurator's.
+matrix_efficiency: 78.3%
 kernels:
   sms: 148
   l2: 126 MB  # the GB200's
   fit:
-    small_tile_cost: 0.05
+    small_tile_cost: 0.048
     small_tile_power: 2
-    last_wave_loss: 0.761
-    ramp: 13.7 B
-    memory_efficiency: 90.5%
+    last_wave_loss: 0.78
+    ramp: 11.1 B
+    memory_efficiency: 90.8%
     reread_cost: 3.47
     fill: 0 us
-    split: 2.72 us
-    choosiness: 89.5
+    split: 2.73 us
+    choosiness: 61.5
     types:
-      fp8: {efficiency: 83.5%, fill: 1.77 us}
-      fp8_row: {efficiency: 71.5%, fill: 1.36 us}
-      fp8_block: {efficiency: 77.3%, fill: 7.8 us}
-      nvfp4: {efficiency: 79.1%, fill: 2.14 us}
+      fp8: {efficiency: 83.6%, fill: 1.82 us}
+      fp8_row: {efficiency: 71.8%, fill: 1.44 us}
+      fp8_block: {efficiency: 77.4%, fill: 7.88 us}
+      nvfp4: {efficiency: 79.5%, fill: 2.16 us}
       int4: {efficiency: 43%, fill: 0 us}  # to the faster engine's experts, as no dense GEMM was timed
-    grouped: {efficiency: 87%, fill: 0 us}  # to SimuMax's
-    indexed: {efficiency: 43.6%, fill: 4.08 us}  # to aiconfigurator's expert layers
+    grouped: {efficiency: 88%, fill: 0 us}  # to SimuMax's
+    indexed: {efficiency: 43.7%, fill: 4.16 us}  # to aiconfigurator's expert layers
 # To aiconfigurator's prefill and decode attention.
-paged_attention: {efficiency: 70.6%, softmax_share: 38.1%, ramp_keys: 865, least_rows: 21,
-                  memory_efficiency: 91.2%, fill: 6.66 us, split: 3.69 us}
+paged_attention: {efficiency: 68.2%, softmax_share: 36.5%, ramp_keys: 851, least_rows: 19.7,
+                  memory_efficiency: 92%, fill: 6.84 us, split: 3.45 us}
 # To cuDNN's attention and norms on a GB200.
-attention_efficiency: 73.8%
-attention: {softmax_share: 55.7%, ramp_keys: 575, backward_efficiency: 79.1%}
+attention_efficiency: 65.7%
+attention: {softmax_share: 38.8%, ramp_keys: 508, backward_efficiency: 88.1%}
 memory_efficiency: 79.9%
 
-sustained_clock: 75.9%  # fitted to the training runs of docs/training.md, like the next
-portable_memory_share: 57.8%
+sustained_clock: 75%  # fitted to the training runs of docs/accuracy.md, like the next
+portable_memory_share: 57%
 portable_attention_efficiency: 17%  # assumed: between an H100's rate and its share
 narrow_clock: 100%  # its best fp8 GEMM is twice as fast as its best bf16 one

@@ -8,43 +8,43 @@ memory: 80 GiB
 power: 700 W
 memory_rate: 3350 GB/s
 
-# Fitted by `benchmarks/run kernels fit`. First, to GEMMs timed alone: Vidur's and aiconfigurator's.
+# Fitted by `benchmarks/refit`. First, to GEMMs timed alone: Vidur's and aiconfigurator's.
 matrix_efficiency: 86.4%
 kernels:
   sms: 132
   l2: 50 MB
   fit:
-    small_tile_cost: 0.269
-    small_tile_power: 0.232
-    last_wave_loss: 0.565
+    small_tile_cost: 0.271
+    small_tile_power: 0.23
+    last_wave_loss: 0.564
     ramp: 192 B
     memory_efficiency: 90.7%
     reread_cost: 2
     fill: 1.03 us
     split: 23.3 us
-    choosiness: 34.4
+    choosiness: 36.9
     paired_ctas: true
     types:
       fp8: {efficiency: 100%, fill: 1.89 us}
-      fp8_row: {efficiency: 97.2%, fill: 1.86 us}
-      fp8_block: {efficiency: 81%, fill: 1.14 us}
+      fp8_row: {efficiency: 97.1%, fill: 1.86 us}
+      fp8_block: {efficiency: 81%, fill: 1.15 us}
       int4: {efficiency: 69.7%, fill: 0 us}  # to the faster engine's experts, as no dense GEMM was timed
     grouped: {efficiency: 100%, fill: 0 us}  # to DeepGEMM's on an H800
-    indexed: {efficiency: 66.5%, fill: 7.52 us}  # to aiconfigurator's expert layers
+    indexed: {efficiency: 66.4%, fill: 7.52 us}  # to aiconfigurator's expert layers
 # To aiconfigurator's prefill and decode attention.
-paged_attention: {efficiency: 65.4%, softmax_share: 61.9%, ramp_keys: 389, least_rows: 63.3,
-                  memory_efficiency: 90.8%, fill: 5.28 us, split: 2.08 us}
+paged_attention: {efficiency: 64.4%, softmax_share: 59.7%, ramp_keys: 390, least_rows: 62.5,
+                  memory_efficiency: 91%, fill: 5.27 us, split: 2.11 us}
 # To cuDNN's attention and norms on an H200.
-attention_efficiency: 73.3%
-attention: {softmax_share: 32.9%, ramp_keys: 347, backward_efficiency: 83.5%}
+attention_efficiency: 72.6%
+attention: {softmax_share: 32.4%, ramp_keys: 340, backward_efficiency: 84%}
 memory_efficiency: 80.6%
 
-# Fitted to the training runs of docs/training.md.
-sustained_clock: 82.1%
+# Fitted to the training runs of docs/accuracy.md.
+sustained_clock: 81.9%
 narrow_clock: 90.5%
-clock_spread: 1.1%
-portable_memory_share: 75%
+clock_spread: 1.03%
+portable_memory_share: 75.1%
 portable_attention_efficiency: 19.2%
 
 launch: 2 us  # assumed: the gap between kernels that are queued ahead
-overlap_passes: 3.1  # fitted to the training runs; a collective stages each byte, reads it back, and reads or writes its own
+overlap_passes: 3.07  # fitted to the training runs; a collective stages each byte, reads it back, and reads or writes its own

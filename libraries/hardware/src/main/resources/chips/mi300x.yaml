@@ -12,7 +12,7 @@ attention_efficiency: 35%  # assumed
 portable_attention_efficiency: 18%  # assumed
 memory_efficiency: 70%  # assumed
 launch: 2 us  # assumed: the gap between kernels that are queued ahead
-# Fitted to the training runs of docs/training.md, the last two across all GPUs.
-sustained_clock: 88.1%
-clock_spread: 1.1%
-overlap_passes: 3.1
+# Fitted to the training runs of docs/accuracy.md, the last two across all GPUs.
+sustained_clock: 88%
+clock_spread: 1.03%
+overlap_passes: 3.07

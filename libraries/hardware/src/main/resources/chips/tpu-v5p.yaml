@@ -6,7 +6,7 @@ matrix: {bf16: 459 TFLOP/s, fp32: 459 TFLOP/s, int8: 918 TFLOP/s}
 vector: {fp32: 14.3 TFLOP/s}  # assumed: a 32nd of the matrix rate
 memory: 95 GiB
 memory_rate: 2760 GB/s
-matrix_efficiency: 75.6%  # fitted to the TPU runs of docs/training.md
+matrix_efficiency: 75.6%  # fitted to the TPU runs of docs/accuracy.md
 attention_efficiency: 60%  # assumed, like the next
 memory_efficiency: 70%
 launch: 0.5 us  # assumed: a TPU runs one compiled program, with no launches from the host

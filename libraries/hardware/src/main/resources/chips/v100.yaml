@@ -8,7 +8,7 @@ memory: 32 GiB
 power: 300 W
 memory_rate: 900 GB/s
 
-# Fitted by `benchmarks/run kernels fit`. First, to GEMMs timed alone: DeepBench's.
+# Fitted by `benchmarks/refit`. First, to GEMMs timed alone: DeepBench's.
 matrix_efficiency: 92%
 kernels:
   sms: 80

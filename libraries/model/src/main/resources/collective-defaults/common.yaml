@@ -15,7 +15,7 @@ p2p_setup: 5.24 us
 p2p_efficiency: 0.739
 
 # Fitted to InfiniBand runs on 10 nodes of H100s, and on 2 nodes of Argonne's Sophia.
-network_setup: 350 ns
+network_setup: 0 s
 network_step: 3.888 us
 network_post: 1.244 us
 network_peer: 5.26 us

@@ -21,6 +21,6 @@ collectives:
   efficiency: 0.5481
   host_rate: 336 GB/s
   ll_efficiency: 0.2019
-  simple_setup: 8.987 us
+  simple_setup: 8.988 us
   p2p_setup: 5.24 us
   p2p_efficiency: 0.4166
