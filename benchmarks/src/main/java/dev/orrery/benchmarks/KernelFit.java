@@ -5,6 +5,7 @@ import dev.orrery.hardware.Chips;
 import dev.orrery.model.config.Config;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,6 +19,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.optim.InitialGuess;
 import org.apache.commons.math3.optim.MaxEval;
+import org.apache.commons.math3.optim.PointValuePair;
 import org.apache.commons.math3.optim.SimpleBounds;
 import org.apache.commons.math3.optim.nonlinear.scalar.GoalType;
 import org.apache.commons.math3.optim.nonlinear.scalar.ObjectiveFunction;
@@ -30,8 +32,11 @@ final class KernelFit {
     private static final Set<String> STAND_INS = Set.of("a100-pcie", "h200", "h800", "gb200");
 
     private static final int MOST_OF_A_SET = 400;
+    private static final int STARTS = 3;
     private static final double USUAL_ERROR = 0.2;
     private static final String GEMM = "kernels.fit.";
+    private static final Constant SMALL_TILE_COST = new Constant(GEMM + "small_tile_cost", 0, 0.4, "");
+    private static final Constant SMALL_TILE_POWER = new Constant(GEMM + "small_tile_power", 0.1, 2, "");
 
     private record Constant(String key, double least, double most, String unit) {
         String setting(double share) {
@@ -60,8 +65,8 @@ final class KernelFit {
                 own("GEMM (bf|fp)16"),
                 false,
                 share("matrix_efficiency", 60),
-                new Constant(GEMM + "small_tile_cost", 0, 0.4, ""),
-                new Constant(GEMM + "small_tile_power", 0.1, 2, ""),
+                SMALL_TILE_COST,
+                SMALL_TILE_POWER,
                 // Few shapes lie just past a full wave. The A100's fall there, from 216 to 182 TFLOP/s, needs 0.4.
                 new Constant(GEMM + "last_wave_loss", 0.4, 1, ""),
                 new Constant(GEMM + "ramp", 0, 1000, " B"),
@@ -76,6 +81,15 @@ final class KernelFit {
         for (String type : List.of("fp8_row", "fp8_block", "nvfp4", "int8", "int4")) {
             String key = GEMM + "types." + type;
             fit(own("GEMM " + type), false, share(key + ".efficiency", 20), time(key + ".fill", 15));
+        }
+        if (timings.stream().anyMatch(own("GEMM int4"))) {
+            // With few rows a 16-bit GEMM waits for its weights, so only 4-bit ones show what the smallest tiles cost.
+            fit(
+                    own("GEMM ((bf|fp)16|int4)"),
+                    false,
+                    SMALL_TILE_COST,
+                    SMALL_TILE_POWER,
+                    time(GEMM + "types.int4.fill", 15));
         }
         fit(
                 own("training-grouped-GEMM").or(standIn("training-grouped-GEMM")),
@@ -140,7 +154,16 @@ final class KernelFit {
             }
             return sum;
         });
-        double[] best = new CMAESOptimizer(12 * count, 0, true, 0, 0, new MersenneTwister(1), false, null)
+        // With as many constants as a GEMM has, the loss has several basins, and one search may end in any.
+        PointValuePair best = IntStream.rangeClosed(1, count > 7 ? STARTS : 1)
+                .mapToObj(seed -> search(loss, count, seed))
+                .min(Comparator.comparingDouble(PointValuePair::getValue))
+                .orElseThrow();
+        settings.addAll(at(constants, best.getPoint()));
+    }
+
+    private static PointValuePair search(ObjectiveFunction loss, int count, int seed) {
+        return new CMAESOptimizer(12 * count, 0, true, 0, 0, new MersenneTwister(seed), false, null)
                 .optimize(
                         new MaxEval(Integer.MAX_VALUE),
                         loss,
@@ -148,9 +171,7 @@ final class KernelFit {
                         new InitialGuess(filled(count, 0.5)),
                         new SimpleBounds(filled(count, 0), filled(count, 1)),
                         new CMAESOptimizer.Sigma(filled(count, 0.25)),
-                        new CMAESOptimizer.PopulationSize(4 + 2 * Math.min(count, 6)))
-                .getPoint();
-        settings.addAll(at(constants, best));
+                        new CMAESOptimizer.PopulationSize(4 + 2 * Math.min(count, 6)));
     }
 
     private Predicate<KernelTiming> own(String sets) {

@@ -1,6 +1,7 @@
 package dev.orrery.hardware;
 
 import dev.orrery.model.config.Config;
+import dev.orrery.model.kernel.Scan;
 import dev.orrery.model.kernel.Shape;
 import dev.orrery.model.kernel.Unshaped;
 
@@ -27,6 +28,8 @@ public record Efficiencies(
     }
 
     double memoryOf(Shape shape) {
-        return shape == Unshaped.PORTABLE_POINTWISE ? portableMemory : memory;
+        // A scan over a sequence is a chain of Triton kernels. Decoding's single step is one tuned kernel.
+        boolean portable = shape == Unshaped.PORTABLE_POINTWISE || (shape instanceof Scan scan && scan.tokens() > 1);
+        return portable ? portableMemory : memory;
     }
 }
