@@ -33,14 +33,14 @@ kernels:
     grouped: {efficiency: 88%, fill: 0 us}  # to SimuMax's
     indexed: {efficiency: 43.7%, fill: 4.16 us}  # to aiconfigurator's expert layers
 # To aiconfigurator's prefill and decode attention.
-paged_attention: {efficiency: 68.2%, softmax_share: 36.5%, ramp_keys: 851, least_rows: 19.7,
+paged_attention: {efficiency: 68.3%, softmax_share: 36.3%, ramp_keys: 851, least_rows: 19.7,
                   memory_efficiency: 92%, fill: 6.84 us, split: 3.45 us}
 # To cuDNN's attention and norms on a GB200.
-attention_efficiency: 65.7%
-attention: {softmax_share: 38.8%, ramp_keys: 508, backward_efficiency: 88.1%}
+attention_efficiency: 72.9%
+attention: {softmax_share: 58%, ramp_keys: 562, backward_efficiency: 80.5%}
 memory_efficiency: 79.9%
 
-sustained_clock: 75%  # fitted to the training runs of docs/accuracy.md, like the next
-portable_memory_share: 57%
+sustained_clock: 77.5%  # fitted to the training runs of docs/accuracy.md, like the next
+portable_memory_share: 52.3%
 portable_attention_efficiency: 17%  # assumed: between an H100's rate and its share
 narrow_clock: 100%  # its best fp8 GEMM is twice as fast as its best bf16 one

@@ -14,37 +14,37 @@ kernels:
   sms: 132
   l2: 50 MB
   fit:
-    small_tile_cost: 0.271
-    small_tile_power: 0.23
-    last_wave_loss: 0.564
-    ramp: 192 B
+    small_tile_cost: 0.268
+    small_tile_power: 0.238
+    last_wave_loss: 0.566
+    ramp: 189 B
     memory_efficiency: 90.7%
-    reread_cost: 2
-    fill: 1.03 us
-    split: 23.3 us
-    choosiness: 36.9
+    reread_cost: 1.99
+    fill: 1.02 us
+    split: 23.4 us
+    choosiness: 36.7
     paired_ctas: true
     types:
       fp8: {efficiency: 100%, fill: 1.89 us}
-      fp8_row: {efficiency: 97.1%, fill: 1.86 us}
+      fp8_row: {efficiency: 96.9%, fill: 1.87 us}
       fp8_block: {efficiency: 81%, fill: 1.15 us}
-      int4: {efficiency: 69.7%, fill: 0 us}  # to the faster engine's experts, as no dense GEMM was timed
+      int4: {efficiency: 69.8%, fill: 0 us}  # to the faster engine's experts, as no dense GEMM was timed
     grouped: {efficiency: 100%, fill: 0 us}  # to DeepGEMM's on an H800
-    indexed: {efficiency: 66.4%, fill: 7.52 us}  # to aiconfigurator's expert layers
+    indexed: {efficiency: 66.3%, fill: 7.51 us}  # to aiconfigurator's expert layers
 # To aiconfigurator's prefill and decode attention.
 paged_attention: {efficiency: 64.4%, softmax_share: 59.7%, ramp_keys: 390, least_rows: 62.5,
                   memory_efficiency: 91%, fill: 5.27 us, split: 2.11 us}
 # To cuDNN's attention and norms on an H200.
-attention_efficiency: 72.6%
-attention: {softmax_share: 32.4%, ramp_keys: 340, backward_efficiency: 84%}
+attention_efficiency: 72.9%
+attention: {softmax_share: 32.1%, ramp_keys: 343, backward_efficiency: 83.7%}
 memory_efficiency: 80.6%
 
 # Fitted to the training runs of docs/accuracy.md.
-sustained_clock: 81.9%
+sustained_clock: 81.8%
 narrow_clock: 90.5%
 clock_spread: 1.03%
-portable_memory_share: 75.1%
-portable_attention_efficiency: 19.2%
+portable_memory_share: 75.6%
+portable_attention_efficiency: 19.1%
 
 launch: 2 us  # assumed: the gap between kernels that are queued ahead
 overlap_passes: 3.07  # fitted to the training runs; a collective stages each byte, reads it back, and reads or writes its own

@@ -9,20 +9,20 @@ power: 300 W
 memory_rate: 900 GB/s
 
 # Fitted by `benchmarks/refit`. First, to GEMMs timed alone: DeepBench's.
-matrix_efficiency: 92%
+matrix_efficiency: 91.8%
 kernels:
   sms: 80
   l2: 6 MB
   fit:
-    small_tile_cost: 0.356
-    small_tile_power: 0.767
+    small_tile_cost: 0.203
+    small_tile_power: 1.12
     last_wave_loss: 0.4
-    ramp: 411 B
+    ramp: 397 B
     memory_efficiency: 100%
     reread_cost: 0
-    fill: 1.77 us
-    split: 5.64 us
-    choosiness: 100
+    fill: 1.8 us
+    split: 4.91 us
+    choosiness: 58.7
     misalignment: unknown
 
 attention_efficiency: 60%  # assumed: near the A100's, like the next two

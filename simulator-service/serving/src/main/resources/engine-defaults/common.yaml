@@ -3,12 +3,12 @@ all_reduce: 5.5 us  # the floor of the engines' own all-reduce in one NVLink dom
 runtime_memory: 0.6 GiB  # with a step's activations, what vLLM left for neither weights nor KV on an RTX 4090
 
 # Fitted by `benchmarks/run serving write`, to all engines' published runs.
-kernels: 96%  # the kernels' times after their starts, over the chip's prices
-layer: 6.39 us  # a layer's small kernels that its blocks do not list
+kernels: 95.8%  # the kernels' times after their starts, over the chip's prices
+layer: 7.27 us  # a layer's small kernels that its blocks do not list
 acceptance: 63.4%  # of a draft, once those before it are accepted; only DeepSeek's heads on random prompts show it
-launch: 13.9 us  # the host's time for a kernel, outside a graph
-request: 42.5 us  # the host's time for each running request, in each step
-schedule: 2.72 ms  # its other time in each step, which it spends beside the device if it overlaps
-tokenise: 1.93 us  # for each token of a prompt, one request at a time
+launch: 13.8 us  # the host's time for a kernel, outside a graph
+request: 42.6 us  # the host's time for each running request, in each step
+schedule: 2.68 ms  # its other time in each step, which it spends beside the device if it overlaps
+tokenise: 1.95 us  # for each token of a prompt, one request at a time
 # Four in five of those runs were nearer than this to predictions that had not been fitted to their set.
-errors: {tpot: 24.2%, ttft: 100.2%}
+errors: {tpot: 24.1%, ttft: 101.7%}

@@ -117,7 +117,7 @@ record ServedRun(Row row, Machine machine, List<String> settings) {
             return Optional.of(
                     new Errors(token, 1e3 * result.getTtftMeanSeconds() / measured("ttft_ms"), result.getLimit()));
         } catch (Problem refusal) {
-            System.out.println(row.text("id") + " is refused: " + refusal.getMessage());
+            System.err.println(row.text("id") + " is refused: " + refusal.getMessage());
             return Optional.empty();
         }
     }
