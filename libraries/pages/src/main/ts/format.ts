@@ -60,3 +60,9 @@ export const energy = (joules: number) => decimal("Wh")(joules / 3600);
 export const shorten = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** A routine's name without its types, namespaces and source file, where there is little room. */
+export function routine(name: string): string {
+  const own = name.length > 32 && name.match(/(\w+)[(<]/)?.[1];
+  return own ? `${own}()` : shorten(name, 48);
+}

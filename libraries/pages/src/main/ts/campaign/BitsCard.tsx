@@ -1,6 +1,6 @@
 import type {Vulnerability} from "../api";
 import {counted, percent, wholePercent} from "../format";
-import {distinct, most} from "../lists";
+import {distinct, sum} from "../lists";
 import {Card} from "../parts/Card";
 import {Table} from "../parts/Table";
 import {outcomeColumns} from "./columns";
@@ -34,8 +34,19 @@ function Bit({bit, row}: {bit: number; row?: Vulnerability}) {
   );
 }
 
+/** The share of runs that are critical, for each thing that bits hold. */
+function byRole(rows: Vulnerability[]): string[] {
+  return ["sign", "exponent", "mantissa"].flatMap((role) => {
+    const own = rows.filter((row) => row.bitRole === role);
+    const faults = sum(own.map((row) => Number(row.faultCount)));
+    const critical = sum(own.map((row) => Number(row.faultCount) * (row.outcomes?.critical?.value ?? 0)));
+    return faults ? [`${wholePercent(critical / faults)} in ${role} bits (${counted(faults, "fault")})`] : [];
+  });
+}
+
 export function BitsCard({rows}: {rows: Vulnerability[]}) {
   if (!rows.length) return null;
+  const roles = byRole(rows);
   return (
     <Card
       id="bits"
@@ -43,9 +54,10 @@ export function BitsCard({rows}: {rows: Vulnerability[]}) {
       menu="Bits"
       about="The share of runs that are critical, its interval, and the faults that it rests on. A question mark stands where there are too few to say: inject more to narrow it."
     >
+      {roles.length > 0 && <p>Critical runs: {roles.join(", ")}.</p>}
       {distinct(rows.map((row) => row.site)).map((site) => {
         const own = rows.filter((row) => row.site === site);
-        const top = most(own.map((row) => row.bit ?? 0));
+        const top = own[0].bitCount - 1;
         return (
           <>
             <h3>{site}</h3>
@@ -57,7 +69,7 @@ export function BitsCard({rows}: {rows: Vulnerability[]}) {
           </>
         );
       })}
-      <details style={{marginTop: 12}}>
+      <details>
         <summary class="note">As a table, with the errors</summary>
         <Table<Vulnerability>
           rows={rows}

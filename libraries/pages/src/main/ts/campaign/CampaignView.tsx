@@ -31,7 +31,7 @@ function sentenceOf({policies, comparisons, vulnerabilities, seedCount}: Campaig
     `${percent(meanOf(policies, "critical"))} of runs with a fault are critical, and ${percent(meanOf(policies, "masked"))} are masked.`,
     critical &&
       critical.value > 0 &&
-      `${worst.site} is the most vulnerable site, at ${percent(critical.value)}${clear ? "" : ", though its interval overlaps another’s"}.`,
+      `${worst.site} ${clear ? "is" : "looks"} the most vulnerable site, at ${percent(critical.value)}${clear ? "" : ", but more faults could change that"}.`,
     comparisons.length > 0 &&
       (different
         ? `${different} of ${counted(comparisons.length, "pair")} of policies differ beyond chance.`
@@ -59,7 +59,7 @@ function placeColumns<Row extends Policy | Pair>(rows: Row[]): Column<Row>[] {
 
 export function CampaignView({result, maps = []}: {result: CampaignResult; maps?: HitMap[]}) {
   const {policies, comparisons, vulnerabilities, layers} = result;
-  const where = `On ${distinct(policies.map((each) => each.gpu)).join(", ")}, with the fault in SM ${distinct(
+  const where = `On GPU ${distinct(policies.map((each) => each.gpu)).join(", ")}, with the fault in SM ${distinct(
     policies.map((each) => each.faultySm),
   )
     .slice(0, 8)
@@ -79,9 +79,7 @@ export function CampaignView({result, maps = []}: {result: CampaignResult; maps?
         ]}
         warnings={result.warnings}
       >
-        <p class="note" style={{marginTop: 12}}>
-          {methodOf(result)}
-        </p>
+        <p class="note">{methodOf(result)}</p>
       </Answer>
       {layers.length > 0 && (
         <Card id="layers" title="Layers" about="The faults act in one layer at a time." menu="Layers">

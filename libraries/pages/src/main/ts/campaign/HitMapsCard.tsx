@@ -4,22 +4,21 @@ import {number} from "../format";
 import {distinct, most} from "../lists";
 import {Card} from "../parts/Card";
 import {Swatch} from "../parts/ShareBar";
-import {resolve, useTheme} from "../theme";
 
-const SHADES = ["var(--page)", "#fee9c4", "#fdd296", "#fbb566", "#f6923f", "#e96c28", "#d0481c", "#a92c17", "#7a1a14"];
+const SHADES = ["#f3f4f6", "#fee9c4", "#fdd296", "#fbb566", "#f6923f", "#e96c28", "#d0481c", "#a92c17", "#7a1a14"];
 
 function Picture({map: {policy, columnCount, hitRatios}, top}: {map: HitMap; top: number}) {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const theme = useTheme();
+
   useLayoutEffect(() => {
     const pen = canvas.current?.getContext("2d");
     if (!pen) return;
-    const shades = SHADES.map(resolve);
+
     hitRatios.forEach((ratio, cell) => {
-      pen.fillStyle = shades[ratio && Math.ceil(Math.sqrt(ratio / top) * (SHADES.length - 1))];
+      pen.fillStyle = SHADES[ratio && Math.ceil(Math.sqrt(ratio / top) * (SHADES.length - 1))];
       pen.fillRect(cell % columnCount, Math.floor(cell / columnCount), 1, 1);
     });
-  }, [hitRatios, top, theme]);
+  }, [hitRatios, top]);
   return (
     <figure>
       <figcaption>{policy}</figcaption>

@@ -1,4 +1,4 @@
-import {shorten} from "../format";
+import {routine} from "../format";
 import {most} from "../lists";
 import {Swatch} from "../parts/ShareBar";
 import {Chart} from "./Chart";
@@ -60,7 +60,7 @@ export function StackChart({
         explain={({dataIndex}) => [
           heading(labels[dataIndex]),
           ...shown.map(
-            ({name, values}) => values[dataIndex] > 1e-12 && `${shorten(name, 50)}: ${format(values[dataIndex])}`,
+            ({name, values}) => values[dataIndex] > 1e-12 && `${routine(name)}: ${format(values[dataIndex])}`,
           ),
         ]}
       />
@@ -68,7 +68,7 @@ export function StackChart({
         {shown.map(({name, colour}) => (
           <span title={name}>
             <Swatch colour={colour} />
-            {shorten(name, 48)}
+            {routine(name)}
           </span>
         ))}
       </div>

@@ -18,7 +18,8 @@ function axis(type: string, more: object, label: object) {
   };
 }
 
-export const valueAxis = (formatter: (value: number) => string, more = {}) => axis("value", more, {formatter});
+export const valueAxis = (formatter: (value: number) => string, more = {}) =>
+  axis("value", more, {formatter, showMaxLabel: "max" in more && more.max !== 1 ? false : undefined});
 export const logAxis = (formatter: (value: number) => string, more = {}) => axis("log", more, {formatter});
 export const nameAxis = (data: (string | number)[], more = {}, label = {}) => axis("category", {data, ...more}, label);
 

@@ -16,6 +16,8 @@ export interface Column<Row> {
   bar?: boolean;
   /** Whether its text may be long, and so wraps. */
   prose?: boolean;
+  /** Whether its cells are unlike, so that it has no order. */
+  unsorted?: boolean;
 }
 
 interface TableProps<Row> {
@@ -65,7 +67,7 @@ export function Table<Row>({columns: given, rows, marked, onPick, pickLabel = "U
   const sortBy = (place: number) =>
     setOrder({place, falling: order?.place === place ? !order.falling : Boolean(columns[place].format)});
   return (
-    <div class="scroll">
+    <div class={rows.length > 32 ? "scroll long" : "scroll"}>
       <table>
         <thead>
           <tr>
@@ -74,7 +76,9 @@ export function Table<Row>({columns: given, rows, marked, onPick, pickLabel = "U
                 class={classOf(column)}
                 aria-sort={order?.place === place ? (order.falling ? "descending" : "ascending") : undefined}
               >
-                {column.title && (
+                {column.unsorted || !column.title ? (
+                  column.title
+                ) : (
                   <button type="button" class="plain" onClick={() => sortBy(place)}>
                     {column.title}
                   </button>

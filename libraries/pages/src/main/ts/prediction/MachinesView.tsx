@@ -141,6 +141,7 @@ export function MachinesView({
             {title: "", value: ([name]) => name},
             ...predictions.map((each, place) => ({
               title: names[place],
+              unsorted: true,
               value: () => 0,
               format: String,
               cell: ([, text]: Line) => text(each, place) ?? "–",

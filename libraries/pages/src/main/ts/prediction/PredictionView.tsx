@@ -1,3 +1,4 @@
+import {useMemo} from "preact/hooks";
 import type {Prediction, Report} from "../api";
 import {amount, bytes, count, counted, flopRate, percent, seconds} from "../format";
 import {type Maybe, present} from "../lists";
@@ -75,22 +76,33 @@ function figuresOf({seconds: time, rankCount, range, training, breakdown, machin
 
 export function PredictionView({prediction, subject, report, ...timeline}: PredictionProps) {
   const {breakdown, range, run} = prediction;
+  const charts = useMemo(
+    () =>
+      report && (
+        <>
+          {report.findings && <RooflineCard findings={report.findings} />}
+          <TrafficCard report={report} />
+        </>
+      ),
+    [report],
+  );
   return (
     <Cards>
-      <Answer
-        sentence={sentenceOf(prediction, subject)}
-        figures={figuresOf(prediction)}
-        warnings={[...prediction.warnings, ...(report?.profile?.warnings ?? [])]}
-      >
+      <Answer sentence={sentenceOf(prediction, subject)} figures={figuresOf(prediction)} warnings={prediction.warnings}>
         {breakdown && <ShareBar shares={sharesOf(breakdown)} format={seconds} />}
         {range && range.reasons.length > 0 && <p class="note">The range is wider as {range.reasons.join(", and ")}.</p>}
       </Answer>
       {run && <RunCard run={run} />}
       <TrainingCards prediction={prediction} />
-      {report && <TimeCards report={report} {...timeline} />}
+      {report && (
+        <TimeCards
+          report={report}
+          notes={report.profile?.warnings.filter((each) => !prediction.warnings.includes(each))}
+          {...timeline}
+        />
+      )}
       {prediction.seconds > 0 && <CostCards prediction={prediction} />}
-      {report?.findings && <RooflineCard findings={report.findings} />}
-      {report && <TrafficCard report={report} />}
+      {charts}
     </Cards>
   );
 }

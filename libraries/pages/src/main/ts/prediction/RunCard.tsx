@@ -8,14 +8,14 @@ import {BAD, COMMUNICATION, IDLE, OVERHEAD, WORK} from "../theme";
 export function Assumptions({title, lines}: {title: string; lines: string[]}) {
   if (!lines.length) return null;
   return (
-    <>
-      <h3>{title}</h3>
+    <details>
+      <summary class="note">{title}</summary>
       <ul class="sentences note">
         {lines.map((line) => (
           <li>{line}</li>
         ))}
       </ul>
-    </>
+    </details>
   );
 }
 

@@ -20,6 +20,7 @@ const PARTS: [string, string, (stage: Stage) => number][] = [
   ["Runtime", OVERHEAD, (stage) => stage.runtimeBytes],
 ];
 
+const inGib = (size: number) => (size / GIB).toFixed(2);
 const billions = (value: string) => `${number(Number(value) / 1e9)} billion`;
 
 function LayoutCard({plan, layout}: {plan: TrainingPlan; layout: TrainingLayout}) {
@@ -60,28 +61,37 @@ function LayoutCard({plan, layout}: {plan: TrainingPlan; layout: TrainingLayout}
 
 function MemoryCard({plan, capacity}: {plan: TrainingPlan; capacity: number}) {
   const {stages} = plan;
+  // A run of equal stages is one line.
+  const starts = [...stages.keys()].filter(
+    (place) => !place || JSON.stringify(stages[place]) !== JSON.stringify(stages[place - 1]),
+  );
+  const nameOf = (stage: Stage) => {
+    const first = stages.indexOf(stage);
+    const last = (starts.find((place) => place > first) ?? stages.length) - 1;
+    return last > first ? `${first}–${last}` : String(first);
+  };
   const host = most(stages.map((stage) => stage.hostBytes));
   return (
-    <Card id="memory" title="Memory by stage" about="The peak of one rank." menu="Memory" half>
+    <Card id="memory" title="Memory by stage" about="The peak of one rank, in GiB." menu="Memory" half>
       <StackChart
         label="Memory by stage"
         labels={stages.map((_, place) => `Stage ${place}`)}
         layers={PARTS.map(([name, colour, size]) => ({name, colour, values: stages.map((stage) => size(stage) / GIB)}))}
         format={(gib) => `${number(gib)} GiB`}
-        scale={{max: Math.ceil((1.1 * Math.max(capacity, plan.peakMemoryBytes)) / GIB / 10) * 10}}
+        scale={{max: (1.1 * Math.max(capacity, plan.peakMemoryBytes)) / GIB}}
         ceiling={{name: `The device has ${bytes(capacity)}`, value: capacity / GIB}}
       />
       <Table
-        rows={stages}
+        rows={starts.map((place) => stages[place])}
         columns={[
-          {title: "Stage", value: (stage) => stages.indexOf(stage), format: String},
+          {title: "Stage", value: nameOf},
           {title: "Layers", value: (stage) => stage.layerCount, format: String},
-          ...PARTS.map(([title, , value]) => ({title, value, format: bytes})),
+          ...PARTS.map(([title, , value]) => ({title, value, format: inGib})),
           {
             title: "Total",
             value: (stage) => stage.totalBytes,
-            format: bytes,
-            cell: (stage) => <b class={stage.totalBytes > capacity ? "bad" : undefined}>{bytes(stage.totalBytes)}</b>,
+            format: inGib,
+            cell: (stage) => <b class={stage.totalBytes > capacity ? "bad" : undefined}>{inGib(stage.totalBytes)}</b>,
           },
         ]}
       />

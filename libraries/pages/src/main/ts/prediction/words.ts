@@ -1,6 +1,6 @@
 // What the pages say of a prediction.
 import type {Breakdown, Machine, TrainingLayout} from "../api";
-import {capital, counted} from "../format";
+import {counted} from "../format";
 import {present} from "../lists";
 import type {Share} from "../parts/ShareBar";
 import {IDLE, WARM, WORK} from "../theme";
@@ -22,7 +22,7 @@ export function sharesOf(breakdown: Breakdown): Share[] {
   return [
     {name: "Compute", colour: WORK, value: breakdown.computeSeconds},
     ...breakdown.communication.map(({name, seconds}, i) => ({
-      name: capital(name),
+      name: `Exposed ${name}`,
       colour: WARM[i % WARM.length],
       value: seconds,
     })),

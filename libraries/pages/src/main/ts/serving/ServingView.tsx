@@ -151,7 +151,7 @@ export function ServingView({
   return (
     <Cards>
       <Answer sentence={sentence} figures={figuresOf(busiest, priced)} warnings={warnings}>
-        <p style={{marginTop: 12}}>
+        <p>
           At {busiest.load} the limit is <b>{busiest.limit}</b>: {busiest.advice}.
         </p>
       </Answer>
@@ -160,7 +160,10 @@ export function ServingView({
       {results.length + curve.length > 1 && (
         <Card id="loads" title="Each load" menu="Loads">
           <Table<ServingResult>
-            rows={[...results, ...curve.filter((each) => each.load !== busiest.load)]}
+            rows={[
+              ...(curve.some((each) => each.load === busiest.load) ? [] : results),
+              ...curve.map((each) => (each.load === busiest.load ? busiest : each)),
+            ]}
             marked={(each) => each === busiest}
             columns={[
               {title: "Load", value: (each) => each.load},

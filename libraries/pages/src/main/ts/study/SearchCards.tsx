@@ -57,7 +57,7 @@ function ConvergenceCard({study, points}: Props) {
   );
 }
 
-function FrontCard(props: Props) {
+export function FrontCard(props: Props) {
   const {study, points} = props;
   const [x, y] = study.objectives.map((each) => each.metric);
   const placed = (list: Evaluation[]) => list.map((point) => [point.metrics[x], point.metrics[y]]);
@@ -114,7 +114,6 @@ export function SearchCards(props: Props) {
   if (points.length < 2) return null;
   return (
     <>
-      {study.paretoFront.length > 0 && objectives.length > 1 && <FrontCard {...props} />}
       <ConvergenceCard {...props} />
       {importance && (
         <Card

@@ -6,7 +6,7 @@ import {best, most, present} from "../lists";
 import {Card} from "../parts/Card";
 import {Table} from "../parts/Table";
 import {OVERHEAD, SOFT, WORK} from "../theme";
-import {explain, formatOf, titleOf} from "./metrics";
+import {explain, formatOf, settingOf, titleOf} from "./metrics";
 import {pointColumns} from "./PointTable";
 
 type Size = Sizing["sizes"][number];
@@ -14,16 +14,24 @@ type Size = Sizing["sizes"][number];
 const days = (value: number) => `${amount(value)} day${value === 1 ? "" : "s"}`;
 
 /** Why the best point of a search of layouts wins. */
-export function sizingSentence({sizes, deadlineDays, smallestNodeCount}: Sizing, winner: Evaluation): string {
+export function sizingSentence(
+  study: Study,
+  {sizes, deadlineDays, smallestNodeCount}: Sizing,
+  winner: Evaluation,
+): string {
   const {metrics} = winner;
   const nodes = counted(
     sizes.find((size) => size.best?.index === winner.index)?.nodeCount ?? winner.parameters.nodes,
     "node",
   );
-  const run =
-    "days" in metrics
-      ? ` The run takes ${days(metrics.days)}${"cost" in metrics ? ` and costs ${amount(metrics.cost)}` : ""}.`
+  const [tokens, price] = [settingOf(study, "tokens"), settingOf(study, "price")];
+  const cost =
+    "cost" in metrics
+      ? price
+        ? `, and cost ${amount(metrics.cost)} at ${price} a device-hour`
+        : ` and ${amount(metrics.cost)} device-hours`
       : "";
+  const run = "days" in metrics ? ` There ${tokens ?? "the run’s"} tokens take ${days(metrics.days)}${cost}.` : "";
   if (smallestNodeCount > 0) {
     const chance = "deadline_chance" in metrics ? `, with a chance of ${percent(metrics.deadline_chance)}` : "";
     return `The smallest of these sizes that finishes in ${days(deadlineDays)} has ${counted(smallestNodeCount, "node")}${chance}.${run}`;
@@ -95,7 +103,7 @@ export function SizingCards({
           <Card
             id="size-times"
             title={`${titleOf(metric, study)} by size`}
-            about={deadline ? "Grey sizes miss the deadline." : undefined}
+            about={deadline && sizes.some((size) => !size.meetsDeadline) ? "Grey sizes miss the deadline." : undefined}
             half
           >
             <Chart
@@ -104,7 +112,7 @@ export function SizingCards({
               explain={describe}
               option={{
                 xAxis,
-                yAxis: valueAxis(formatOf(metric), deadline > most(values) ? {max: Math.ceil(1.1 * deadline)} : {}),
+                yAxis: valueAxis(formatOf(metric), deadline > most(values) ? {max: 1.1 * deadline} : {}),
                 series: {
                   ...bars(values, formatOf(metric)),
                   markLine: deadline ? limit(`Deadline: ${number(deadline)} days`, deadline) : undefined,

@@ -8,7 +8,7 @@ import {Table} from "../parts/Table";
 import {Assumptions} from "../prediction/RunCard";
 import {formatOf, metricsOf, nameOf, titleOf} from "./metrics";
 import {PointTable} from "./PointTable";
-import {SearchCards} from "./SearchCards";
+import {FrontCard, SearchCards} from "./SearchCards";
 import {SizingCards, sizingSentence} from "./SizingCards";
 
 interface StudyProps {
@@ -38,14 +38,14 @@ function sentenceOf(study: Study): string {
     const reason = rejections[0]?.example?.reason;
     return `None of ${counted(study.evaluationCount, "point")} is feasible${study.finished ? "" : " so far"}.${reason ? ` The commonest reason: ${reason}` : ""}`;
   }
-  if (sizing) return sizingSentence(sizing, best);
-  const [{metric, maximise}] = objectives;
+  if (sizing) return sizingSentence(study, sizing, best);
+  const [{metric}] = objectives;
   const front =
     paretoFront.length > 1
-      ? ` It is one of ${paretoFront.length} points on the Pareto front of ${objectives.map((each) => nameOf(each.metric, study)).join(" and ")}.`
+      ? `, and is one of ${paretoFront.length} points on the Pareto front of ${objectives.map((each) => nameOf(each.metric, study)).join(" and ")}`
       : "";
-  const where = study.parameters.length <= 4 ? `, at ${shorten(settingsOf(study, best).join(", "), 200)}` : "";
-  return `The ${maximise ? "greatest" : "least"} ${nameOf(metric, study)} found${study.finished ? "" : " so far"} is ${formatOf(metric)(best.metrics[metric])}${where}.${front}`;
+  const where = study.parameters.length <= 4 ? ` is ${shorten(settingsOf(study, best).join(", "), 200)}. It` : "";
+  return `The best point${study.finished ? "" : " so far"}${where} gives ${formatOf(metric)(best.metrics[metric])} for ${nameOf(metric, study)}${front}.`;
 }
 
 function StudyAnswer({study, command}: {study: Study; command?: string}) {
@@ -102,6 +102,7 @@ export function StudyView({study, evaluations, command, onPick}: StudyProps) {
     <Cards>
       <StudyAnswer study={study} command={command} />
       {sizing && (sized || sizing.deadlineDays > 0) && <SizingCards study={study} sizing={sizing} onPick={onPick} />}
+      {paretoFront.length > 0 && study.objectives.length > 1 && <FrontCard study={study} points={points} />}
       {paretoFront.length > 0 && (
         <Card id="front-points" title="Points of the front">
           <PointTable study={study} points={paretoFront} onPick={onPick} />

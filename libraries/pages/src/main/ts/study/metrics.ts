@@ -23,11 +23,29 @@ const LAYOUT_METRICS = [
   "goodput",
 ];
 
+/** In other studies these come first, after the objectives. */
+const USUAL_METRICS = [
+  ...LAYOUT_METRICS.slice(0, -1),
+  "exposed_communication",
+  "devices",
+  "bisection",
+  "links",
+  "switches",
+];
+
+/** A key's value at the best point. */
+export const settingOf = (study: Study, key: string): string | undefined =>
+  study.best?.parameters[key] ??
+  study.fixedSettings.find((setting) => setting.startsWith(`${key}=`))?.slice(key.length + 1);
+
 export const formatOf = (metric: string) => FORMATS.find(([pattern]) => pattern.test(metric))?.[1] ?? amount;
 
 export function nameOf(metric: string, study: Study): string {
   if (metric === "seconds") return study.sizing ? "step time" : "time";
-  if (metric === "utilisation" && study.sizing) return "MFU";
+  const training =
+    study.best !== undefined && "tokens_per_second" in study.best.metrics && "memory_bytes" in study.best.metrics;
+  if (metric === "utilisation" && training) return "MFU";
+  if (metric === "cost" && training && !settingOf(study, "price")) return "cost in device-hours";
   return metric
     .replace(/_(bytes|joules|seconds)$/, "")
     .replaceAll("_", " ")
@@ -42,7 +60,7 @@ export function metricsOf(study: Study, points: Evaluation[]): string[] {
   const objectives = study.objectives.map((each) => each.metric);
   // Without a run's tokens there are no days, and the cost is one step's.
   const usual = study.sizing ? LAYOUT_METRICS.filter((name) => name !== "cost" || all.includes("days")) : [];
-  return distinct(study.sizing ? [...usual, ...objectives] : [...objectives, ...all]).filter(
+  return distinct(study.sizing ? [...usual, ...objectives] : [...objectives, ...USUAL_METRICS, ...all]).filter(
     (name) => all.includes(name) && !study.parameters.includes(name),
   );
 }

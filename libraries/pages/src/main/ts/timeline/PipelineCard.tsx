@@ -1,12 +1,12 @@
 import {useState} from "preact/hooks";
 import type {Pipeline} from "../api";
 import {capital, counted, preciseSeconds, seconds} from "../format";
-import {distinct, most} from "../lists";
+import {distinct, most, sum} from "../lists";
 import {Card} from "../parts/Card";
 import {Swatch} from "../parts/ShareBar";
 import {IDLE, INK, resolve} from "../theme";
 import {type Rgb, rgbOf, Strip} from "./Strip";
-import {type Span, zoomed} from "./span";
+import {lengthOf, type Span, within, zoomed} from "./span";
 import {AXIS, type Frame, GUTTER, type Point, TimeCanvas} from "./TimeCanvas";
 
 type Pass = Pipeline["stages"][number]["passes"][number];
@@ -22,7 +22,7 @@ interface PipelineCardProps {
 const COLOURS: Record<string, [string, string]> = {
   forward: ["#3563d8", "#6189ec"],
   backward: ["#1b8560", "#3aa67f"],
-  "input gradient": ["#1b8560", "#3aa67f"],
+  "input gradient": ["#5c8a1e", "#7ba63c"],
   "weight gradient": ["#7a5bd6", "#9a80e6"],
 };
 
@@ -35,9 +35,32 @@ function halfOf(passes: Pass[], place: number): number | undefined {
   return paired ? Number(pass.direction !== "forward") : undefined;
 }
 
-export function PipelineCard({pipeline: {stages, omittedPassCount}, whole, span, onSpan}: PipelineCardProps) {
+/** The longest time in which passes are wide enough for their numbers. */
+function legibleLength(passes: Pass[]): number {
+  const forward = passes.filter((pass) => pass.direction === "forward");
+  return (90 * sum(forward.map((pass) => pass.endSeconds - pass.beginSeconds))) / forward.length;
+}
+
+export function PipelineCard({
+  pipeline: {stages, omittedPassCount},
+  whole,
+  span: shared,
+  onSpan: onShared,
+}: PipelineCardProps) {
+  const [untouched, setUntouched] = useState(true);
+  const legible = legibleLength(stages[0].passes);
+  const around = (time: number) => within({from: time - legible / 2, to: time + legible / 2}, whole);
+  const dense = lengthOf(whole) > 1.5 * legible;
+  // A step of thousands of passes opens where the first backward pass ends the warm-up.
+  const turn = stages[stages.length - 1].passes.find((pass) => pass.direction !== "forward")?.beginSeconds ?? 0;
+  const span = dense && untouched && lengthOf(shared) >= lengthOf(whole) ? around(turn + legible / 4) : shared;
+  function onSpan(next: Span) {
+    setUntouched(false);
+    onShared(next);
+  }
+
   const [chosen, choose] = useState<{stage: number; pass: Pass}>();
-  const pitch = stages.length <= 8 ? 32 : stages.length <= 32 ? 20 : 12;
+  const pitch = stages.length <= 8 ? 32 : stages.length <= 32 ? 24 : 12;
   const thickness = pitch - (pitch > 12 ? 4 : 2);
   const topOf = (stage: number) => AXIS + stage * pitch;
   const chunked = stages.some(({passes}) => passes.some((pass) => pass.chunk !== passes[0].chunk));
@@ -118,18 +141,26 @@ export function PipelineCard({pipeline: {stages, omittedPassCount}, whole, span,
       id="pipeline"
       title="Pipeline schedule"
       menu="Pipeline"
-      about={`${counted(batches, "micro-batch")} through ${counted(stages.length, "stage")}. Numbers are micro-batches${chunked ? ", and a stage’s chunks take two shades in turn" : ""}. It zooms with the timeline.${omitted}`}
+      about={`${counted(batches, "micro-batch")} through ${counted(stages.length, "stage")}. Numbers are micro-batches${chunked ? ", and a stage’s chunks take two shades in turn" : ""}. ${seconds(lengthOf(span))} of ${seconds(lengthOf(whole))} is in sight.${omitted}`}
     >
       <div class="tools">
-        <button type="button" onClick={() => onSpan(zoomed(span, 0.4, span.from))}>
+        <button type="button" onClick={() => onSpan(zoomed(span, 0.4))}>
           Zoom in
         </button>
         <button type="button" onClick={() => onSpan(zoomed(span, 2.5))}>
           Zoom out
         </button>
         <button type="button" onClick={() => onSpan(whole)}>
-          Whole step
+          Whole step{" "}
         </button>
+        {dense &&
+          Object.entries({Start: whole.from, Middle: (whole.from + whole.to) / 2, End: whole.to}).map(
+            ([name, time]) => (
+              <button type="button" onClick={() => onSpan(around(time))}>
+                {name}
+              </button>
+            ),
+          )}
         {distinct(stages.flatMap(({passes}) => distinct(passes.map((pass) => pass.direction)))).map((direction) => (
           <span>
             <Swatch colour={COLOURS[direction]?.[0]} />
@@ -138,7 +169,7 @@ export function PipelineCard({pipeline: {stages, omittedPassCount}, whole, span,
         ))}
         <span>
           <Swatch colour={IDLE} />
-          Bubble, transfers between stages and the optimizer
+          Bubble, transfers and the optimizer
         </span>
       </div>
       <TimeCanvas

@@ -24,14 +24,17 @@ export interface TimelineProps {
 
 interface TimeCardsProps extends TimelineProps {
   report: Report;
-  /** Leaves out the causes and the overview, where rows are not ranks at work. */
+  /** Leaves out the causes, the overview and the critical path, where rows are not ranks at work. */
   bare?: boolean;
+  /** Warnings about the trace, if nothing above gives them. */
+  notes?: string[];
 }
 
 function LinkedCards({
   report,
   first,
   bare,
+  notes,
   fetchWindow,
   state = {},
   onState,
@@ -98,6 +101,8 @@ function LinkedCards({
       {summaries}
       <TimelineCard
         report={report}
+        bare={bare}
+        notes={notes}
         window={window}
         failure={failure}
         whole={whole}

@@ -19,6 +19,9 @@ export interface Pointer {
 
 interface TimelineCardProps {
   report: Report;
+  bare?: boolean;
+  /** What the rows leave out. */
+  notes?: string[];
   window: TimelineWindow;
   /** Why the window is not the one in sight. */
   failure?: string;
@@ -71,6 +74,8 @@ function PointerText({pointer: {title, stretch}, noun, missing}: {pointer: Point
 
 export function TimelineCard({
   report,
+  bare,
+  notes = [],
   window,
   failure,
   whole,
@@ -83,7 +88,9 @@ export function TimelineCard({
 }: TimelineCardProps) {
   const [chosen, setChosen] = useState<{slice?: Slice; rows: Rows}>();
   const [messages, showMessages] = useState(true);
-  const [path, showPath] = useState(true);
+  const steps = bare ? [] : (report.profile?.criticalPath?.steps ?? []);
+  // The last steps of a long path would only be a blot at the end.
+  const [path, showPath] = useState(steps.length > 0 && steps[0].beginSeconds < whole.to - lengthOf(whole) / 4);
   const noun = nounOf(report.profile);
   const rows = useMemo(() => new Rows(window), [window]);
   const colours = useMemo(() => {
@@ -92,7 +99,7 @@ export function TimelineCard({
       rows.idling.has(label) ? IDLE : colourOf(name, rows.communicating.has(label)),
     );
   }, [rows, report]);
-  const steps = report.profile?.criticalPath?.steps ?? [];
+
   const lastRow = Math.max(0, window.peCount - PAGE);
   const pager = lastRow > 0 ? paging : undefined;
   const selected = pointer ? undefined : chosen?.slice;
@@ -135,7 +142,7 @@ export function TimelineCard({
       id="timeline"
       title="Timeline"
       menu="Timeline"
-      about="Drag over a range, or Ctrl and scroll, to zoom; Shift and scroll to pan. Keys: + and − zoom, ← and → pan, ↑ ↓ , and . select. Regions and overlapped work lie under a row."
+      about="Drag over a range, or Ctrl and scroll, to zoom; Shift and scroll to pan. Keys: + and − zoom, ← and → pan, and ↑, ↓, comma and full stop select. Regions and overlapped work lie under a row."
     >
       <div class="tools">
         <button type="button" id="zoom-in" onClick={() => onSpan(zoomed(span, 0.4))}>
@@ -175,7 +182,9 @@ export function TimelineCard({
             `${seconds(lengthOf(span))} in sight`,
             shown < window.peCount && `${count(shown)} of ${counted(window.peCount, noun)}`,
             window.rows.some((row) => row.binned) &&
-              (paging ? "in bins: zoom in for slices" : 'in bins: "orrery trace view" shows every slice'),
+              (paging
+                ? "in bins: zoom in for slices"
+                : `in bins: ${report.findings?.breakdown.length ? "save a --trace, and " : ""}"orrery trace view" shows every slice`),
             Number(window.omittedArrowCount) > 0 && `${counted(window.omittedArrowCount, "message")} left out`,
           ]).join(" · ")}
         </span>
@@ -227,7 +236,7 @@ export function TimelineCard({
           />
         )}
       </div>
-      <div class="keys" id="in-sight">
+      <div class="keys" id="in-sight" hidden={bare}>
         <span>In sight:</span>
         <span>
           <Swatch colour={WORK} />
@@ -268,6 +277,11 @@ export function TimelineCard({
           "Click a slice to see it here."
         )}
       </p>
+      {notes.map((note) => (
+        <p class="note" style={{marginTop: 8}}>
+          {note}
+        </p>
+      ))}
     </Card>
   );
 }

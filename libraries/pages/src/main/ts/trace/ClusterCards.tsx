@@ -2,8 +2,8 @@ import type {Clustering} from "../api";
 import {Chart} from "../charts/Chart";
 import {HeatChart} from "../charts/HeatChart";
 import {LEGEND, nameAxis, valueAxis} from "../charts/options";
-import {count, counted, number, percent, shorten} from "../format";
-import {best, least, most} from "../lists";
+import {count, counted, number, percent, routine, shorten} from "../format";
+import {best, least, most, present} from "../lists";
 import {Answer} from "../parts/Answer";
 import {Card} from "../parts/Card";
 import {Swatch} from "../parts/ShareBar";
@@ -30,7 +30,28 @@ function sentenceOf({clustering, noun}: Props): string {
   const widest = best([...dimensions.keys()], (dimension) => spreadOf(centresOf(clustering, dimension)));
   const centres = centresOf(clustering, widest);
   const inCluster = (value: number) => `${formatOf(metric)(value)} in cluster ${centres.indexOf(value) + 1}`;
-  return `The ${all} fall into ${clusters.length} clusters, of ${new Intl.ListFormat("en-GB").format(clusters.map((cluster) => count(cluster.pointCount)))}. They differ most in ${shorten(dimensions[widest].replace(/\s*\[\{.*/, ""), 60)}: ${inCluster(most(centres))} and ${inCluster(least(centres))}.`;
+  return `The ${all} fall into ${clusters.length} clusters, of ${new Intl.ListFormat("en-GB").format(clusters.map((cluster) => count(cluster.pointCount)))}. They differ most in ${routine(dimensions[widest])}: ${inCluster(most(centres))} and ${inCluster(least(centres))}.`;
+}
+
+/** What one cluster alone runs, or alone never does. */
+function habitsOf({clusters, dimensions}: Clustering): string[] {
+  const list = (wanted: (centres: number[]) => boolean) =>
+    dimensions
+      .filter((_, dimension) => wanted(clusters.map((cluster) => cluster.centre[dimension])))
+      .slice(0, 3)
+      .map(routine)
+      .join(", ");
+  return present(
+    clusters.map((_, own) => {
+      const only = list((centres) => centres.every((value, i) => value > 0 === (i === own)));
+      const never = list((centres) => centres.every((value, i) => value > 0 !== (i === own)));
+      return (
+        clusters.length > 1 &&
+        Boolean(only || never) &&
+        `Cluster ${own + 1} ${present([Boolean(only) && `alone runs ${only}`, Boolean(never) && `never runs ${never}`]).join(", and ")}.`
+      );
+    }),
+  );
 }
 
 export function ClusterAnswer({warnings, ...props}: Props & {warnings: string[]}) {
@@ -39,7 +60,13 @@ export function ClusterAnswer({warnings, ...props}: Props & {warnings: string[]}
     value: counted(pointCount, props.noun),
     remark: shorten(members, 48),
   }));
-  return <Answer sentence={sentenceOf(props)} figures={figures} warnings={warnings} />;
+  return (
+    <Answer sentence={sentenceOf(props)} figures={figures} warnings={warnings}>
+      {habitsOf(props.clustering).map((habit) => (
+        <p>{habit}</p>
+      ))}
+    </Answer>
+  );
 }
 
 function MembersCard({clustering, noun}: Props) {
@@ -61,7 +88,7 @@ function MembersCard({clustering, noun}: Props) {
               </>
             ),
           },
-          {title: "Size", value: (i) => clusters[i].pointCount, format: count},
+          {title: "Size", value: (i) => clusters[i].pointCount},
           {title: "Members", value: (i) => clusters[i].members, prose: true},
         ]}
       />
@@ -71,7 +98,7 @@ function MembersCard({clustering, noun}: Props) {
         columns={[
           {title: "Timer", value: (dimension) => dimensions[dimension], prose: true},
           ...clusters.map((cluster, i) => ({
-            title: `Cluster ${i + 1}`,
+            title: `Cluster\u00a0${i + 1}`,
             value: (dimension: number) => cluster.centre[dimension],
             format,
           })),
@@ -100,7 +127,7 @@ function ComponentsCard({clustering: {points, clusters, components, metric}}: Pr
       show: points.length <= 64,
       position: "right",
       color: SOFT,
-      formatter: ({dataIndex}: {dataIndex: number}) => shorten(own[dataIndex].name, 16),
+      formatter: ({dataIndex}: {dataIndex: number}) => shorten(own[dataIndex].name.replace(/\.0\.0$/, ""), 16),
     },
     labelLayout: {hideOverlap: true},
     data: own.map((point) => [point.x, point.y]),
@@ -124,13 +151,17 @@ function ComponentsCard({clustering: {points, clusters, components, metric}}: Pr
 
 function CorrelationCard({clustering: {dimensions, correlations}, noun}: Props) {
   const places = dimensions.map((_, i) => i + 1);
+  const strongest = correlations
+    .flatMap(({values}, y) => values.slice(0, y).map((r, x) => ({x, y, r})))
+    .sort((a, b) => Math.abs(b.r) - Math.abs(a.r))
+    .slice(0, 5);
   return (
     <Card id="correlation" title="Correlation" about={`Pearson’s r between timers, across ${noun}s.`} half>
       <HeatChart
         label="Correlation between timers"
         height={340}
         x={nameAxis(places)}
-        y={nameAxis(dimensions.map((name, i) => `${shorten(name, 30)}  ${i + 1}`))}
+        y={nameAxis(dimensions.map((name, i) => `${shorten(routine(name), 30)}  ${i + 1}`))}
         cells={correlations.flatMap((row, y) => row.values.map((value, x): [number, number, number] => [x, y, value]))}
         min={-1}
         max={1}
@@ -138,6 +169,7 @@ function CorrelationCard({clustering: {dimensions, correlations}, noun}: Props) 
         colours={["#e8792f", "var(--page)", WORK]}
         explain={(x, y, value) => [`r = ${value.toFixed(3)}`, dimensions[y], dimensions[x]]}
       />
+      <p class="note">Strongest: {strongest.map(({x, y, r}) => `${x + 1} and ${y + 1} (${number(r)})`).join(", ")}.</p>
     </Card>
   );
 }

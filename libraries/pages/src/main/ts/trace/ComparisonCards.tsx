@@ -2,7 +2,7 @@ import type {Comparison} from "../api";
 import {Chart} from "../charts/Chart";
 import {LEGEND, line, valueAxis} from "../charts/options";
 import {StackChart} from "../charts/StackChart";
-import {amount, capital, count, counted, number, percent, seconds, shorten, signedPercent} from "../format";
+import {amount, capital, count, counted, number, percent, routine, seconds, shorten, signedPercent} from "../format";
 import {best, distinct, sum} from "../lists";
 import {Answer} from "../parts/Answer";
 import {Card} from "../parts/Card";
@@ -13,9 +13,6 @@ import {formatOf, nounOf} from "./words";
 type Scaling = NonNullable<Comparison["scaling"]>;
 type Timer = Comparison["timers"][number];
 type Props = {comparison: Comparison};
-
-/** A routine without its source file, for a sentence. */
-const routine = (name: string) => shorten(name.replace(/\s*\[\{.*/, ""), 60);
 
 function sentenceOf({runs, timers, scaling, metric}: Comparison): string {
   const format = formatOf(metric);

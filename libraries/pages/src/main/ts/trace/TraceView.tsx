@@ -47,12 +47,11 @@ function TraceAnswer({report, profile}: {report: Report; profile: Profile}) {
   const lost = sum(causes.map((cause) => cause.shareRatio));
   const [first] = causes;
   const facts = Object.entries(report.attributes).filter(
-    ([key, value]) => value && /^(machine|layout|hostname|command ?line|timestamp|utc time)$/i.test(key),
+    ([key, value]) => value && /^(machine|hostname|command ?line|timestamp|utc time)$/i.test(key),
   );
   const sentence = present([
     `${report.part ? "This part" : "The run"} ${predicted ? "is predicted to take" : "takes"} ${seconds(profile.seconds)} on ${counted(peCount, noun)}, and ${first ? `loses ${percent(lost)} of that.` : "loses no time."}`,
-    first &&
-      `The first cause is ${first.title.replace(/^\w/, (letter) => letter.toLowerCase()).replace("host-bound", "the host")}, at ${percent(first.shareRatio)}. ${first.advice}`,
+    first && `The largest cause is “${first.title}”, at ${percent(first.shareRatio)}.`,
   ]).join(" ");
   return (
     <Answer
@@ -66,6 +65,7 @@ function TraceAnswer({report, profile}: {report: Report; profile: Profile}) {
       warnings={warnings}
     >
       <ShareBar shares={sharesOf(report, profile)} />
+      {first && <p>{first.advice}</p>}
       {report.findings?.bottleneck && <p>{report.findings.bottleneck}</p>}
       {facts.length > 0 && <p class="note">{facts.map(([, value]) => shorten(value, 120)).join(" · ")}</p>}
     </Answer>

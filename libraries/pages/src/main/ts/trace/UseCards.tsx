@@ -83,7 +83,11 @@ function TimeProfileCard({profile, use}: {profile: Profile; use: Utilisation}) {
             ),
           },
           {name: "Communication", colour: COMMUNICATION, values: use.communicationRatios},
-          {name: "Overhead or untraced", colour: OVERHEAD, values: each((busy, bin) => 1 - busy - use.idleRatios[bin])},
+          {
+            name: "Overhead, or not running",
+            colour: OVERHEAD,
+            values: each((busy, bin) => 1 - busy - use.idleRatios[bin]),
+          },
           {name: "Idle", colour: IDLE, values: use.idleRatios},
         ]}
       />

@@ -18,6 +18,7 @@ final class SiteTally {
         final ErrorSpread errors = new ErrorSpread();
         long faults;
         String role = "";
+        int width;
     }
 
     private final Map<String, Map<Integer, Entry>> sites = new TreeMap<>();
@@ -51,7 +52,7 @@ final class SiteTally {
                     .setOutcomes(entry.runs.outcomes(entry.faults, confidence))
                     .setErrors(entry.errors.summary(entry.runs.damage));
             if (bit != WHOLE_SITE) {
-                row.setBit(bit).setBitRole(entry.role);
+                row.setBit(bit).setBitRole(entry.role).setBitCount(entry.width);
             }
         }));
     }
@@ -59,7 +60,9 @@ final class SiteTally {
     private void add(Map<Integer, Entry> bits, int bit, Effects effects, Tally runs) {
         Entry entry = bits.computeIfAbsent(bit, key -> new Entry());
         if (entry.faults++ == 0 && bit != WHOLE_SITE) {
-            entry.role = effects.injection().faults().get(0).roleOf(bit, arithmetic);
+            Fault fault = effects.injection().faults().get(0);
+            entry.role = fault.roleOf(bit, arithmetic);
+            entry.width = fault.width(arithmetic);
         }
         entry.runs.add(runs);
         effects.addAll(entry.errors);

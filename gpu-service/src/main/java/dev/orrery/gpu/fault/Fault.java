@@ -21,6 +21,11 @@ public record Fault(Position position, int mask, Kind kind, int turn, int fromSt
         return site().label() + (named ? " " + position.port() : "");
     }
 
+    /** The bits in a value there. */
+    public int width(Arithmetic arithmetic) {
+        return position.width(arithmetic);
+    }
+
     /** What a bit holds there, such as {@code exponent}. */
     public String roleOf(int bit, Arithmetic arithmetic) {
         return position.roleOf(bit, arithmetic);

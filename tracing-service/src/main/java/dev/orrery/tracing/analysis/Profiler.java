@@ -162,7 +162,7 @@ public final class Profiler {
         }
         if (trafficShared) {
             profile.addWarnings(
-                    "Equal ranks share one timeline, so the messages by source are only those to the first of each kind.");
+                    "Equal ranks share one timeline, so arrows and message counts by source cover only the first of each kind.");
         }
         if (!part.fromEvents && part.hasRange()) {
             profile.addWarnings("A summary has no events, so the range is widened to whole bins.");

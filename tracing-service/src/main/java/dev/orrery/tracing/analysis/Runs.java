@@ -1,5 +1,6 @@
 package dev.orrery.tracing.analysis;
 
+import com.google.common.primitives.Ints;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
@@ -32,6 +33,7 @@ import java.util.stream.IntStream;
 public final class Runs {
     private static final int MOST_DIMENSIONS = 200;
     private static final int LONGEST_MEMBERS = 1000;
+    private static final int MOST_SPELLED = 16;
 
     /** A run, by its stored name and its title. */
     public record Named(Trace trace, Profiler profiler) {}
@@ -126,12 +128,17 @@ public final class Runs {
         IntStream places = IntStream.range(0, clustering.getPointsCount())
                 .filter(place -> clustering.getPoints(place).getCluster() == cluster);
         String all = runs.size() == 1
-                ? Range.text(places.map(place -> profiles.get(0).getPes(place).getPe())
+                ? pesText(places.map(place -> profiles.get(0).getPes(place).getPe())
                         .toArray())
                 : places.mapToObj(place -> runs.get(place).trace().getTitle()).collect(Collectors.joining(", "));
         return all.length() <= LONGEST_MEMBERS
                 ? all
                 : all.substring(0, all.lastIndexOf(',', LONGEST_MEMBERS) + 1) + "…";
+    }
+
+    /** A few are easier to read one by one than as ranges with steps. */
+    private static String pesText(int[] pes) {
+        return pes.length <= MOST_SPELLED ? Ints.join(",", pes) : Range.text(pes);
     }
 
     private Metric metric(String name) {

@@ -164,10 +164,13 @@ public final class TracingApi extends TracingServiceGrpc.TracingServiceImplBase 
                             request.getPerPe(),
                             Calls.whileWanted())
                     .profile();
-            Profile.Builder profile = Profile.newBuilder()
+            Warnings warnings = new Warnings();
+            warnings.addAll(opened.trace().getWarningsList());
+            warnings.addAll(found.getWarningsList());
+            Profile.Builder profile = found.toBuilder()
                     .setTrace(opened.trace().getName())
-                    .addAllWarnings(opened.trace().getWarningsList())
-                    .mergeFrom(found);
+                    .clearWarnings()
+                    .addAllWarnings(warnings.toList());
             Pieces.send(ProfileTraceResponse.newBuilder().setProfile(profile).build(), send);
         });
     }

@@ -20,6 +20,9 @@ public final class Glossary {
     /** The attribute of a trace whose regions are its call stacks, and whose entries are only the routine on top. */
     public static final String CALL_STACKS = "CALL_STACKS";
 
+    /** The attribute that holds the version of a run's Projections logs. */
+    public static final String CHARM_VERSION = "PROJECTIONS_VERSION";
+
     private final Definitions.Builder definitions = Definitions.newBuilder();
     private final Int2ObjectOpenHashMap<EntryMethod> entries = new Int2ObjectOpenHashMap<>();
     private final Int2ObjectOpenHashMap<ObjectClass> classes = new Int2ObjectOpenHashMap<>();
@@ -51,6 +54,11 @@ public final class Glossary {
         return definitions.build();
     }
 
+    /** Whether the run comes from Charm++'s logs, where people say PE and not rank. */
+    public boolean isCharm() {
+        return definitions().containsAttributes(CHARM_VERSION);
+    }
+
     public boolean hasCallStacks() {
         return callStacks;
     }
@@ -73,7 +81,7 @@ public final class Glossary {
         return name
                 + (indexed(type, begin)
                         ? Arrays.toString(Arrays.copyOf(begin.indexes, begin.indexCount))
-                        : " on PE " + pe);
+                        : (isCharm() ? " on PE " : " on rank ") + pe);
     }
 
     /** A 64-bit hash of what {@link #objectName} names, made without allocating. */

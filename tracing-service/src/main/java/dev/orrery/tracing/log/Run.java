@@ -30,8 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A whole trace, open for reading by any number of threads. Its events are in a spool that goes when it does. */
 public final class Run {
-    /** The attribute that holds the version of a run's Projections logs. */
-    public static final String CHARM_VERSION = "PROJECTIONS_VERSION";
 
     public static final Metric TIME =
             Metric.newBuilder().setName("TIME").setTime(true).build();
@@ -118,7 +116,7 @@ public final class Run {
 
     /** Whether this was read from Charm++'s logs. */
     public boolean isCharm() {
-        return glossary().definitions().containsAttributes(CHARM_VERSION);
+        return glossary().isCharm();
     }
 
     public Findings findings() {

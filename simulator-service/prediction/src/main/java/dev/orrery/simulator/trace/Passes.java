@@ -10,8 +10,10 @@ import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.tracing.v1.Pipeline;
 import dev.orrery.proto.tracing.v1.PipelinePass;
 import dev.orrery.simulator.plan.Plan;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -28,6 +30,8 @@ final class Passes {
         final List<PipelinePass> passes = new ArrayList<>();
         /** Micro-batches go through a chunk in order, so a count numbers them. */
         final Map<PassCall, Integer> counts = new HashMap<>();
+        /** By chunk, those whose weight gradients are put off. */
+        final Map<Integer, Deque<Integer>> owed = new HashMap<>();
 
         Stage(int number, int rank) {
             this.number = number;
@@ -35,12 +39,20 @@ final class Passes {
         }
 
         int microBatchOf(PassCall call) {
-            boolean half = call.direction().endsWith(" gradient");
-            int wholes = counts.getOrDefault(new PassCall("backward", call.chunk()), 0);
-            int earlier = counts.merge(call, 1, Integer::sum) - 1 + (half ? wholes : 0);
+            Deque<Integer> waiting = owed.computeIfAbsent(call.chunk(), chunk -> new ArrayDeque<>());
+            if (call.direction().equals("weight gradient") && !waiting.isEmpty()) {
+                return waiting.remove();
+            }
+            boolean splits = call.direction().equals("input gradient");
             // DualPipe feeds the second half of the micro-batches in at the last stage.
             boolean fromTheEnd = layout.getSchedule().equals("dualpipe") && call.chunk() != number;
-            return earlier + (fromTheEnd ? (int) (layout.getMicroBatchCount() / 2) : 0);
+            int batch = counts.merge(splits ? new PassCall("backward", call.chunk()) : call, 1, Integer::sum)
+                    - 1
+                    + (fromTheEnd ? (int) (layout.getMicroBatchCount() / 2) : 0);
+            if (splits) {
+                waiting.add(batch);
+            }
+            return batch;
         }
     }
 

@@ -93,7 +93,7 @@ public final class SimulatedTrace {
                                 && journal.stintsOf(each.getKey()).stream()
                                         .anyMatch(stint -> stint.role() == Tables.Role.RECEIVER))) {
             request.addWarnings(
-                    "Equal ranks share one timeline, so arrows and message counts by source cover only the first of each kind. Trace fewer ranks to see them all.");
+                    "Equal ranks share one timeline, so arrows and message counts by source cover only the first of each kind.");
         }
         return request;
     }

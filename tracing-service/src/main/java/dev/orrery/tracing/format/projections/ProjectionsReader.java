@@ -144,7 +144,7 @@ public final class ProjectionsReader implements TraceReader {
         Definitions.Builder names = Definitions.newBuilder()
                 .addAllMetrics(symbols.counters())
                 .putAllAttributes(symbols.attributes())
-                .putAttributes(Run.CHARM_VERSION, Double.toString(symbols.version()));
+                .putAttributes(Glossary.CHARM_VERSION, Double.toString(symbols.version()));
         symbols.chares()
                 .forEach((id, chare) -> names.addClassesBuilder()
                         .setId(id)

@@ -9,6 +9,7 @@ import dev.orrery.tracing.event.Kind;
 import dev.orrery.tracing.format.TraceWriter;
 import dev.orrery.tracing.log.Run;
 import dev.orrery.tracing.log.Timeline;
+import dev.orrery.workers.Job;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -77,7 +78,7 @@ public final class ProjectionsWriter implements TraceWriter {
             this.out = out;
             this.symbols = symbols;
             this.pe = pe;
-            fromLog = names.containsAttributes(Run.CHARM_VERSION);
+            fromLog = names.containsAttributes(Glossary.CHARM_VERSION);
             callStacks = names.containsAttributes(Glossary.CALL_STACKS);
             readings = new long[names.getMetricsCount()];
         }
