@@ -1,5 +1,7 @@
 package dev.orrery.cli;
 
+import dev.orrery.kit.hosting.ServeWeb;
+import dev.orrery.web.WebDoor;
 import dev.orrery.cli.backend.BackendCommand;
 import dev.orrery.cli.gpu.GpuCommand;
 import dev.orrery.cli.graph.GraphCommand;
@@ -126,7 +128,8 @@ public final class Main {
         commands.put("trace", () -> new TraceCommand());
         commands.put("gpu", () -> new GpuCommand());
         commands.put("study", () -> new StudyCommand());
-        commands.put("serve", () -> new Serve(Services.all()));
+        commands.put("web", () -> new ServeWeb(Services.all(), WebDoor::new));
+ commands.put("serve", () -> new Serve(Services.all(), WebDoor::new));
         commands.put("worker", () -> new WorkerCommand());
         commands.put("operation", () -> new OperationCommand());
         commands.put("doctor", () -> new DoctorCommand());

@@ -115,7 +115,7 @@ public final class TemporalPeer implements AutoCloseable {
             Context previous = attempt.attach();
             try {
                 runInto(Batch.parseFrom(bytes), result);
-            } catch (IOException | RuntimeException | VirtualMachineError failure) {
+            } catch (IOException | RuntimeException | Error failure) {
                 // After other tasks, the one that failed comes again, at the head of a batch.
                 if (result.getOutcomesCount() == 0) {
                     throw explain(Statuses.problemOf(failure));

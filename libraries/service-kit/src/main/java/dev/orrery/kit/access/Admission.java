@@ -58,7 +58,7 @@ public final class Admission implements ServerInterceptor {
         }
         try {
             return new AdmittedCall<>(call, gate, place).start(headers, next);
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             place.close();
             return Refusals.refuse(call, Statuses.problemOf(failure));
         }

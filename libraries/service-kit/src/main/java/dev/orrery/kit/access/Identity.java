@@ -1,5 +1,14 @@
 package dev.orrery.kit.access;
 
+import java.util.Collection;
+import java.util.List;
+import java.security.cert.CertificateException;
+import io.grpc.util.CertificateUtils;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslProvider;
+import io.grpc.netty.shaded.io.netty.handler.ssl.JdkSslContext;
+import javax.net.ssl.SSLParameters;
+import com.sun.net.httpserver.HttpsParameters;
+import com.sun.net.httpserver.HttpsConfigurator;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import io.grpc.ChannelCredentials;
@@ -102,6 +111,37 @@ public final class Identity {
             tls.trustManager(pem(clientAuthority)).clientAuth(TlsServerCredentials.ClientAuth.REQUIRE);
         }
         return tls.build();
+    }
+
+    /** The same as {@link #asServer}, for the JDK's HTTPS server. */
+    public HttpsConfigurator asWebServer(@Nullable Path clientAuthority) throws IOException {
+        SslContextBuilder tls =
+                SslContextBuilder.forServer(pem(certificate), pem(key)).sslProvider(SslProvider.JDK);
+        if (clientAuthority != null) {
+            tls.trustManager(pem(clientAuthority));
+        }
+        return new HttpsConfigurator(((JdkSslContext) tls.build()).context()) {
+            @Override
+            public void configure(HttpsParameters connection) {
+                SSLParameters parameters = getSSLContext().getDefaultSSLParameters();
+                parameters.setNeedClientAuth(clientAuthority != null);
+                connection.setSSLParameters(parameters);
+            }
+        };
+    }
+
+    /** The host names that this process's certificate is for. */
+    public List<String> hostNames() {
+        try {
+            Collection<List<?>> names =
+                    CertificateUtils.getX509Certificates(pem(certificate))[0].getSubjectAlternativeNames();
+            return Stream.ofNullable(names)
+                    .flatMap(Collection::stream)
+                    .map(name -> String.valueOf(name.get(1)))
+                    .toList();
+        } catch (CertificateException e) {
+            throw Problem.badInput("BAD_TLS", certificate + ": " + e.getMessage() + ".").causedBy(e);
+        }
     }
 
     private static InputStream pem(@Nullable Path file) {

@@ -1,5 +1,6 @@
 package dev.orrery.kit.access;
 
+import io.grpc.inprocess.InProcessSocketAddress;
 import com.google.common.collect.MapMaker;
 import dev.orrery.model.problem.Problem;
 import io.grpc.Grpc;
@@ -32,6 +33,10 @@ public final class OwnCalls implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+        // The web door calls from inside the process, and has asked the same of its own connection.
+        if (call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InProcessSocketAddress) {
+            return next.startCall(call, headers);
+        }
         if (call.getAttributes().get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR) instanceof InetSocketAddress server
                 && call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress client
                 && (admitted.contains(client) || sockets.oneUserHolds(server, client))) {

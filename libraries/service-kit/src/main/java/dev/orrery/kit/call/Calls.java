@@ -32,7 +32,7 @@ public final class Calls {
     public static <R> void unary(StreamObserver<R> responses, Answer<R> answer) {
         try {
             responses.onNext(Claim.during(answer::get));
-        } catch (IOException | RuntimeException | VirtualMachineError failure) {
+        } catch (IOException | RuntimeException | Error failure) {
             responses.onError(Statuses.exceptionOf(failure));
             return;
         }
@@ -111,7 +111,7 @@ public final class Calls {
                 producer.produce(send);
                 return Boolean.TRUE;
             });
-        } catch (IOException | RuntimeException | VirtualMachineError failure) {
+        } catch (IOException | RuntimeException | Error failure) {
             call.onError(Statuses.exceptionOf(failure));
             return;
         }

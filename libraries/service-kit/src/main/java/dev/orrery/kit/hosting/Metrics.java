@@ -62,7 +62,8 @@ public final class Metrics implements AutoCloseable {
                     "kind",
                     kind);
         }
-        server = HttpServer.create(address.socket(), 0);
+        WebPort.tuneServers();
+ server = HttpServer.create(address.socket(), 0);
         HttpContext scrapes = server.createContext("/metrics", exchange -> {
             try (exchange) {
                 byte[] page = registry.scrape().getBytes(StandardCharsets.UTF_8);

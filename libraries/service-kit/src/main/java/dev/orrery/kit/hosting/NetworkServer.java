@@ -1,5 +1,16 @@
 package dev.orrery.kit.hosting;
 
+import dev.orrery.kit.call.Statuses;
+import java.util.stream.Stream;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Objects;
+import java.util.ArrayList;
+import io.grpc.inprocess.InProcessServerBuilder;
+import io.grpc.inprocess.InProcessChannelBuilder;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerBuilder;
+import io.grpc.MethodDescriptor;
+import io.grpc.ManagedChannel;
 import dev.orrery.kit.access.Admission;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.call.ServerLog;
@@ -33,11 +44,12 @@ public final class NetworkServer implements AutoCloseable {
     /**
      * Where and how to listen.
      *
+     * @param calls null if gRPC is not offered, as when a {@link Site} is the only way in
      * @param probes a port for health checks alone, as Kubernetes' probes cannot speak TLS
      * @param guard refuses the callers that are not welcome
      */
     public record Door(
-            Address calls,
+            @Nullable Address calls,
             Address metrics,
             @Nullable Address probes,
             ServerCredentials credentials,
@@ -54,7 +66,12 @@ public final class NetworkServer implements AutoCloseable {
     private final ScheduledExecutorService chores =
             Executors.newSingleThreadScheduledExecutor(Calls.daemons("orrery-sweep"));
     private final Monitor monitor;
-    private final Server server;
+    /** The same services behind the same guards, for callers in this process. */
+    private final Server inside;
+
+    private final ManagedChannel toInside;
+    private final List<Server> servers = new ArrayList<>();
+    private final List<Site> sites = new CopyOnWriteArrayList<>();
 
     public NetworkServer(Host host, Door door) {
         this(host, List.of(), door);
@@ -71,19 +88,6 @@ public final class NetworkServer implements AutoCloseable {
         monitor = new Monitor(door.metrics(), door.probes(), admission.gates());
         Metrics metrics = monitor.metrics();
         try {
-            // The last interceptor runs first.
-            NettyServerBuilder builder = NettyServerBuilder.forAddress(
-                            door.calls().socket(), door.credentials())
-                    .maxConnectionAge(CONNECTION_MINUTES, TimeUnit.MINUTES)
-                    .keepAliveTime(1, TimeUnit.MINUTES)
-                    .permitKeepAliveTime(Peers.PING_SECONDS / 2, TimeUnit.SECONDS)
-                    .permitKeepAliveWithoutCalls(true)
-                    .executor(host.handlers())
-                    .addService(monitor.healthService())
-                    .addService(ProtoReflectionServiceV1.newInstance())
-                    .intercept(admission);
-            Optional.ofNullable(door.guard()).ifPresent(builder::intercept);
-            builder.intercept(metrics.interceptor()).intercept(new CallLog(door.log()));
             List<ServerServiceDefinition> apis =
                     relayed.isEmpty() ? host.startAll(metrics, admission.operations()) : relayed;
             Collection<SqlStore> stores = host.sharedStores().values();
@@ -92,23 +96,77 @@ public final class NetworkServer implements AutoCloseable {
                             .map(api -> api.getServiceDescriptor().getName())
                             .toList(),
                     () -> stores.stream().noneMatch(SqlStore::isFull));
-            server = builder.addServices(apis).build().start();
+            // The last interceptor runs first.
+            List<ServerInterceptor> interceptors = Stream.of(
+                            admission, door.guard(), metrics.interceptor(), new CallLog(door.log()))
+                    .filter(Objects::nonNull)
+                    .toList();
+            if (door.calls() != null) {
+                listen(door.calls(), door.credentials(), apis, interceptors);
+            }
+            String name = InProcessServerBuilder.generateName();
+            inside = start(InProcessServerBuilder.forName(name), apis, interceptors);
+            toInside = InProcessChannelBuilder.forName(name).build();
         } catch (IOException | RuntimeException e) {
             monitor.close();
-            throw e instanceof Problem problem ? problem : door.calls().cannotListen("--listen, --cert and --key", e);
+            throw Statuses.problemOf(e);
         }
         var unused = chores.scheduleWithFixedDelay(this::sweep, 1, 60, TimeUnit.MINUTES);
     }
 
+    private void listen(
+            Address address,
+            ServerCredentials credentials,
+            List<ServerServiceDefinition> apis,
+            List<ServerInterceptor> interceptors) {
+        try {
+            start(
+                    NettyServerBuilder.forAddress(address.socket(), credentials)
+                            .maxConnectionAge(CONNECTION_MINUTES, TimeUnit.MINUTES)
+                            .keepAliveTime(1, TimeUnit.MINUTES)
+                            .permitKeepAliveTime(Peers.PING_SECONDS / 2, TimeUnit.SECONDS)
+                            .permitKeepAliveWithoutCalls(true),
+                    apis,
+                    interceptors);
+        } catch (IOException | RuntimeException e) {
+            throw address.cannotListen("--listen, --cert and --key", e);
+        }
+    }
+
+    private Server start(
+            ServerBuilder<?> builder, List<ServerServiceDefinition> apis, List<ServerInterceptor> interceptors)
+            throws IOException {
+        interceptors.forEach(builder::intercept);
+        Server server = builder.executor(host.handlers())
+                .addService(monitor.healthService())
+                .addService(ProtoReflectionServiceV1.newInstance())
+                .addServices(apis)
+                .build()
+                .start();
+        servers.add(server);
+        return server;
+    }
+
+    /** Opens a site whose calls meet the tokens, limits, metrics and log that gRPC's do. It closes with this. */
+    public Site open(Site.Opener opener, WebPort port) {
+        Site site = opener.open(port, toInside, descriptors());
+        sites.add(site);
+        return site;
+    }
+
     public int port() {
-        return server.getPort();
+        return servers.get(0).getPort();
     }
 
     /** The full name of every RPC on offer. */
     public List<String> methods() {
-        return server.getServices().stream()
+        return descriptors().stream().map(MethodDescriptor::getFullMethodName).toList();
+    }
+
+    private List<MethodDescriptor<?, ?>> descriptors() {
+        return inside.getServices().stream()
                 .flatMap(service -> service.getMethods().stream())
-                .map(method -> method.getMethodDescriptor().getFullMethodName())
+                .<MethodDescriptor<?, ?>>map(ServerMethodDefinition::getMethodDescriptor)
                 .toList();
     }
 
@@ -117,7 +175,9 @@ public final class NetworkServer implements AutoCloseable {
     }
 
     public void awaitEnd() throws InterruptedException {
-        server.awaitTermination();
+        for (Server server : servers) {
+            server.awaitTermination();
+        }
     }
 
     /** Fails health checks, lets operations and then calls finish for a while, and stops. */
@@ -127,16 +187,26 @@ public final class NetworkServer implements AutoCloseable {
         chores.shutdownNow();
         try {
             host.operations().drain(DRAIN_MILLIS);
-            server.shutdown().awaitTermination(DRAIN_MILLIS, TimeUnit.MILLISECONDS);
+            stop(Server::shutdown);
             // A recording that is cut off stores what it has received, and needs the store for that.
-            server.shutdownNow().awaitTermination(DRAIN_MILLIS, TimeUnit.MILLISECONDS);
+            stop(Server::shutdownNow);
             host.endCalls(SALVAGE);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            server.shutdownNow();
+            servers.forEach(Server::shutdownNow);
+            sites.forEach(Site::close);
+            toInside.shutdownNow();
             monitor.close();
             host.close();
+        }
+    }
+
+    private void stop(Consumer<Server> how) throws InterruptedException {
+        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(DRAIN_MILLIS);
+        servers.forEach(how);
+        for (Server server : servers) {
+            server.awaitTermination(end - System.nanoTime(), TimeUnit.NANOSECONDS);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.orrery.kit.hosting;
 
+import dev.orrery.kit.access.Identity;
 import dev.orrery.kit.access.OwnCalls;
 import dev.orrery.kit.access.SocketTable;
 import dev.orrery.kit.access.Tokens;
@@ -28,6 +29,7 @@ import picocli.CommandLine.Parameters;
         footer = "%nExample:%n  orrery serve --listen 127.0.0.1:7600 --data ./data")
 public final class Serve implements Callable<Integer> {
     private final List<Service> known;
+ private final Site.Opener web;
 
     @Parameters(paramLabel = "SERVICE", description = "The services to run (default: all), or gateway.")
     private List<String> names = new ArrayList<>();
@@ -42,10 +44,19 @@ public final class Serve implements Callable<Integer> {
     private MonitorOptions monitoring = new MonitorOptions();
 
     @Option(
-            names = "--tokens",
-            paramLabel = "FILE",
-            description = "Take only calls with one of these: lines of \"read TOKEN\" or \"write TOKEN\".")
-    private @Nullable Path tokens;
+            names = "--web-listen",
+            paramLabel = "HOST:PORT",
+            description = "Also serve the web app and the API as JSON here, with the same TLS and tokens.")
+    private @Nullable String webListen;
+
+    @Option(
+            names = "--web-host",
+            paramLabel = "NAME",
+            description = "A name by which browsers reach it, beside those in --cert. May be repeated.")
+    private List<String> webHosts = new ArrayList<>();
+
+    @Mixin
+    private GuardOptions guards = new GuardOptions();
 
     @Option(
             names = "--client-ca",
@@ -53,11 +64,7 @@ public final class Serve implements Callable<Integer> {
             description = "Take only clients with a certificate from this PEM authority.")
     private @Nullable Path clientAuthority;
 
-    @Option(
-            names = "--insecure",
-            description =
-                    "Answer every user without tokens or client certificates, and listen beyond loopback without TLS.")
-    private boolean insecure;
+    
 
     @Option(names = "--quiet", description = "Log no calls.")
     private boolean quiet;
@@ -65,13 +72,16 @@ public final class Serve implements Callable<Integer> {
     @Mixin
     private HostOptions options = new HostOptions();
 
-    public Serve(List<Service> known) {
+    public Serve(List<Service> known, Site.Opener web) {
+ this.web = web;
         this.known = List.copyOf(known);
     }
 
     /** The whole of a service's own {@code main}. */
     public static void alone(Service service, String... args) {
-        CommandLine command = new CommandLine(new Serve(List.of(service)));
+        CommandLine command = new CommandLine(new Serve(List.of(service), (port, channel, methods) -> {
+            throw Problem.badInput("BAD_OPTIONS", "One service alone has no web app. Use \"orrery serve\".");
+        }));
         command.getCommandSpec().mixinStandardHelpOptions(true);
         command.setExecutionExceptionHandler((failure, failed, parsed) -> {
             failed.getErr().println("error: " + Statuses.problemOf(failure).message());
@@ -93,42 +103,57 @@ public final class Serve implements Callable<Integer> {
                         .distinct()
                         .toList();
         NetworkServer.Door door = door();
-        Heap.guard();
+        WebPort webPort = webListen == null ? null : webPort(webListen, door);
+ Heap.guard();
         ServerLog.takeOverLibraryLogs();
         NetworkServer server = gateway
                 ? NetworkServer.gateway(chosen, options.peers(), door)
                 : new NetworkServer(new Host(chosen, options.storage(), options.peers()), door);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
-        System.err.println("Serving " + (gateway ? "a gateway to " : "")
+        String app = webPort == null ? "" : ", and the web app at " + server.open(web, webPort).url();
+ System.err.println("Serving " + (gateway ? "a gateway to " : "")
                 + String.join(", ", chosen.stream().map(Service::name).toList()) + " on "
-                + new Address(door.calls().host(), server.port()) + ", " + monitoring.describe(server.metricsPort()));
+                + new Address(Address.parse(listen).host(), server.port()) + ", " + monitoring.describe(server.metricsPort()) + app);
         server.awaitEnd();
         return 0;
     }
 
     private NetworkServer.Door door() throws IOException {
-        Address calls = Address.parse(listen);
-        boolean guarded = options.identity().servesOverTls() && (tokens != null || clientAuthority != null);
-        if (!calls.isLoopback() && !guarded && !insecure) {
-            throw Problem.badInput(
-                    "OPEN_TO_ALL",
-                    "Anyone who can reach " + calls
-                            + " could read and delete everything. Give --cert and --key, with --tokens or"
-                            + " --client-ca; or --insecure if something else guards the port.");
-        }
         return new NetworkServer.Door(
-                calls,
+                guarded(listen),
                 monitoring.metrics(),
                 monitoring.health(),
                 options.identity().asServer(clientAuthority),
-                guard(),
+                guards.guard(clientAuthority != null),
                 quiet ? line -> {} : System.err::println);
     }
 
-    private @Nullable ServerInterceptor guard() {
-        if (tokens != null) {
-            return new Tokens(tokens);
+    private WebPort webPort(String text, NetworkServer.Door door) throws IOException {
+        Address address = guarded(text);
+        Identity identity = options.identity();
+        List<String> hosts = new ArrayList<>(webHosts);
+        hosts.add(address.host());
+        if (identity.servesOverTls()) {
+            hosts.addAll(identity.hostNames());
         }
-        return clientAuthority != null || insecure ? null : new OwnCalls(SocketTable.SYSTEM);
+        return new WebPort(
+                address,
+                "--web-listen",
+                identity.servesOverTls() ? identity.asWebServer(clientAuthority) : null,
+                door.guard() instanceof OwnCalls,
+                hosts);
+    }
+
+    private Address guarded(String text) {
+        Address address = Address.parse(text);
+        boolean guarded = options.identity().servesOverTls() && (guards.tokens != null || clientAuthority != null);
+        if (!address.isLoopback() && !guarded && !guards.insecure) {
+            throw Problem.badInput(
+                    "OPEN_TO_ALL",
+                    "Anyone who can reach " + address
+                            + " could read and delete everything. Give --cert and --key, with --tokens or"
+                            + " --client-ca; or --insecure if something else guards the port.");
+        }
+        return address;
     }
 }

@@ -57,7 +57,7 @@ final class Running implements Progress {
             position = new Position("starting", 0, 0);
             wanted = Calls.whileWanted();
             result.setResponse(Any.pack(runThroughOutages()));
-        } catch (IOException | RuntimeException | VirtualMachineError | LinkageError failure) {
+        } catch (IOException | RuntimeException | Error failure) {
             result.setError(Statuses.of(context.isCancelled() ? Calls.cancelled() : failure));
         } finally {
             context.detachAndCancel(previous, null);

@@ -42,7 +42,7 @@ public final class Upload<Q extends Message, R> implements StreamObserver<Q> {
             Limit.CONFIG_BYTES.check(mergedBytes, "The request, without its files,");
             merged.mergeFrom(rest);
             files().add((FileChunk) request.getField(chunk));
-        } catch (IOException | RuntimeException failure) {
+        } catch (IOException | RuntimeException | Error failure) {
             responses.onError(Statuses.exceptionOf(failure));
             onError(failure);
         }
