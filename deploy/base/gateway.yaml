@@ -20,6 +20,8 @@ spec:
             - --server=simulator=orrery-simulator:7600
             - --server=gpu=orrery-gpu:7600
             - --server=tracing=orrery-tracing:7600
+            - --web-listen=0.0.0.0:7680
+          ports: [{name: web, containerPort: 7680}]
           resources:
             requests: {cpu: "250m", memory: 512Mi}
             limits: {memory: 512Mi}
@@ -30,7 +32,9 @@ metadata:
   name: orrery-gateway
 spec:
   selector: {app: orrery-gateway}
-  ports: [{name: grpc, port: 7600, appProtocol: grpc}]
+  ports:
+    - {name: grpc, port: 7600, appProtocol: grpc}
+    - {name: web, port: 7680, appProtocol: https}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

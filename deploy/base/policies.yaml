@@ -20,7 +20,7 @@ spec:
   podSelector:
     matchLabels: {app: orrery-gateway}
   ingress:
-    - ports: [{port: 7600}]
+    - ports: [{port: 7600}, {port: 7680}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 final class Rpcs {
     private static final String LINES = "application/jsonl";
     private static final String CALLS = "/calls/";
-    private static final long LARGEST_MERGED = 64 << 20;
+    private static final long LARGEST_MERGED = 32 << 20;
 
     private final Channel services;
     private final Map<String, MethodDescriptor<Message, Message>> methods = new HashMap<>();

@@ -1,5 +1,7 @@
 package dev.orrery.gpu.api;
 
+import dev.orrery.kit.call.Statuses;
+import com.google.protobuf.Any;
 import com.google.common.hash.Funnels;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -43,10 +45,7 @@ final class Campaigns {
         this.context = context;
         this.workers = workers;
         this.outputs = outputs;
-        context.resumeOperationsWith(state -> new Run(
-                ResourceName.parse(
-                        COLLECTION, state.unpack(DownloadCampaignRequest.class).getName()),
-                null));
+        context.resumeOperationsWith(state -> new Run(nameIn(state), null));
     }
 
     Operation start(RunCampaignRequest request, ReceivedFiles received) throws IOException {
@@ -70,13 +69,62 @@ final class Campaigns {
         Run run = new Run(name, new Inputs(request, received.retain()));
         try {
             return context.startOperation(
-                    asked.resumableFrom(DownloadCampaignRequest.newBuilder()
-                            .setName(name.toString())
-                            .build()),
+                    asked.resumableFrom(stateOf(name)),
                     run);
         } catch (Problem refused) {
             run.finish(false);
             throw refused;
+        }
+    }
+
+    /** Sends its request again, which finds the journal. */
+    Operation resume(String operation) throws IOException {
+        Inputs inputs = Statuses.ifFound(() -> load(campaignOf(operation)))
+                .orElseThrow(() -> new Problem(
+                        Problem.Kind.NOT_FOUND,
+                        "NOT_RESUMABLE",
+                        operation + " is no campaign that can go on: it has ended, was deleted or had no request id."));
+        try (ReceivedFiles files = inputs.files()) {
+            return start(inputs.request(), files);
+        }
+    }
+
+    void delete(String operation) throws IOException {
+        ResourceName name = campaignOf(operation);
+        if (context.unfinishedOperation(Any.pack(stateOf(name))::equals).isPresent()) {
+            throw Problem.badInput("CAMPAIGN_RUNNING", operation + " is running. Cancel it first.");
+        }
+        new Journal(context.store(), name.id()).delete();
+        var unused = Statuses.ifFound(() -> {
+            context.store().delete(name);
+            return name;
+        });
+    }
+
+    private ResourceName campaignOf(String operation) throws IOException {
+        Any state = context.resumptionOf(operation)
+                .orElseThrow(() ->
+                        new Problem(Problem.Kind.NOT_FOUND, "NOT_FOUND", "There is no campaign \"" + operation + "\"."));
+        return nameIn(state);
+    }
+
+    private static ResourceName nameIn(Any state) throws IOException {
+        return ResourceName.parse(
+                COLLECTION, state.unpack(DownloadCampaignRequest.class).getName());
+    }
+
+    private static DownloadCampaignRequest stateOf(ResourceName name) {
+        return DownloadCampaignRequest.newBuilder().setName(name.toString()).build();
+    }
+
+    private Inputs load(ResourceName name) throws IOException {
+        RunCampaignRequest.Builder request = RunCampaignRequest.newBuilder();
+        try (ReceivedFiles files = new ReceivedFiles()) {
+            send(name.toString(), part -> {
+                request.mergeFrom(part).clearChunk();
+                files.add(part.getChunk());
+            });
+            return new Inputs(request.build(), files.retain());
         }
     }
 
@@ -109,7 +157,7 @@ final class Campaigns {
         @Override
         public CampaignResult run(Progress progress) throws IOException {
             if (inputs == null) {
-                inputs = load();
+                inputs = load(name);
             }
             RunCampaignRequest request = inputs.request();
             try (Drafts drafts = new Drafts(progress)) {
@@ -151,16 +199,7 @@ final class Campaigns {
                     : Journal.NONE;
         }
 
-        private Inputs load() throws IOException {
-            RunCampaignRequest.Builder request = RunCampaignRequest.newBuilder();
-            try (ReceivedFiles files = new ReceivedFiles()) {
-                send(name.toString(), part -> {
-                    request.mergeFrom(part).clearChunk();
-                    files.add(part.getChunk());
-                });
-                return new Inputs(request.build(), files.retain());
-            }
-        }
+        
     }
 
     private static void write(InputFile file, OutputStream out) throws IOException {

@@ -1,5 +1,8 @@
 package dev.orrery.gpu.api;
 
+import dev.orrery.proto.gpu.v1.DeleteCampaignResponse;
+import dev.orrery.proto.gpu.v1.DeleteCampaignRequest;
+import dev.orrery.proto.gpu.v1.ResumeCampaignRequest;
 import com.google.longrunning.Operation;
 import com.google.protobuf.Message;
 import dev.orrery.gpu.run.GemmRun;
@@ -90,6 +93,19 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
         return new Upload<>(RunCampaignRequest.getDefaultInstance(), responses, (request, received) -> {
             check(request.getSetup(), received);
             return campaigns.start(request, received);
+        });
+    }
+
+    @Override
+    public void resumeCampaign(ResumeCampaignRequest request, StreamObserver<Operation> responses) {
+        Calls.unary(responses, () -> campaigns.resume(request.getOperation()));
+    }
+
+    @Override
+    public void deleteCampaign(DeleteCampaignRequest request, StreamObserver<DeleteCampaignResponse> responses) {
+        Calls.unary(responses, () -> {
+            campaigns.delete(request.getOperation());
+            return DeleteCampaignResponse.getDefaultInstance();
         });
     }
 

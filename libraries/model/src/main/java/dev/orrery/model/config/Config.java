@@ -290,6 +290,13 @@ public final class Config {
         return isMapping() || isList() ? YamlWriter.write(node, FlowStyle.FLOW).strip() : text();
     }
 
+    /** The values in this mapping and those inside it, as the settings that would give them. */
+    public List<String> toSettings() {
+        return isMapping()
+                ? values().stream().flatMap(value -> value.toSettings().stream()).toList()
+                : List.of(path + "=" + toSetting());
+    }
+
     static String canonical(String key) {
         return Names.normalise(key).replace('-', '_');
     }

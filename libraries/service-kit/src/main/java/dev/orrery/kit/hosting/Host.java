@@ -244,6 +244,11 @@ public final class Host implements AutoCloseable {
         }
 
         @Override
+        public Optional<Any> resumptionOf(String operation) {
+            return operations.resumptionOf(service, operation);
+        }
+
+        @Override
         public void resumeOperationsWith(Operations.Resumer resumer) {
             operations.resumeWith(service, resumer);
         }

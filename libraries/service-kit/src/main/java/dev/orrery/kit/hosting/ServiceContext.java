@@ -38,7 +38,10 @@ public interface ServiceContext {
     /** As {@link Operations#unfinished}. */
     Optional<Operation> unfinishedOperation(Predicate<Any> resumption);
 
-    /** Has this replica go on with the operations that another has left. */
+    /** As {@link Operations#resumptionOf}. */
+ Optional<Any> resumptionOf(String operation);
+
+/** Has this replica go on with the operations that another has left. */
     void resumeOperationsWith(Operations.Resumer resumer);
 
     /** Whether operations outlive this process, as they do in a server. */

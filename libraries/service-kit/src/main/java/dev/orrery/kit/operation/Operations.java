@@ -135,6 +135,11 @@ public final class Operations implements AutoCloseable {
                 .findFirst();
     }
 
+    /** What an operation of a service would be resumed from. Empty if there is no such operation, or it cannot be. */
+    public Optional<Any> resumptionOf(String service, String name) {
+        return find(name).filter(unused -> serviceOf(name).equals(service)).map(Ledger.Kept::resumption);
+    }
+
     Operation get(String name) {
         return find(name)
                 .map(Operations::describe)

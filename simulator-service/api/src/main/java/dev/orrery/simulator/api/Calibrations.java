@@ -1,5 +1,9 @@
 package dev.orrery.simulator.api;
 
+import dev.orrery.proto.simulator.v1.ServingSpec;
+import dev.orrery.proto.type.v1.FileChunk;
+import dev.orrery.model.problem.Problem;
+import dev.orrery.model.file.TrainingInput;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Names;
@@ -58,6 +62,38 @@ final class Calibrations {
                     .addTo(response, Units.count(served.size(), "serving run"));
         }
         return response.clearWarnings().addAllWarnings(warnings.toList()).build();
+    }
+
+    /** The request with each of its {@code files} in the field for its kind. */
+    static CalibrateMachineRequest sorted(CalibrateMachineRequest request) {
+        CalibrateMachineRequest.Builder sorted = request.toBuilder().clearFiles();
+        List<FileChunk> models = request.getFilesList().stream()
+                .filter(file -> TrainingInput.isModel(ReceivedFiles.single(file)))
+                .toList();
+        if (models.size() > 1) {
+            throw Problem.badInput(
+                    "BAD_REQUEST", "Two of the files are models. Give one, or put the sizes in the runs' own files.");
+        }
+        ServingSpec.Builder served = null;
+        for (FileChunk file : request.getFilesList()) {
+            InputFile input = ReceivedFiles.single(file);
+            if (TrainingInput.isVllmBenchmark(input)) {
+                if (served == null || served.hasBenchmarkFile()) {
+                    throw Problem.badInput(
+                            "BAD_REQUEST",
+                            input.name() + " names no layout or engine. Put the run's serving file before it.");
+                }
+                served.setBenchmarkFile(file);
+            } else if (!TrainingInput.recognises(input)) {
+                sorted.addLogs(file);
+            } else if (!models.contains(file) && TrainingInput.isServing(input)) {
+                served = sorted.addServingRunsBuilder().setFile(file);
+                models.forEach(served::setModelFile);
+            } else if (!models.contains(file)) {
+                models.forEach(sorted.addRunsBuilder().setFile(file)::setModelFile);
+            }
+        }
+        return sorted.build();
     }
 
     private static CalibrateMachineResponse ofLogs(

@@ -50,12 +50,15 @@ final class Machines {
         return all.build();
     }
 
-    static DescribeMachineResponse describe(MachineChoice choice) {
+    static DescribeMachineResponse describe(MachineChoice choice, boolean mapped) {
         Warnings warnings = new Warnings();
         Machine machine = read(choice, warnings);
         boolean asShipped = choice.hasPreset() && choice.getSettingsCount() == 0 && !choice.hasChipFile();
+        Cluster cluster = Cluster.filled(machine, choice.getNodeCount());
         return DescribeMachineResponse.newBuilder()
-                .setMachine(MachineReport.of(Cluster.filled(machine, choice.getNodeCount())))
+                .setMachine(MachineReport.of(cluster))
+                .addAllSettings(machine.config().toSettings())
+                .addAllNetworks(mapped ? MachineReport.maps(cluster, link -> 0) : List.of())
                 .setTrainingTarget(TrainingTargets.of(machine, choice.getNodeCount()).toBuilder()
                         .setChip(machine.deviceConfig().toYaml()))
                 .setYaml(

@@ -69,7 +69,7 @@ record Predictions(ServiceContext context) {
         for (MachineChoice machine : machines) {
             SimulateRequest.Builder one = work.toBuilder().setMachine(machine);
             if (!prices.isEmpty()) {
-                one.getRunBuilder().setPricePerHour(prices.get(all.getPredictionsCount()));
+                one.getRunBuilder().clearPrice().setPricePerHour(prices.get(all.getPredictionsCount()));
             }
             if (work.hasTrace()) {
                 String name = machine.hasFile()
@@ -136,9 +136,7 @@ record Predictions(ServiceContext context) {
     private SimulateResponse predict(SimulateRequest request, @Nullable Workload given, Progress progress)
             throws IOException {
         Warnings warnings = new Warnings();
-        if (request.hasRun()) {
-            RunReport.check(request.getRun());
-        }
+        RunOptions run = request.hasRun() ? RunReport.checked(request.getRun()) : null;
         boolean replay = request.getOptions().getReplay();
         Machine machine = replay ? null : Machines.read(request.getMachine(), warnings);
         if (replay && (request.getMachine().hasPreset() || request.getMachine().hasFile())) {
@@ -164,8 +162,7 @@ record Predictions(ServiceContext context) {
         Prediction prediction = request.hasTrace()
                 ? new RemoteTracer(context).run(simulation, request.getTrace(), progress)
                 : simulation.run(null);
-        if (request.hasRun()) {
-            RunOptions run = request.getRun();
+        if (run != null) {
             InputFile faults = run.hasFaultTrace() ? ReceivedFiles.single(run.getFaultTrace()) : null;
             prediction = prediction.toBuilder()
                     .setRun(RunReport.of(

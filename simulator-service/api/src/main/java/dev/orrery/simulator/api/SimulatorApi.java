@@ -1,5 +1,7 @@
 package dev.orrery.simulator.api;
 
+import dev.orrery.proto.simulator.v1.ListSettingsResponse;
+import dev.orrery.proto.simulator.v1.ListSettingsRequest;
 import com.google.longrunning.Operation;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.hosting.ServiceContext;
@@ -107,6 +109,11 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
     }
 
     @Override
+    public void listSettings(ListSettingsRequest request, StreamObserver<ListSettingsResponse> responses) {
+        Calls.unary(responses, () -> SettingKeys.of(request.getKind()));
+    }
+
+    @Override
     public void timeCollective(TimeCollectiveRequest request, StreamObserver<TimeCollectiveResponse> responses) {
         Calls.unary(responses, () -> time(request, Calls.whileWanted()));
     }
@@ -128,7 +135,7 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
 
     @Override
     public void describeMachine(DescribeMachineRequest request, StreamObserver<DescribeMachineResponse> responses) {
-        Calls.unary(responses, () -> Machines.describe(request.getMachine()));
+        Calls.unary(responses, () -> Machines.describe(request.getMachine(), request.getMapNetworks()));
     }
 
     @Override
@@ -137,7 +144,7 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
                 responses,
                 () -> context.startOperation(
                         OperationRequest.of(request.getRequestId(), request, "calibrate a machine"),
-                        progress -> Calibrations.of(request, new RemoteTranslator(context), progress)));
+                        progress -> Calibrations.of(Calibrations.sorted(request), new RemoteTranslator(context), progress)));
     }
 
     private TimeCollectiveResponse time(TimeCollectiveRequest request, Progress progress) {

@@ -1,5 +1,6 @@
 package dev.orrery.simulator.api;
 
+import java.util.Optional;
 import com.google.longrunning.Operation;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.hosting.ServiceContext;
@@ -56,11 +57,20 @@ public final class StudyApi extends StudyServiceGrpc.StudyServiceImplBase {
 
     @Override
     public void getStudy(GetStudyRequest request, StreamObserver<GetStudyResponse> responses) {
-        Calls.unary(
-                responses,
-                () -> GetStudyResponse.newBuilder()
-                        .setStudy(studies.describe(studies.get(request.getName())))
-                        .build());
+        Calls.unary(responses, () -> {
+            // Asked first, so that a study which ends meanwhile is not taken for an interrupted one.
+            Optional<Operation> running = runs.operationOf(studies.get(request.getName()));
+            StoredStudy stored = studies.get(request.getName());
+            GetStudyResponse.Builder response = GetStudyResponse.newBuilder()
+                    .setStudy(studies.describe(stored))
+                    .setOperation(running.map(Operation::getName).orElse(""));
+            if (request.getWithReport()) {
+                response.setReport(new StudyExports(
+                                response.getStudy(), new StudyFile(stored.getDefinition()), studies.journalOf(stored))
+                        .report());
+            }
+            return response.build();
+        });
     }
 
     @Override

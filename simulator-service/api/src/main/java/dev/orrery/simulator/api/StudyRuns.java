@@ -1,5 +1,6 @@
 package dev.orrery.simulator.api;
 
+import dev.orrery.simulator.study.LooseFiles;
 import com.google.longrunning.Operation;
 import com.google.protobuf.Any;
 import dev.orrery.kit.call.Outage;
@@ -54,7 +55,11 @@ final class StudyRuns {
         context.resumeOperationsWith(run -> new Run(run.unpack(StudyRun.class), null));
     }
 
-    Operation start(StartStudyRequest request) throws IOException {
+    Operation start(StartStudyRequest given) throws IOException {
+        StartStudyRequest request = given.toBuilder()
+                .setDefinition(LooseFiles.into(given.getDefinition(), given.getFilesList()))
+                .clearFiles()
+                .build();
         String id = request.getRequestId();
         String name = ResourceName.orFresh(
                         StoredStudies.COLLECTION, request.getName().isEmpty() ? id : request.getName())
@@ -141,8 +146,7 @@ final class StudyRuns {
     /** Joins the operation that has the study in hand, or else starts one. A total above 0 extends the study. */
     private Operation goOn(StoredStudy stored, OperationRequest asked, int threads, long total) throws IOException {
         boolean extending = total != 0 && total != stored.getDefinition().getExtendedEvaluationCount();
-        Optional<Operation> running =
-                context.unfinishedOperation(run -> uidOf(run).equals(stored.getUid()));
+        Optional<Operation> running = operationOf(stored);
         if (running.isPresent() && extending) {
             throw Problem.badInput(
                     "STUDY_RUNNING",
@@ -198,6 +202,10 @@ final class StudyRuns {
             definition.addSettings("strategy=" + found.getStrategy());
         }
         return definition.build();
+    }
+
+    Optional<Operation> operationOf(StoredStudy stored) {
+        return context.unfinishedOperation(run -> uidOf(run).equals(stored.getUid()));
     }
 
     private static String uidOf(Any run) {

@@ -1,5 +1,6 @@
 package dev.orrery.simulator.prediction;
 
+import dev.orrery.proto.simulator.v1.NetworkMap;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.proto.simulator.v1.LinkLoad;
 import dev.orrery.simulator.engine.Outcome;
@@ -60,6 +61,14 @@ final class BusiestLinks {
                 .map(entry -> load(
                         cluster, entry.getValue()[0], bytes[entry.getValue()[0]], entry.getValue()[1], outcome.picos))
                 .toList();
+    }
+
+    static List<NetworkMap> maps(Plan plan, Cluster cluster, Outcome outcome) {
+        double[] bytes = plan.linkBytes(cluster.fabric().linkCount(), outcome.buffers, rank -> true);
+        return MachineReport.maps(cluster, link -> {
+            double rate = bytes[link] > 0 ? rateOf(cluster, link, outcome.picos) : 0;
+            return rate > 0 ? bytes[link] / rate / Picos.toSeconds(outcome.picos) : 0;
+        });
     }
 
     static LinkLoad load(Cluster cluster, int link, double bytes, int likeCount, long picos) {

@@ -1,5 +1,9 @@
 package dev.orrery.simulator.prediction;
 
+import dev.orrery.simulator.topology.NetworkMaps;
+import java.util.function.IntToDoubleFunction;
+import java.util.List;
+import dev.orrery.proto.simulator.v1.NetworkMap;
 import dev.orrery.hardware.Chip;
 import dev.orrery.proto.simulator.v1.Machine;
 import dev.orrery.simulator.machine.Cluster;
@@ -38,5 +42,11 @@ public final class MachineReport {
                                 cluster.machine().levels())
                         .perHour(cluster.fabric().census()))
                 .build();
+    }
+
+/** The load gives each link's utilisation. */
+    public static List<NetworkMap> maps(Cluster cluster, IntToDoubleFunction load) {
+        return NetworkMaps.of(
+                cluster.fabric(), cluster.nodeCount() * cluster.machine().devicesPerNode(), load);
     }
 }

@@ -119,6 +119,10 @@ public final class Simulation {
             warnings.add("Nothing in the workload takes any time.");
         }
         Prediction.Builder prediction = new Report(plan, roster.usual(), outcome).describe(options.getRanksList());
+        Cluster machine = plan.options.cluster();
+ if (options.getMapNetworks() && machine != null) {
+            prediction.addAllNetworks(BusiestLinks.maps(plan, machine, outcome));
+        }
         if (prediction.getLinksCount() > 0
                 && prediction.getLinks(0).getUtilisation() > 1 + 1e-6
                 && (backend != null || plan.options.network() == NetworkModel.ANALYTIC)) {

@@ -1,5 +1,7 @@
 package dev.orrery.simulator.run;
 
+import java.util.List;
+import java.util.function.Function;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
@@ -43,15 +45,33 @@ public final class RunReport {
                                 chip.find("power_limit").orElse(rated).positive(Quantities::watts)));
     }
 
-    /** Refuses what is wrong whatever the step takes. */
-    public static void check(RunOptions options) {
+    /** The options with their texts read. It refuses what is wrong whatever the step takes. */
+    public static RunOptions checked(RunOptions given) {
+        RunOptions options = given.toBuilder()
+                .setTokenCount(read("tokens", given.getTokens(), Quantities::tokens, given.getTokenCount()))
+                .setPricePerHour(read("price", given.getPrice(), Quantities::money, given.getPricePerHour()))
+                .setDeadlineSeconds(
+                        read("deadline", given.getDeadline(), Quantities::duration, given.getDeadlineSeconds()))
+                .build();
         if (!(options.getTokenCount() >= 1 && options.getTokenCount() <= MOST_TOKENS)) {
-            throw Problem.badInput("BAD_VALUE", "A whole run needs its tokens, from 1 to 1e18.");
+            throw Problem.badInput("BAD_VALUE", "A whole run needs its tokens, from 1 to 1e18.").with("key", "tokens");
         }
         if (!DoubleStream.of(options.getPricePerHour(), options.getDeadlineSeconds())
                 .allMatch(each -> each >= 0 && Double.isFinite(each))) {
             throw Problem.badInput("BAD_VALUE", "A run's price and deadline must be above 0, or left out.");
         }
+        return options;
+    }
+
+    private static double read(String key, String text, Function<String, Double> reader, double number) {
+        if (text.isEmpty()) {
+            return number;
+        }
+        Config value = Config.of(List.of()).withText(key, text).get(key);
+        if (number != 0) {
+            throw value.problem("this is given as a number too. Keep one.");
+        }
+        return value.positive(reader);
     }
 
     /** The cluster is null for a replay, and the faults are those of the options. */
