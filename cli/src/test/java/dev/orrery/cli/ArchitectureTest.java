@@ -1,5 +1,7 @@
 package dev.orrery.cli;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -81,6 +83,26 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.orrery.llm..", "dev.orrery.hardware..")
+                .check(CODE);
+    }
+
+/** Only the command line knows the door, and the door knows no RPC. */
+    @Test
+    void theWebDoorIsAClientLikeAnyOther() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.orrery.web..")
+                .should()
+                .dependOnClassesThat(resideInAnyPackage(
+                                "dev.orrery.llm..", "dev.orrery.hardware..", "dev.orrery.kit.storage..", "dev.orrery.proto..")
+                        .and(not(resideInAnyPackage("dev.orrery.proto.type.."))))
+                .check(CODE);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.orrery.web..", "dev.orrery.cli..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.orrery.web..")
                 .check(CODE);
     }
 }

@@ -1,5 +1,9 @@
 package dev.orrery.release;
 
+import java.net.http.HttpResponse;
+import java.net.http.HttpRequest;
+import java.net.http.HttpClient;
+import java.net.URI;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.orrery.testkit.Daemon;
@@ -67,6 +71,45 @@ class ArchiveTest {
                 "source <(\"$0\" completion); COMP_LINE='orrery predict --mach'; COMP_WORDS=($COMP_LINE); COMP_CWORD=2; _complete_orrery; echo $COMPREPLY";
         assertThat(Programs.run(Programs.find("bash"), "-c", complete, link)).contains("--machine");
         assertThat(release.home().resolve("THIRD-PARTY.txt")).content().contains("picocli", "echarts", "sqlite-jdbc");
+    }
+
+    @Test
+    void servesTheWebAppAndItsCallsAwayFromTheCheckout() throws IOException, InterruptedException {
+        Path home = Files.createDirectory(folder.resolve("home"));
+        try (Daemon web = new Daemon(
+                folder.resolve("web.log"),
+                Map.of("HOME", home.toString(), "ORRERY_DATA", ""),
+                "sh",
+                "-c",
+                "cd && exec \"$0\" web --listen 127.0.0.1:0",
+                link)) {
+            web.await(() -> web.log().contains("in a browser"));
+            URI app = URI.create(web.log().replaceFirst("(?s).*Open (\\S+) in.*", "$1"));
+            assertThat(fetch(HttpRequest.newBuilder(app))).contains("app.js", "app.css");
+            assertThat(fetch(HttpRequest.newBuilder(app.resolve("app.js")))).contains("ListSettings");
+            assertThat(fetch(HttpRequest.newBuilder(app.resolve("app.css")))).contains("prefers-color-scheme");
+            assertThat(fetch(post(app, "SimulatorService/Simulate", """
+                            {"training": {"model": "llama3-8b"}, "machine": {"preset": "dgx-h100", "nodeCount": 2}}""")))
+                    .contains("\"rankCount\":16", "modelFlopsUtilisation");
+            assertThat(fetch(post(app, "SimulatorService/ListSettings", "{\"kind\": \"training\"}")))
+                    .contains("torchtitan");
+            assertThat(web.log()).doesNotContain("WARNING");
+        }
+    }
+
+    private static HttpRequest.Builder post(URI app, String method, String json) {
+        return HttpRequest.newBuilder(app.resolve("/orrery.simulator.v1." + method))
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(json));
+    }
+
+    private static String fetch(HttpRequest.Builder request) throws IOException, InterruptedException {
+        HttpResponse<String> response = HttpClient.newBuilder()
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .build()
+                .send(request.build(), HttpResponse.BodyHandlers.ofString());
+        assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+        return response.body();
     }
 
     @Test

@@ -77,6 +77,11 @@ class SecondUserTest {
             view.await(() -> view.log().contains("in a browser"));
             assertOwnPage(view, "/", "<html");
         }
+        try (Daemon web = new Daemon(
+                folder.resolve("web.log"), Map.of(), Programs.java(Main.class), "web", "--listen=:0", "--data", data)) {
+            web.await(() -> web.log().contains("in a browser"));
+            assertOwnPage(web, "/", "<html");
+        }
         assertThat(Programs.run(AS_NOBODY, "ls", folder)).contains("data");
         for (List<String> command : List.of(
                 Programs.words("cat", data.resolve("graph/catalogue.db")),
