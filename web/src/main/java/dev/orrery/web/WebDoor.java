@@ -16,7 +16,6 @@ import java.util.List;
 public final class WebDoor implements Site {
     private final HttpServer server;
     private final Stalls stalls = new Stalls();
-    private final AppFiles app = new AppFiles();
     private final Rpcs rpcs;
     private final String url;
 
@@ -48,7 +47,7 @@ public final class WebDoor implements Site {
         Reply reply = new Reply(exchange, stalls);
         stalls.stopWatching();
         switch (exchange.getRequestMethod()) {
-            case "GET", "HEAD" -> app.send(reply);
+            case "GET", "HEAD" -> AppFiles.send(reply);
             case "POST" -> rpcs.call(reply);
             case "DELETE" -> rpcs.cancel(reply);
             default -> reply.text(405, "An RPC is a POST.");

@@ -1,0 +1,73 @@
+import {byteRate, counted, distinct, percent} from "@orrery/pages";
+import {useMemo} from "preact/hooks";
+import type {NetworkMap} from "../api/rpcs";
+import {arrange, type Box, WIDTH} from "./arrange";
+
+/** From idle, through the colour of communication, to that of trouble. */
+export const heat = (share: number) =>
+  share < 0.5
+    ? `color-mix(in oklab, var(--communication) ${Math.round(200 * share)}%, var(--edge))`
+    : `color-mix(in oklab, var(--bad) ${Math.round(200 * share - 100)}%, var(--communication))`;
+
+function pathOf(from: Box, to: Box, bow: number): string {
+  const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+  const out = (2 * (from.y === to.y ? Math.abs(bow) * Math.sign(to.x - from.x) : bow)) / length;
+  const [x, y] = [(from.x + to.x) / 2 + out * (to.y - from.y), (from.y + to.y) / 2 - out * (to.x - from.x)];
+  return `M${from.x} ${from.y}Q${x} ${y} ${to.x} ${to.y}`;
+}
+
+const LETTER = 6.4;
+
+/** Its whole name, or else its number, or else nothing. */
+const labelOf = ({name, width}: Box) =>
+  [name, name.replace(/^\D+/, "")].find((text) => text.length * LETTER <= width - 2);
+
+interface DrawingProps {
+  map: NetworkMap;
+  member: string;
+  /** The utilisation that is drawn hottest; 0 if there is no run. */
+  peak: number;
+  label: string;
+}
+
+export function Drawing({map, member, peak, label}: DrawingProps) {
+  return useMemo(() => {
+    const {boxes, height, bow} = arrange(map, member);
+    const thin = map.edges.length > 200;
+    return (
+      <svg class="drawing" viewBox={`0 0 ${WIDTH} ${height}`} role="img" aria-label={label}>
+        {map.edges
+          .toSorted((a, b) => a.utilisation - b.utilisation)
+          .map(({from, to, utilisation, bytesPerSecond, cableCount}) => (
+            <path
+              d={pathOf(boxes[from], boxes[to], bow(boxes[from], boxes[to]))}
+              class={bytesPerSecond ? undefined : "dead"}
+              style={bytesPerSecond ? {stroke: heat(peak && utilisation / peak)} : undefined}
+              stroke-width={
+                (thin ? 0.4 : 1.6) * (1 + (peak && utilisation / peak)) + Math.min(2, Math.log2(cableCount || 1) / 2)
+              }
+            >
+              <title>
+                {`${map.vertices[from].name} > ${map.vertices[to].name}: ${bytesPerSecond ? byteRate(bytesPerSecond) : "dead"}`}
+                {cableCount > 1 && ` over ${counted(cableCount, "cable")}`}
+                {peak > 0 && `, ${percent(utilisation)} busy`}
+              </title>
+            </path>
+          ))}
+        {distinct(boxes).map((box) => (
+          <g class={box.isSwitch ? "switch" : "endpoint"} transform={`translate(${box.x} ${box.y})`}>
+            <title>{box.name}</title>
+            <rect
+              x={-box.width / 2}
+              y={-box.height / 2}
+              width={box.width}
+              height={box.height}
+              rx={Math.min(5, box.width / 4)}
+            />
+            <text>{labelOf(box)}</text>
+          </g>
+        ))}
+      </svg>
+    );
+  }, [map, member, peak, label]);
+}
