@@ -32,6 +32,7 @@
     <module>gpu-service</module>
     <module>trace-client</module>
     <module>tracing-service</module>
+    <module>web</module>
     <module>cli</module>
     <module>release</module>
     <module>benchmarks</module>

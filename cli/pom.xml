@@ -45,6 +45,11 @@
     </dependency>
     <dependency>
       <groupId>dev.orrery</groupId>
+      <artifactId>orrery-web</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.orrery</groupId>
       <artifactId>orrery-trace-client</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

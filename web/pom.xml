@@ -17,6 +17,12 @@
       <artifactId>orrery-service-kit</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- For its components, and for the esbuild that it unpacks. -->
+    <dependency>
+      <groupId>dev.orrery</groupId>
+      <artifactId>orrery-pages</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java-util</artifactId>
@@ -27,4 +33,30 @@
       <version>1.6.0</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <exec executable="${typescript.tools}/esbuild" failonerror="true">
+                  <env key="NODE_PATH" value="${typescript.tools}/node_modules"/>
+                  <arg line="src/main/ts/main.tsx --bundle --minify --log-level=warning"/>
+                  <arg value="--banner:js=/* Holds Apache ECharts (Apache-2.0), ZRender (BSD-3-Clause) and Preact (MIT). */"/>
+                  <arg value="--outdir=${project.build.outputDirectory}/dev/orrery/web"/>
+                </exec>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -9,7 +9,7 @@ import {LiveStudy} from "../jobs/LiveStudy";
 import {Submit} from "../parts/Buttons";
 import {Link} from "../parts/Link";
 import {Failure} from "../parts/Outcome";
-import {RUN_KEYS, subjectOf} from "./prediction";
+import {RUN_KEYS, subjectOf} from "./predict";
 import {asChanges, digestOf, freshName, questionIn, settingsOf, wordOf} from "./question";
 
 async function search(question: Address, nodes: string) {

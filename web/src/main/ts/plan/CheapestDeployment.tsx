@@ -6,8 +6,8 @@ import {Form} from "../form/Form";
 import {Submit} from "../parts/Buttons";
 import {Failure} from "../parts/Outcome";
 import {Progress} from "../parts/Progress";
+import {deploymentOf} from "./infer";
 import {asChanges, digestOf, questionIn} from "./question";
-import {deploymentOf} from "./serving";
 
 /** The keys that a search decides. */
 const decided = (address: Address) => address.keys().filter((key) => /^(parallel|prefill)\./.test(key));

@@ -10,11 +10,11 @@ import {Copyable} from "../parts/Copyable";
 import {Split} from "../parts/Layouts";
 import {Outcome} from "../parts/Outcome";
 import {CheapestDeployment} from "./CheapestDeployment";
+import {infer, inferCommand, MEASURES, overloaded} from "./infer";
 import {CommandCard} from "./Launch";
 import {Pinned} from "./Pinned";
 import {freshName, questionIn, SETTLE_MILLIS, wordOf} from "./question";
 import {MachineField, ModelField, SettingGroups} from "./SettingsForm";
-import {infer, inferCommand, MEASURES, overloaded} from "./serving";
 import {Tabs, tabIn} from "./Tabs";
 
 export function Serving({address}: {address: Address}) {

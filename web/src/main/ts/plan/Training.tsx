@@ -12,7 +12,7 @@ import {listWorkloads} from "../stored/Workloads";
 import {BestLayout} from "./BestLayout";
 import {CommandCard, LaunchCard} from "./Launch";
 import {Pinned} from "./Pinned";
-import {MEASURES, misfit, predict, predictCommand, subjectOf} from "./prediction";
+import {MEASURES, misfit, predict, predictCommand, subjectOf} from "./predict";
 import {freshName, questionIn, SETTLE_MILLIS, wordOf} from "./question";
 import {MachineField, ModelField, SettingGroups} from "./SettingsForm";
 import {Tabs, tabIn} from "./Tabs";

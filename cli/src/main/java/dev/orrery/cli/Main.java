@@ -1,7 +1,5 @@
 package dev.orrery.cli;
 
-import dev.orrery.kit.hosting.ServeWeb;
-import dev.orrery.web.WebDoor;
 import dev.orrery.cli.backend.BackendCommand;
 import dev.orrery.cli.gpu.GpuCommand;
 import dev.orrery.cli.graph.GraphCommand;
@@ -29,7 +27,9 @@ import dev.orrery.cli.study.WorkerCommand;
 import dev.orrery.cli.trace.TraceCommand;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.Serve;
+import dev.orrery.kit.hosting.ServeWeb;
 import dev.orrery.model.problem.Problem;
+import dev.orrery.web.WebDoor;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -129,7 +129,7 @@ public final class Main {
         commands.put("gpu", () -> new GpuCommand());
         commands.put("study", () -> new StudyCommand());
         commands.put("web", () -> new ServeWeb(Services.all(), WebDoor::new));
- commands.put("serve", () -> new Serve(Services.all(), WebDoor::new));
+        commands.put("serve", () -> new Serve(Services.all(), WebDoor::new));
         commands.put("worker", () -> new WorkerCommand());
         commands.put("operation", () -> new OperationCommand());
         commands.put("doctor", () -> new DoctorCommand());

@@ -1,7 +1,7 @@
 package dev.orrery.cli;
 
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -86,7 +86,7 @@ class ArchitectureTest {
                 .check(CODE);
     }
 
-/** Only the command line knows the door, and the door knows no RPC. */
+    /** Only the command line knows the door, and the door knows no RPC. */
     @Test
     void theWebDoorIsAClientLikeAnyOther() {
         noClasses()
@@ -94,7 +94,10 @@ class ArchitectureTest {
                 .resideInAPackage("dev.orrery.web..")
                 .should()
                 .dependOnClassesThat(resideInAnyPackage(
-                                "dev.orrery.llm..", "dev.orrery.hardware..", "dev.orrery.kit.storage..", "dev.orrery.proto..")
+                                "dev.orrery.llm..",
+                                "dev.orrery.hardware..",
+                                "dev.orrery.kit.storage..",
+                                "dev.orrery.proto..")
                         .and(not(resideInAnyPackage("dev.orrery.proto.type.."))))
                 .check(CODE);
         noClasses()

@@ -60,7 +60,8 @@ final class Download {
             reply.set("Orrery-Response", ESCAPER.escape(json.write(rest.build())));
             reply.set(
                     "Content-Disposition",
-                    "attachment; filename*=UTF-8''" + ESCAPER.escape(one ? files.get(0).name() : "files.zip"));
+                    "attachment; filename*=UTF-8''"
+                            + ESCAPER.escape(one ? files.get(0).name() : "files.zip"));
             InputStream in = Channels.newInputStream(spool.position(0));
             if (one) {
                 in.transferTo(reply.begin(200, FILE, size));

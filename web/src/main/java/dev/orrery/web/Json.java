@@ -54,8 +54,8 @@ final class Json {
         } catch (InvalidProtocolBufferException e) {
             throw Problem.badInput(
                             "BAD_JSON",
-                            "The body is not a " + prototype.getDescriptorForType().getName() + " in JSON: "
-                                    + e.getMessage())
+                            "The body is not a "
+                                    + prototype.getDescriptorForType().getName() + " in JSON: " + e.getMessage())
                     .causedBy(e);
         }
         Message request = message.build();

@@ -85,8 +85,8 @@ final class Rpcs {
             reply.text(405, "An RPC is a POST.");
             return;
         }
-        Context.CancellableContext call = underWay.get(
-                List.of(reply.header("Authorization"), reply.path().substring(CALLS.length())));
+        Context.CancellableContext call =
+                underWay.get(List.of(reply.header("Authorization"), reply.path().substring(CALLS.length())));
         if (call != null) {
             call.cancel(null);
         }
@@ -129,7 +129,8 @@ final class Rpcs {
         } else {
             throw Problem.badInput(
                     "BAD_CONTENT_TYPE",
-                    "Send \"Content-Type: " + Reply.JSON + "\"" + (streams ? ", or files as " + Uploads.FORM : "") + ".");
+                    "Send \"Content-Type: " + Reply.JSON + "\"" + (streams ? ", or files as " + Uploads.FORM : "")
+                            + ".");
         }
         call.endRequests();
     }

@@ -17,11 +17,16 @@ final class SameOrigin extends Filter {
             "Content-Security-Policy",
             "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:;"
                     + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-            "X-Content-Type-Options", "nosniff",
-            "Referrer-Policy", "same-origin",
-            "Cross-Origin-Opener-Policy", "same-origin",
-            "Cross-Origin-Resource-Policy", "same-origin",
-            "Cache-Control", "no-store");
+            "X-Content-Type-Options",
+            "nosniff",
+            "Referrer-Policy",
+            "same-origin",
+            "Cross-Origin-Opener-Policy",
+            "same-origin",
+            "Cross-Origin-Resource-Policy",
+            "same-origin",
+            "Cache-Control",
+            "no-store");
 
     private final List<String> hostNames;
 
@@ -36,7 +41,9 @@ final class SameOrigin extends Filter {
         String host = given.getFirst("Host");
         String origin = given.getFirst("Origin");
         if (host == null || !isOurs(host)) {
-            refuse(exchange, "This server does not go by that name. Use its address, or start it with --web-host NAME.");
+            refuse(
+                    exchange,
+                    "This server does not go by that name. Use its address, or start it with --web-host NAME.");
         } else if (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host)) {
             refuse(exchange, "Pages of another origin may not call this server.");
         } else {

@@ -165,7 +165,8 @@ class AppCallsTest {
         List<Object> files = new ArrayList<>(
                 List.of(file(project("examples/transformer.hlo")), file(project("examples/cluster.yaml"))));
         Map<String, Object> request = Map.of("definition", Map.of("file", study), "files", files);
-        JsonNode ranking = door.await(door.call(STUDIES + "StartStudy", request)).at("/response/ranking");
+        JsonNode ranking =
+                door.await(door.call(STUDIES + "StartStudy", request)).at("/response/ranking");
         assertThat(ranking).hasSize(2).anySatisfy(point -> {
             assertThat(point.at("/parameters/machine").asText()).isEqualTo("cluster.yaml");
             assertThat(point.get("seconds"))

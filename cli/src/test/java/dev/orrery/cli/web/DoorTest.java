@@ -201,8 +201,10 @@ class DoorTest {
             assertThat(messageOf(429, door.post(get, Map.of("name", "x".repeat(size)), READER)))
                     .contains("4 MiB");
         }
-        assertThat(messageOf(400, upload("--cut\r\nContent-Disposition: form-data; name=f; filename=f\r\n\r\nhalf"
-                        .getBytes(UTF_8))))
+        assertThat(messageOf(
+                        400,
+                        upload("--cut\r\nContent-Disposition: form-data; name=f; filename=f\r\n\r\nhalf"
+                                .getBytes(UTF_8))))
                 .contains("cut short");
         assertThat(shelf.files).isEmpty();
     }

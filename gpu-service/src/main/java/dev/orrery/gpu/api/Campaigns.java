@@ -1,14 +1,14 @@
 package dev.orrery.gpu.api;
 
-import dev.orrery.kit.call.Statuses;
-import com.google.protobuf.Any;
 import com.google.common.hash.Funnels;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.longrunning.Operation;
+import com.google.protobuf.Any;
 import com.google.protobuf.ByteString;
 import dev.orrery.gpu.campaign.Campaign;
 import dev.orrery.gpu.setup.Experiment;
+import dev.orrery.kit.call.Statuses;
 import dev.orrery.kit.hosting.ServiceContext;
 import dev.orrery.kit.operation.OperationRequest;
 import dev.orrery.kit.operation.Work;
@@ -68,9 +68,7 @@ final class Campaigns {
         }
         Run run = new Run(name, new Inputs(request, received.retain()));
         try {
-            return context.startOperation(
-                    asked.resumableFrom(stateOf(name)),
-                    run);
+            return context.startOperation(asked.resumableFrom(stateOf(name)), run);
         } catch (Problem refused) {
             run.finish(false);
             throw refused;
@@ -103,8 +101,8 @@ final class Campaigns {
 
     private ResourceName campaignOf(String operation) throws IOException {
         Any state = context.resumptionOf(operation)
-                .orElseThrow(() ->
-                        new Problem(Problem.Kind.NOT_FOUND, "NOT_FOUND", "There is no campaign \"" + operation + "\"."));
+                .orElseThrow(() -> new Problem(
+                        Problem.Kind.NOT_FOUND, "NOT_FOUND", "There is no campaign \"" + operation + "\"."));
         return nameIn(state);
     }
 
@@ -198,8 +196,6 @@ final class Campaigns {
                     ? new Journal(context.store(), name.id())
                     : Journal.NONE;
         }
-
-        
     }
 
     private static void write(InputFile file, OutputStream out) throws IOException {

@@ -1,8 +1,5 @@
 package dev.orrery.gpu.api;
 
-import dev.orrery.proto.gpu.v1.DeleteCampaignResponse;
-import dev.orrery.proto.gpu.v1.DeleteCampaignRequest;
-import dev.orrery.proto.gpu.v1.ResumeCampaignRequest;
 import com.google.longrunning.Operation;
 import com.google.protobuf.Message;
 import dev.orrery.gpu.run.GemmRun;
@@ -17,6 +14,8 @@ import dev.orrery.kit.transfer.ChunkWriter;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.kit.transfer.Upload;
 import dev.orrery.model.problem.Progress;
+import dev.orrery.proto.gpu.v1.DeleteCampaignRequest;
+import dev.orrery.proto.gpu.v1.DeleteCampaignResponse;
 import dev.orrery.proto.gpu.v1.DeleteOutputRequest;
 import dev.orrery.proto.gpu.v1.DeleteOutputResponse;
 import dev.orrery.proto.gpu.v1.DownloadCampaignRequest;
@@ -26,6 +25,7 @@ import dev.orrery.proto.gpu.v1.DownloadOutputResponse;
 import dev.orrery.proto.gpu.v1.GpuServiceGrpc;
 import dev.orrery.proto.gpu.v1.ListOutputsRequest;
 import dev.orrery.proto.gpu.v1.ListOutputsResponse;
+import dev.orrery.proto.gpu.v1.ResumeCampaignRequest;
 import dev.orrery.proto.gpu.v1.RunCampaignRequest;
 import dev.orrery.proto.gpu.v1.RunGemmRequest;
 import dev.orrery.proto.gpu.v1.RunScheduleRequest;

@@ -293,7 +293,9 @@ public final class Config {
     /** The values in this mapping and those inside it, as the settings that would give them. */
     public List<String> toSettings() {
         return isMapping()
-                ? values().stream().flatMap(value -> value.toSettings().stream()).toList()
+                ? values().stream()
+                        .flatMap(value -> value.toSettings().stream())
+                        .toList()
                 : List.of(path + "=" + toSetting());
     }
 

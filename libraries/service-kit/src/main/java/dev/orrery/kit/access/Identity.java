@@ -1,14 +1,7 @@
 package dev.orrery.kit.access;
 
-import java.util.Collection;
-import java.util.List;
-import java.security.cert.CertificateException;
-import io.grpc.util.CertificateUtils;
-import io.grpc.netty.shaded.io.netty.handler.ssl.SslProvider;
-import io.grpc.netty.shaded.io.netty.handler.ssl.JdkSslContext;
-import javax.net.ssl.SSLParameters;
-import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsParameters;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import io.grpc.ChannelCredentials;
@@ -18,17 +11,24 @@ import io.grpc.ServerCredentials;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.TlsServerCredentials;
 import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
+import io.grpc.netty.shaded.io.netty.handler.ssl.JdkSslContext;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslProvider;
+import io.grpc.util.CertificateUtils;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.security.cert.CertificateException;
+import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -140,7 +140,8 @@ public final class Identity {
                     .map(name -> String.valueOf(name.get(1)))
                     .toList();
         } catch (CertificateException e) {
-            throw Problem.badInput("BAD_TLS", certificate + ": " + e.getMessage() + ".").causedBy(e);
+            throw Problem.badInput("BAD_TLS", certificate + ": " + e.getMessage() + ".")
+                    .causedBy(e);
         }
     }
 

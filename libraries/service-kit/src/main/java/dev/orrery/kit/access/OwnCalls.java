@@ -1,6 +1,5 @@
 package dev.orrery.kit.access;
 
-import io.grpc.inprocess.InProcessSocketAddress;
 import com.google.common.collect.MapMaker;
 import dev.orrery.model.problem.Problem;
 import io.grpc.Grpc;
@@ -8,6 +7,7 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
+import io.grpc.inprocess.InProcessSocketAddress;
 import java.net.InetSocketAddress;
 import java.util.Collections;
 import java.util.Set;

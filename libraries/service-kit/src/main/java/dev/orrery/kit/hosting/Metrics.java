@@ -63,7 +63,7 @@ public final class Metrics implements AutoCloseable {
                     kind);
         }
         WebPort.tuneServers();
- server = HttpServer.create(address.socket(), 0);
+        server = HttpServer.create(address.socket(), 0);
         HttpContext scrapes = server.createContext("/metrics", exchange -> {
             try (exchange) {
                 byte[] page = registry.scrape().getBytes(StandardCharsets.UTF_8);

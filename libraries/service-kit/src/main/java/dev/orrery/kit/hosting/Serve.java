@@ -2,14 +2,11 @@ package dev.orrery.kit.hosting;
 
 import dev.orrery.kit.access.Identity;
 import dev.orrery.kit.access.OwnCalls;
-import dev.orrery.kit.access.SocketTable;
-import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.call.Heap;
 import dev.orrery.kit.call.ServerLog;
 import dev.orrery.kit.call.Statuses;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
-import io.grpc.ServerInterceptor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,7 +26,7 @@ import picocli.CommandLine.Parameters;
         footer = "%nExample:%n  orrery serve --listen 127.0.0.1:7600 --data ./data")
 public final class Serve implements Callable<Integer> {
     private final List<Service> known;
- private final Site.Opener web;
+    private final Site.Opener web;
 
     @Parameters(paramLabel = "SERVICE", description = "The services to run (default: all), or gateway.")
     private List<String> names = new ArrayList<>();
@@ -64,8 +61,6 @@ public final class Serve implements Callable<Integer> {
             description = "Take only clients with a certificate from this PEM authority.")
     private @Nullable Path clientAuthority;
 
-    
-
     @Option(names = "--quiet", description = "Log no calls.")
     private boolean quiet;
 
@@ -73,7 +68,7 @@ public final class Serve implements Callable<Integer> {
     private HostOptions options = new HostOptions();
 
     public Serve(List<Service> known, Site.Opener web) {
- this.web = web;
+        this.web = web;
         this.known = List.copyOf(known);
     }
 
@@ -104,16 +99,19 @@ public final class Serve implements Callable<Integer> {
                         .toList();
         NetworkServer.Door door = door();
         WebPort webPort = webListen == null ? null : webPort(webListen, door);
- Heap.guard();
+        Heap.guard();
         ServerLog.takeOverLibraryLogs();
         NetworkServer server = gateway
                 ? NetworkServer.gateway(chosen, options.peers(), door)
                 : new NetworkServer(new Host(chosen, options.storage(), options.peers()), door);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
-        String app = webPort == null ? "" : ", and the web app at " + server.open(web, webPort).url();
- System.err.println("Serving " + (gateway ? "a gateway to " : "")
+        String app = webPort == null
+                ? ""
+                : ", and the web app at " + server.open(web, webPort).url();
+        System.err.println("Serving " + (gateway ? "a gateway to " : "")
                 + String.join(", ", chosen.stream().map(Service::name).toList()) + " on "
-                + new Address(Address.parse(listen).host(), server.port()) + ", " + monitoring.describe(server.metricsPort()) + app);
+                + new Address(Address.parse(listen).host(), server.port()) + ", "
+                + monitoring.describe(server.metricsPort()) + app);
         server.awaitEnd();
         return 0;
     }

@@ -39,9 +39,9 @@ public interface ServiceContext {
     Optional<Operation> unfinishedOperation(Predicate<Any> resumption);
 
     /** As {@link Operations#resumptionOf}. */
- Optional<Any> resumptionOf(String operation);
+    Optional<Any> resumptionOf(String operation);
 
-/** Has this replica go on with the operations that another has left. */
+    /** Has this replica go on with the operations that another has left. */
     void resumeOperationsWith(Operations.Resumer resumer);
 
     /** Whether operations outlive this process, as they do in a server. */

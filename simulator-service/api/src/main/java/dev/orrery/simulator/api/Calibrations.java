@@ -1,18 +1,18 @@
 package dev.orrery.simulator.api;
 
-import dev.orrery.proto.simulator.v1.ServingSpec;
-import dev.orrery.proto.type.v1.FileChunk;
-import dev.orrery.model.problem.Problem;
-import dev.orrery.model.file.TrainingInput;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.file.TrainingInput;
 import dev.orrery.model.problem.Names;
+import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.CalibrateMachineRequest;
 import dev.orrery.proto.simulator.v1.CalibrateMachineResponse;
 import dev.orrery.proto.simulator.v1.MachineChoice;
+import dev.orrery.proto.simulator.v1.ServingSpec;
+import dev.orrery.proto.type.v1.FileChunk;
 import dev.orrery.simulator.calibration.Calibrated;
 import dev.orrery.simulator.calibration.Calibrator;
 import dev.orrery.simulator.calibration.MeasuredTraining;

@@ -1,7 +1,5 @@
 package dev.orrery.simulator.api;
 
-import dev.orrery.proto.simulator.v1.ListSettingsResponse;
-import dev.orrery.proto.simulator.v1.ListSettingsRequest;
 import com.google.longrunning.Operation;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.hosting.ServiceContext;
@@ -20,6 +18,8 @@ import dev.orrery.proto.simulator.v1.DescribeMachineRequest;
 import dev.orrery.proto.simulator.v1.DescribeMachineResponse;
 import dev.orrery.proto.simulator.v1.ListMachinesRequest;
 import dev.orrery.proto.simulator.v1.ListMachinesResponse;
+import dev.orrery.proto.simulator.v1.ListSettingsRequest;
+import dev.orrery.proto.simulator.v1.ListSettingsResponse;
 import dev.orrery.proto.simulator.v1.MachineChoice;
 import dev.orrery.proto.simulator.v1.ResolveNamesRequest;
 import dev.orrery.proto.simulator.v1.ResolveNamesResponse;
@@ -144,7 +144,8 @@ public final class SimulatorApi extends SimulatorServiceGrpc.SimulatorServiceImp
                 responses,
                 () -> context.startOperation(
                         OperationRequest.of(request.getRequestId(), request, "calibrate a machine"),
-                        progress -> Calibrations.of(Calibrations.sorted(request), new RemoteTranslator(context), progress)));
+                        progress -> Calibrations.of(
+                                Calibrations.sorted(request), new RemoteTranslator(context), progress)));
     }
 
     private TimeCollectiveResponse time(TimeCollectiveRequest request, Progress progress) {

@@ -1,6 +1,5 @@
 package dev.orrery.simulator.api;
 
-import java.util.Optional;
 import com.google.longrunning.Operation;
 import dev.orrery.kit.call.Calls;
 import dev.orrery.kit.hosting.ServiceContext;
@@ -34,6 +33,7 @@ import io.grpc.stub.StreamObserver;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
 
 /** Serves {@code orrery.simulator.v1.StudyService}. */
 public final class StudyApi extends StudyServiceGrpc.StudyServiceImplBase {

@@ -1,6 +1,5 @@
 package dev.orrery.simulator.api;
 
-import dev.orrery.simulator.study.LooseFiles;
 import com.google.longrunning.Operation;
 import com.google.protobuf.Any;
 import dev.orrery.kit.call.Outage;
@@ -21,6 +20,7 @@ import dev.orrery.proto.simulator.v1.StudyDefinition;
 import dev.orrery.proto.simulator.v1.StudyRun;
 import dev.orrery.simulator.study.Itinerary;
 import dev.orrery.simulator.study.LayoutSearch;
+import dev.orrery.simulator.study.LooseFiles;
 import dev.orrery.simulator.study.Remeasurement;
 import dev.orrery.simulator.study.Search;
 import dev.orrery.simulator.study.StudyFile;

@@ -1,8 +1,8 @@
 package dev.orrery.simulator.prediction;
 
-import dev.orrery.proto.simulator.v1.NetworkMap;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.proto.simulator.v1.LinkLoad;
+import dev.orrery.proto.simulator.v1.NetworkMap;
 import dev.orrery.simulator.engine.Outcome;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Epoch;

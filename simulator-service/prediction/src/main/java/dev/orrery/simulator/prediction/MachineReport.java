@@ -1,14 +1,14 @@
 package dev.orrery.simulator.prediction;
 
-import dev.orrery.simulator.topology.NetworkMaps;
-import java.util.function.IntToDoubleFunction;
-import java.util.List;
-import dev.orrery.proto.simulator.v1.NetworkMap;
 import dev.orrery.hardware.Chip;
 import dev.orrery.proto.simulator.v1.Machine;
+import dev.orrery.proto.simulator.v1.NetworkMap;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.NetworkPrices;
 import dev.orrery.simulator.topology.Fabric;
+import dev.orrery.simulator.topology.NetworkMaps;
+import java.util.List;
+import java.util.function.IntToDoubleFunction;
 
 /** Describes a machine in the API's terms. */
 public final class MachineReport {
@@ -44,7 +44,7 @@ public final class MachineReport {
                 .build();
     }
 
-/** The load gives each link's utilisation. */
+    /** The load gives each link's utilisation. */
     public static List<NetworkMap> maps(Cluster cluster, IntToDoubleFunction load) {
         return NetworkMaps.of(
                 cluster.fabric(), cluster.nodeCount() * cluster.machine().devicesPerNode(), load);

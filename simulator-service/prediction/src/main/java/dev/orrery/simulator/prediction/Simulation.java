@@ -120,7 +120,7 @@ public final class Simulation {
         }
         Prediction.Builder prediction = new Report(plan, roster.usual(), outcome).describe(options.getRanksList());
         Cluster machine = plan.options.cluster();
- if (options.getMapNetworks() && machine != null) {
+        if (options.getMapNetworks() && machine != null) {
             prediction.addAllNetworks(BusiestLinks.maps(plan, machine, outcome));
         }
         if (prediction.getLinksCount() > 0

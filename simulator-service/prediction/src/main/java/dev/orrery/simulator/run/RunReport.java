@@ -1,7 +1,5 @@
 package dev.orrery.simulator.run;
 
-import java.util.List;
-import java.util.function.Function;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
@@ -15,7 +13,9 @@ import dev.orrery.proto.simulator.v1.RunOptions;
 import dev.orrery.proto.simulator.v1.WholeRun;
 import dev.orrery.simulator.machine.Cluster;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +54,8 @@ public final class RunReport {
                         read("deadline", given.getDeadline(), Quantities::duration, given.getDeadlineSeconds()))
                 .build();
         if (!(options.getTokenCount() >= 1 && options.getTokenCount() <= MOST_TOKENS)) {
-            throw Problem.badInput("BAD_VALUE", "A whole run needs its tokens, from 1 to 1e18.").with("key", "tokens");
+            throw Problem.badInput("BAD_VALUE", "A whole run needs its tokens, from 1 to 1e18.")
+                    .with("key", "tokens");
         }
         if (!DoubleStream.of(options.getPricePerHour(), options.getDeadlineSeconds())
                 .allMatch(each -> each >= 0 && Double.isFinite(each))) {

@@ -7,7 +7,7 @@ import {resultOf} from "../api/hooks";
 import {serving} from "../api/rpcs";
 import {heldFiles} from "../form/files";
 import type {Measure} from "./Pinned";
-import {flagsOf} from "./prediction";
+import {flagsOf} from "./predict";
 import {commandOf, machineOf, settingsOf, sorted, wordOf} from "./question";
 
 function priceIn(question: Address, key: string): number {
