@@ -80,12 +80,14 @@ export function LiveStudy({name, started = "", onPick}: LiveProps) {
             ) : (
               ["budget", "time", "target"].includes(study.stopReason) && <Extend study={study} resume={resume} />
             )}
-            <StudyView
-              study={study}
-              evaluations={report?.evaluations ?? []}
-              command={report?.command}
-              onPick={onPick && ((point) => onPick(point, study))}
-            />
+            {(!running || Number(study.evaluationCount) > 0) && (
+              <StudyView
+                study={study}
+                evaluations={report?.evaluations ?? []}
+                command={report?.command}
+                onPick={onPick && ((point) => onPick(point, study))}
+              />
+            )}
           </div>
         )
       }

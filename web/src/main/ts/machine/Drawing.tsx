@@ -10,10 +10,12 @@ export const heat = (share: number) =>
     : `color-mix(in oklab, var(--bad) ${Math.round(200 * share - 100)}%, var(--communication))`;
 
 function pathOf(from: Box, to: Box, bow: number): string {
+  // Between rows of switches, an edge joins the sides that face each other.
+  const inset = (from.isSwitch || to.isSwitch ? Math.sign(to.y - from.y) : 0) * (from.height / 2);
   const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
   const out = (2 * (from.y === to.y ? Math.abs(bow) * Math.sign(to.x - from.x) : bow)) / length;
   const [x, y] = [(from.x + to.x) / 2 + out * (to.y - from.y), (from.y + to.y) / 2 - out * (to.x - from.x)];
-  return `M${from.x} ${from.y}Q${x} ${y} ${to.x} ${to.y}`;
+  return `M${from.x} ${from.y + inset}Q${x} ${y} ${to.x} ${to.y - inset}`;
 }
 
 const LETTER = 6.4;
@@ -32,7 +34,7 @@ interface DrawingProps {
 
 export function Drawing({map, member, peak, label}: DrawingProps) {
   return useMemo(() => {
-    const {boxes, height, bow} = arrange(map, member);
+    const {boxes, height, captions, bow} = arrange(map, member);
     const thin = map.edges.length > 200;
     return (
       <svg class="drawing" viewBox={`0 0 ${WIDTH} ${height}`} role="img" aria-label={label}>
@@ -44,7 +46,7 @@ export function Drawing({map, member, peak, label}: DrawingProps) {
               class={bytesPerSecond ? undefined : "dead"}
               style={bytesPerSecond ? {stroke: heat(peak && utilisation / peak)} : undefined}
               stroke-width={
-                (thin ? 0.4 : 1.6) * (1 + (peak && utilisation / peak)) + Math.min(2, Math.log2(cableCount || 1) / 2)
+                (thin ? 0.25 : 1.4) * (1 + (peak && utilisation / peak)) + Math.min(2, Math.log2(cableCount || 1) / 2)
               }
             >
               <title>
@@ -54,6 +56,11 @@ export function Drawing({map, member, peak, label}: DrawingProps) {
               </title>
             </path>
           ))}
+        {captions?.map(({y, text}) => (
+          <text class="caption" y={y}>
+            {text}
+          </text>
+        ))}
         {distinct(boxes).map((box) => (
           <g class={box.isSwitch ? "switch" : "endpoint"} transform={`translate(${box.x} ${box.y})`}>
             <title>{box.name}</title>

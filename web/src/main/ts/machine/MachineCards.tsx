@@ -47,7 +47,7 @@ function LevelCard({machine, map, below, peak}: {machine: Machine; map: NetworkM
         <div class="legend">
           <span>
             {busiest.utilisation
-              ? `Busiest: ${from} > ${to}, ${percent(busiest.utilisation)} of the time.`
+              ? `Busiest: ${from} > ${to}, ${percent(busiest.utilisation)} busy.`
               : "It carries nothing."}
           </span>
           <span class="note">idle</span>

@@ -1,9 +1,10 @@
 // Where a network's vertices go in its drawing.
-import {distinct, most} from "@orrery/pages";
+import {distinct, most, shorten} from "@orrery/pages";
 import type {NetworkMap} from "../api/rpcs";
 
 export const WIDTH = 900;
 const MARGIN = 16;
+const CAPTIONS = 84;
 const TIER_GAP = 110;
 /** Beyond this, the ports of one member share its box. */
 const MOST_PORTS = 32;
@@ -21,6 +22,8 @@ export interface Arrangement {
   /** For each vertex. Several may share one. */
   boxes: Box[];
   height: number;
+  /** What each row of boxes is. */
+  captions?: {y: number; text: string}[];
   /** How far an edge bows out of the straight line, so that it does not run through the boxes between. */
   bow: (from: Box, to: Box) => number;
 }
@@ -33,16 +36,21 @@ function tiers({vertices, edges}: NetworkMap, member: string): Arrangement {
     vertex.tier === 0 && byMember ? `${member} ${vertex.member}` : vertex.name;
   const arcs = edges.some(({from, to}) => vertices[from].tier === top && vertices[to].tier === top) ? 130 : 0;
   const named = new Map<string, Box>();
+  const captions = [];
   for (let tier = 0; tier <= top; tier++) {
     const names = distinct(vertices.filter((vertex) => vertex.tier === tier).map(nameOf));
-    const pitch = (WIDTH - 2 * MARGIN) / names.length;
+    const pitch = (WIDTH - CAPTIONS - MARGIN) / names.length;
+    const y = arcs + MARGIN + 12 + (top - tier) * TIER_GAP;
     names.forEach((name, place) => {
-      const [x, y] = [MARGIN + (place + 0.5) * pitch, arcs + MARGIN + 12 + (top - tier) * TIER_GAP];
+      const x = CAPTIONS + (place + 0.5) * pitch;
       named.set(name, {x, y, width: Math.min(0.8 * pitch, 84), height: 24, name, isSwitch: tier > 0});
     });
+    const kinds = distinct(names.map((name) => name.replace(/ ?\d+$/, "")));
+    captions.push({y, text: `${kinds.length === 1 ? shorten(kinds[0], 8) : "switch"} × ${names.length}`});
   }
   return {
     boxes: vertices.map((vertex) => named.get(nameOf(vertex)) as Box),
+    captions,
     height: arcs + top * TIER_GAP + 2 * (MARGIN + 12),
     bow: (from, to) => (from.y === to.y ? 0.13 * (to.x - from.x) + 14 * Math.sign(to.x - from.x) : 0),
   };

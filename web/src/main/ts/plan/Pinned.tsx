@@ -109,6 +109,14 @@ export function Pinned<Result extends object>({address, current, ask, measures, 
             </tr>
           </thead>
           <tbody>
+            {keys.filter(differs).map((key) => (
+              <tr class="setting">
+                <th scope="row">{key}</th>
+                {columns.map(({question}) => (
+                  <td>{wordOf(question.get(key)) || "–"}</td>
+                ))}
+              </tr>
+            ))}
             {remarks.some(Boolean) && (
               <tr>
                 <td />
@@ -119,14 +127,6 @@ export function Pinned<Result extends object>({address, current, ask, measures, 
             )}
             {measures.map((measure) => (
               <Row measure={measure} results={results} sound={remarks.map((remark) => !remark)} />
-            ))}
-            {keys.filter(differs).map((key) => (
-              <tr class="setting">
-                <th scope="row">{key}</th>
-                {columns.map(({question}) => (
-                  <td>{wordOf(question.get(key)) || "–"}</td>
-                ))}
-              </tr>
             ))}
           </tbody>
         </table>

@@ -63,7 +63,13 @@ function machineGroups(keys: string[]): SettingGroup[] {
     title,
     keys: keys
       .filter((key) => prefix.test(key))
-      .map((key) => ({key, title: key.replace(/^(network|device)\./, ""), description: "", choices: []})),
+      .map((key) => ({
+        key,
+        title: key.replace(/^(network|device)\./, ""),
+        description: "",
+        choices: [],
+        defaultValue: "",
+      })),
   });
   return [
     group("Network", /^(network|collectives|placement)\./),
@@ -134,14 +140,16 @@ export function SettingGroups({kind, chosen = [], children}: GroupsProps) {
     <>
       {groups.map(({title, keys}, place) => (
         <Group key={title} title={title} keys={keys.map(({key}) => key)} open={place < (kind ? 2 : 1)}>
-          {keys.map(({key, title: label, description, choices}) => (
+          {keys.map(({key, title: label, description, choices, defaultValue}) => (
             <Field
               key={key}
               name={key}
               label={label}
               about={description ? `${key}: ${description}` : key}
               choices={choices}
-              placeholder={choices.length ? (usual[key] ? `auto: ${usual[key]}` : "auto") : (usual[key] ?? "")}
+              placeholder={
+                choices.length ? (usual[key] ? `auto: ${usual[key]}` : "auto") : (usual[key] ?? defaultValue)
+              }
               wide={label.length > 22}
             />
           ))}

@@ -1,6 +1,6 @@
 // What a planning screen's address asks, as requests and as a command line.
 import type {MachineChoiceJson} from "@proto/orrery/simulator/v1/simulator_pb";
-import type {Address} from "../address";
+import {Address} from "../address";
 import {freshId} from "../api/door";
 import {simulator} from "../api/rpcs";
 import {unpacked} from "../form/files";
@@ -15,8 +15,11 @@ const OWN = [
 
 export const isSetting = (key: string) => !VIEW.includes(key) && !OWN.includes(key);
 
-export const questionIn = (address: Address) =>
-  address.without(address.keys().filter((key) => VIEW.includes(key) || !address.get(key).trim()));
+/** Its keys are in order, so that one question has one spelling. */
+export function questionIn(address: Address): Address {
+  const keys = address.keys().filter((key) => !VIEW.includes(key) && address.get(key).trim());
+  return new Address(address.screen).with(Object.fromEntries(keys.sort().map((key) => [key, address.get(key)])));
+}
 
 /** The same view of another question. */
 export const asking = (address: Address, question: Address) =>

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -84,6 +85,29 @@ class AppCallsTest {
     }
 
     @Test
+    void aListedDefaultChangesNothing() throws Exception {
+        List<String> defaults =
+                door.call(SIMULATOR + "ListSettings", Map.of("kind", "serving")).findParents("key").stream()
+                        .filter(key -> !key.get("defaultValue").asText().isEmpty())
+                        .map(key -> key.get("key").asText() + "="
+                                + key.get("defaultValue").asText().replaceFirst(",.*", ""))
+                        .toList();
+        assertThat(defaults).contains("load.input=1024");
+        List<JsonNode> results = new ArrayList<>();
+        for (List<String> settings : List.of(List.<String>of(), defaults)) {
+            results.add(door.call(
+                            "orrery.simulator.v1.ServingService/PredictServing",
+                            Map.of(
+                                    "spec", Map.of("model", "llama3-8b", "settings", settings),
+                                    "machine", Map.of("machine", Map.of("preset", "dgx-h100"))))
+                    .at("/prediction/results/0/seconds"));
+        }
+        assertThat(results.get(1).asDouble())
+                .isPositive()
+                .isEqualTo(results.get(0).asDouble());
+    }
+
+    @Test
     void aRunsTextsMeanWhatTheirNumbersDo() throws Exception {
         JsonNode texts = expect(200, simulate(Map.of("tokens", "2B", "price", "$2.50", "deadline", "3d")));
         JsonNode numbers =
@@ -99,8 +123,7 @@ class AppCallsTest {
                 .contains("Keep one");
     }
 
-    private static java.net.http.HttpResponse<byte[]> simulate(Map<String, Object> run)
-            throws IOException, InterruptedException {
+    private static HttpResponse<byte[]> simulate(Map<String, Object> run) throws IOException, InterruptedException {
         return door.post(
                 SIMULATOR + "Simulate",
                 Map.of(
