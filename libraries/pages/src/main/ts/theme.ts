@@ -58,7 +58,12 @@ export function resolve(colour: string): string {
   return value;
 }
 
-export const fontFamily = () => getComputedStyle(document.documentElement).fontFamily;
+let family: string | undefined;
+
+export function fontFamily(): string {
+  family ??= getComputedStyle(document.documentElement).fontFamily;
+  return family;
+}
 
 /** Renders the component again when the system's theme or `data-theme` changes. */
 export function useTheme(): string {

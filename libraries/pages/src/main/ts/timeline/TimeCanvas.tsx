@@ -1,7 +1,7 @@
 import {useLayoutEffect, useRef, useState} from "preact/hooks";
 import {preciseSeconds} from "../format";
 import {clamp} from "../lists";
-import {fontFamily, LINE, resolve, SOFT, useTheme} from "../theme";
+import {CARD, fontFamily, LINE, resolve, SOFT, useTheme} from "../theme";
 import {lengthOf, type Span, shifted, zoomed} from "./span";
 
 /** The room for rows' names at the left, and for the axis at the top. */
@@ -69,22 +69,32 @@ export function TimeCanvas({label, height, span, onSpan, names, paint, titleAt, 
   const canvas = useRef<HTMLCanvasElement>(null);
   const [width, setWidth] = useState(0);
   const [drag, setDrag] = useState<[number, number]>();
+  const [inSight, setInSight] = useState(true);
   const frame = new Frame(span, width);
   useTheme();
 
   useLayoutEffect(() => {
     const measure = () => setWidth(canvas.current?.clientWidth ?? 0);
     const sizes = new ResizeObserver(measure);
-    if (canvas.current) sizes.observe(canvas.current);
+    // Two canvases follow one gesture, and one is often far away.
+    const sight = new IntersectionObserver((changes) => setInSight(changes[changes.length - 1].isIntersecting), {
+      rootMargin: "100px",
+    });
+    for (const watcher of [sizes, sight]) if (canvas.current) watcher.observe(canvas.current);
     measure();
-    return () => sizes.disconnect();
+    return () => {
+      sizes.disconnect();
+      sight.disconnect();
+    };
   }, []);
 
   useLayoutEffect(() => {
-    const pen = canvas.current?.getContext("2d");
-    if (!pen || width <= GUTTER) return;
+    const pen = canvas.current?.getContext("2d", {alpha: false});
+    if (!pen || width <= GUTTER || !inSight) return;
     pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.fillStyle = resolve(CARD);
+    pen.fillRect(0, 0, width + 1, height + 1);
     pen.font = `11px ${fontFamily()}`;
     pen.textBaseline = "middle";
     pen.fillStyle = resolve(SOFT);

@@ -38,7 +38,8 @@ export function paintSlices(pen: Pen, frame: Frame, rows: Rows, colours: string[
         strip.add(lane, left, right, idle, row.idleRatios[i]);
         continue;
       }
-      const [label, depth] = [row.labels[i], row.depths[i]];
+      const label = row.labels[i];
+      const depth = row.depths[i];
       if (right - left >= NARROW) strip.add(lane + Math.min(depth, lanes), left, right - 0.7, own[label]);
       // An instant under the row would have no width at all.
       else strip.add(lane + Math.min(depth, lanes), left, depth && right === left ? left + 1 : right, plain[label]);

@@ -28,6 +28,20 @@ function longestStays(profile: Profile): string {
   return ` It stays longest on ${longest.map(([pe, time]) => `${nounOf(profile)} ${pe} (${seconds(time)})`).join(", ")}.`;
 }
 
+/** Phases whose names differ only in their numbers are the iterations of one loop. */
+function iterationsOf({phases}: Profile): string[] {
+  const loops = Map.groupBy(
+    phases.toSorted((a, b) => a.meanSeconds - b.meanSeconds),
+    (phase) => phase.name.replace(/\d+/g, "N"),
+  );
+  return [...loops]
+    .filter(([, rising]) => rising.length >= 3)
+    .map(([name, rising]) => {
+      const [shortest, median, longest] = [0, rising.length >> 1, rising.length - 1].map((place) => rising[place]);
+      return `${count(rising.length)} iterations of ${name} take ${seconds(shortest.meanSeconds)} to ${seconds(longest.meanSeconds)}, with a median of ${seconds(median.meanSeconds)}. The longest is ${longest.name}.`;
+    });
+}
+
 export function ListCards({profile, findings}: {profile: Profile; findings?: Findings}) {
   const {criticalPath, waits, outliers, objects, grains, phases, userEvents} = profile;
   const noun = nounOf(profile);
@@ -115,6 +129,11 @@ export function ListCards({profile, findings}: {profile: Profile; findings?: Fin
           title="Phases and iterations"
           about={`The length of each, and the spread of its work over ${noun}s.`}
         >
+          {iterationsOf(profile)
+            .slice(0, LISTED)
+            .map((loop) => (
+              <p>{loop}</p>
+            ))}
           <Table
             rows={phases}
             columns={[

@@ -12,7 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * One table of a fault campaign, as plain text for the terminal or the page. An interval follows its value in square
+ * One table of a fault campaign, as plain text for the terminal. An interval follows its value in square
  * brackets.
  *
  * @param textColumns so many columns at the left hold text, and the rest numbers
