@@ -29,9 +29,11 @@ function sentenceOf({policies, comparisons, vulnerabilities, seedCount}: Campaig
   const different = comparisons.filter((pair) => pair.verdict === "VERDICT_DIFFERENT").length;
   return present([
     `${percent(meanOf(policies, "critical"))} of runs with a fault are critical, and ${percent(meanOf(policies, "masked"))} are masked.`,
+    policies[0]?.predictions &&
+      `${percent(sum(policies.map((each) => each.predictions?.runs?.value ?? 0)) / policies.length)} change a prediction.`,
     critical &&
       critical.value > 0 &&
-      `${worst.site} ${clear ? "is" : "looks"} the most vulnerable site, at ${percent(critical.value)}${clear ? "" : ", but more faults could change that"}.`,
+      `The most vulnerable site ${clear ? "is" : "seems to be"} ${worst.site}, at ${percent(critical.value)}${clear ? "" : ", but more faults could change that"}.`,
     comparisons.length > 0 &&
       (different
         ? `${different} of ${counted(comparisons.length, "pair")} of policies differ beyond chance.`

@@ -1,6 +1,6 @@
 import type {Report, ServingPool, ServingPrediction, ServingResult} from "../api";
 import {bytes, capital, count, counted, number, percent, seconds} from "../format";
-import {best, type Maybe, present} from "../lists";
+import {best, type Maybe, present, sum} from "../lists";
 import {Answer} from "../parts/Answer";
 import {Card, Cards} from "../parts/Card";
 import type {Figure} from "../parts/Figures";
@@ -29,12 +29,13 @@ function outcome({
   ttftMeanSeconds,
   tpotMeanSeconds,
 }: ServingResult): string {
-  if (!sustainable) return `cannot sustain ${load}: it serves at most ${number(capacityRequestsPerSecond)} requests/s`;
+  const asked = load.replace(" a second", " requests a second");
+  if (!sustainable) return `cannot sustain ${asked}: it serves at most ${number(capacityRequestsPerSecond)} requests/s`;
   const latencies = present([
     ttftMeanSeconds !== undefined && `a TTFT of ${seconds(ttftMeanSeconds)}`,
     tpotMeanSeconds !== undefined && `a TPOT of ${seconds(tpotMeanSeconds)}`,
   ]);
-  return `gives ${count(outputTokensPerSecond)} tokens/s at ${load}, with ${latencies.join(" and ")}`;
+  return `gives ${count(outputTokensPerSecond)} tokens/s at ${asked}, with ${latencies.join(" and ")}`;
 }
 
 function figuresOf(result: ServingResult, priced?: boolean): Maybe<Figure>[] {
@@ -145,6 +146,7 @@ export function ServingView({
   const sustained = results.filter((each) => each.sustainable);
   const busiest = best(sustained.length ? sustained : results, (each) => each.outputTokensPerSecond);
   const lightest = best(sustained.length ? sustained : results, (each) => -each.outputTokensPerSecond);
+  const workers = sum(plan.pools.map((pool) => pool.workerCount));
   const sentence =
     `${subject || plan.model} in ${plan.engine} on ${counted(plan.deviceCount, "device")}, with ${plan.weights} weights and ${plan.kv} KV, ${outcome(busiest)}.` +
     (lightest === busiest ? "" : ` It ${outcome(lightest)}.`);
@@ -174,7 +176,13 @@ export function ServingView({
         </Card>
       )}
       <WorkersCard pools={plan.pools} defaults={plan.defaults} />
-      {report && <TimeCards report={report} bare {...timeline} />}
+      {report && (
+        <TimeCards
+          report={report}
+          rowName={(row) => (row < workers ? `Worker ${row}` : `Requests ${row - workers}`)}
+          {...timeline}
+        />
+      )}
     </Cards>
   );
 }

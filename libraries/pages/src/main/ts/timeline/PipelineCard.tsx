@@ -135,13 +135,15 @@ export function PipelineCard({
   }
 
   const batches = 1 + most(stages[0].passes.map((pass) => pass.microBatch));
+  const part =
+    lengthOf(span) < lengthOf(whole) ? ` ${seconds(lengthOf(span))} of ${seconds(lengthOf(whole))} is in sight.` : "";
   const omitted = Number(omittedPassCount) > 0 ? ` The last ${counted(omittedPassCount, "pass")} are left out.` : "";
   return (
     <Card
       id="pipeline"
       title="Pipeline schedule"
       menu="Pipeline"
-      about={`${counted(batches, "micro-batch")} through ${counted(stages.length, "stage")}. Numbers are micro-batches${chunked ? ", and a stage’s chunks take two shades in turn" : ""}. ${seconds(lengthOf(span))} of ${seconds(lengthOf(whole))} is in sight.${omitted}`}
+      about={`${counted(batches, "micro-batch")} through ${counted(stages.length, "stage")}. Numbers are micro-batches${chunked ? ", and a stage’s chunks take two shades in turn" : ""}.${part}${omitted}`}
     >
       <div class="tools">
         <button type="button" onClick={() => onSpan(zoomed(span, 0.4))}>

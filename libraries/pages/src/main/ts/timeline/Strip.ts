@@ -18,7 +18,7 @@ export class Strip {
   private readonly used: boolean[] = [];
 
   constructor(
-    private readonly frame: Frame,
+    frame: Frame,
     private readonly lanes: number,
   ) {
     this.width = Math.ceil(frame.width - GUTTER);

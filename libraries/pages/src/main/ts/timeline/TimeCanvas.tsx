@@ -71,7 +71,8 @@ export function TimeCanvas({label, height, span, onSpan, names, paint, titleAt, 
   const [drag, setDrag] = useState<[number, number]>();
   const [inSight, setInSight] = useState(true);
   const frame = new Frame(span, width);
-  useTheme();
+  const look = `${useTheme()} ${width} ${height}`;
+  const painted = useRef<string>();
 
   useLayoutEffect(() => {
     const measure = () => setWidth(canvas.current?.clientWidth ?? 0);
@@ -90,7 +91,8 @@ export function TimeCanvas({label, height, span, onSpan, names, paint, titleAt, 
 
   useLayoutEffect(() => {
     const pen = canvas.current?.getContext("2d", {alpha: false});
-    if (!pen || width <= GUTTER || !inSight) return;
+    if (!pen || width <= GUTTER || (!inSight && painted.current === look)) return;
+    painted.current = look;
     pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.fillStyle = resolve(CARD);

@@ -24,8 +24,8 @@ export interface TimelineProps {
 
 interface TimeCardsProps extends TimelineProps {
   report: Report;
-  /** Leaves out the causes, the overview and the critical path, where rows are not ranks at work. */
-  bare?: boolean;
+  /** For rows that are not ranks at work, and so have no causes, overview or critical path. */
+  rowName?: (pe: number) => string;
   /** Warnings about the trace, if nothing above gives them. */
   notes?: string[];
 }
@@ -33,7 +33,7 @@ interface TimeCardsProps extends TimelineProps {
 function LinkedCards({
   report,
   first,
-  bare,
+  rowName,
   notes,
   fetchWindow,
   state = {},
@@ -46,6 +46,7 @@ function LinkedCards({
   useEffect(() => setSight(state), [state.from, state.to, state.row]);
   useEffect(() => () => clearTimeout(told.current), []);
 
+  const bare = rowName !== undefined;
   const whole = {from: first.beginSeconds, to: first.endSeconds};
   const span = within({from: sight.from ?? whole.from, to: sight.to ?? whole.to}, whole);
   const firstRow = sight.row ?? 0;
@@ -101,7 +102,7 @@ function LinkedCards({
       {summaries}
       <TimelineCard
         report={report}
-        bare={bare}
+        rowName={rowName}
         notes={notes}
         window={window}
         failure={failure}

@@ -19,7 +19,7 @@ export interface Pointer {
 
 interface TimelineCardProps {
   report: Report;
-  bare?: boolean;
+  rowName?: (pe: number) => string;
   /** What the rows leave out. */
   notes?: string[];
   window: TimelineWindow;
@@ -74,7 +74,7 @@ function PointerText({pointer: {title, stretch}, noun, missing}: {pointer: Point
 
 export function TimelineCard({
   report,
-  bare,
+  rowName,
   notes = [],
   window,
   failure,
@@ -88,10 +88,10 @@ export function TimelineCard({
 }: TimelineCardProps) {
   const [chosen, setChosen] = useState<{slice?: Slice; rows: Rows}>();
   const [messages, showMessages] = useState(true);
-  const steps = bare ? [] : (report.profile?.criticalPath?.steps ?? []);
+  const steps = rowName ? [] : (report.profile?.criticalPath?.steps ?? []);
   // The last steps of a long path would only be a blot at the end.
   const [path, showPath] = useState(steps.length > 0 && steps[0].beginSeconds < whole.to - lengthOf(whole) / 4);
-  const noun = nounOf(report.profile);
+  const noun = rowName ? "row" : nounOf(report.profile);
   const rows = useMemo(() => new Rows(window), [window]);
   const colours = useMemo(() => {
     const colourOf = entryColours(report.profile);
@@ -184,7 +184,7 @@ export function TimelineCard({
             window.rows.some((row) => row.binned) &&
               (paging
                 ? "in bins: zoom in for slices"
-                : `in bins: ${report.findings?.breakdown.length ? "save a --trace, and " : ""}"orrery trace view" shows every slice`),
+                : `in bins: ${rowName || report.findings?.breakdown.length ? "save a --trace, and " : ""}"orrery trace view" shows every slice`),
             Number(window.omittedArrowCount) > 0 && `${counted(window.omittedArrowCount, "message")} left out`,
           ]).join(" · ")}
         </span>
@@ -197,7 +197,7 @@ export function TimelineCard({
             span={span}
             onSpan={onSpan}
             names={rows.placed.map(({row, top}) => [
-              `${capital(noun)} ${row.pe}${row.twinCount ? ` +${count(row.twinCount)}` : ""}`,
+              rowName?.(row.pe) ?? `${capital(noun)} ${row.pe}${row.twinCount ? ` +${count(row.twinCount)}` : ""}`,
               top + rows.thickness / 2,
             ])}
             titleAt={(point) => rows.at(point)?.name}
@@ -236,7 +236,17 @@ export function TimelineCard({
           />
         )}
       </div>
-      <div class="keys" id="in-sight" hidden={bare}>
+      {rowName && (
+        <div class="keys">
+          {window.labels.slice(0, 12).map((name, label) => (
+            <span>
+              <Swatch colour={colours[label]} />
+              {name}
+            </span>
+          ))}
+        </div>
+      )}
+      <div class="keys" id="in-sight" hidden={Boolean(rowName)}>
         <span>In sight:</span>
         <span>
           <Swatch colour={WORK} />

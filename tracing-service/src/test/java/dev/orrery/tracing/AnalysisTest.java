@@ -302,4 +302,22 @@ class AnalysisTest {
                 .containsExactly(-3, 8, 1002);
         assertThat(profile.getWarningsList()).singleElement().asString().contains("2 executions");
     }
+
+    @Test
+    void aBaselineThatIsNotTheSmallestRunDrawsAWarning() {
+        String two = traces.record(Pe.pingPong(2, 1000, 4000));
+        String one = traces.record(new Pe(0).run(Pe.STEP, 1000).end());
+        assertThat(warningsOf(two, one)).singleElement().asString().contains("is not the smallest run");
+        assertThat(warningsOf(one, two)).isEmpty();
+    }
+
+    private List<String> warningsOf(String... names) {
+        return traces.api
+                .compareTraces(CompareTracesRequest.newBuilder()
+                        .addAllNames(List.of(names))
+                        .build())
+                .next()
+                .getComparison()
+                .getWarningsList();
+    }
 }
