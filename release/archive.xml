@@ -26,9 +26,11 @@
         <include>docs/**</include>
         <include>examples/**</include>
         <include>protos/src/**</include>
+        <include>python-client/*.py</include>
+        <include>python-client/pyproject.toml</include>
+        <include>python-client/src/orrery/*.*</include>
       </includes>
       <excludes>
-        <exclude>**/generated/**</exclude>
         <exclude>**/target/**</exclude>
         <exclude>**/__pycache__/**</exclude>
       </excludes>

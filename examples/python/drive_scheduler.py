@@ -2,15 +2,16 @@
 
 import argparse
 import sys
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-import client
+import flags
 import grpc
-from orrery.graph.v1 import graph_pb2, graph_pb2_grpc
+import orrery
 from orrery.simulator.v1 import scheduler_pb2, scheduler_pb2_grpc
 
 
@@ -50,7 +51,8 @@ def simulate(channel: grpc.Channel, setup: Any, options: argparse.Namespace) -> 
 
     try:
         answer = ask(setup=setup, initialise=[scheduler_pb2.Initialisation(seed=options.seed)], take_ready=True)
-        client.warn(answer.warnings)
+        for warning in answer.warnings:
+            warnings.warn(warning)
         clocks: dict[tuple[int, str], float] = defaultdict(float)
         unpriced = False
         computing: dict[int, float] = defaultdict(float)
@@ -67,7 +69,7 @@ def simulate(channel: grpc.Channel, setup: Any, options: argparse.Namespace) -> 
                 )
             answer = ask(reports=reports, take_ready=True)
         if unpriced and not options.teraflops:
-            client.warn(["Computations with no recorded time cost nothing, as in ParaGraph. Give --machine."])
+            warnings.warn("Computations with no recorded time cost nothing, as in ParaGraph. Give --machine.")
         print(f"The run takes {answer.time_seconds!r} s.")
         if options.machine:
             print(f"A rank computes for {sum(computing.values()) / len(computing)!r} s, on average.")
@@ -75,32 +77,33 @@ def simulate(channel: grpc.Channel, setup: Any, options: argparse.Namespace) -> 
             print(f"Stored {answer.trace}")
         if options.log:
             options.out.mkdir(parents=True, exist_ok=True)
-            for name, rows in client.assemble(ask(fetch_log=True).log_chunks).items():
-                (options.out / name).write_bytes(rows)
+            name = ""
+            for chunk in ask(fetch_log=True).log_chunks:
+                name = chunk.name or name  # A chunk without one continues its file.
+                with (options.out / name).open("wb" if chunk.name else "ab") as log:
+                    log.write(chunk.data)
     finally:
         requests.put(None)
 
 
-def drive(channel: grpc.Channel, options: argparse.Namespace) -> None:
+def drive(client: orrery.Client, options: argparse.Namespace) -> None:
     setup = scheduler_pb2.SchedulerSetup(log=options.log, log_zeros=True, ranks=options.ranks)
     setup.translation.name, setup.translation.data = options.translation.name, options.translation.read_bytes()
     if options.machine:
         setup.machine.preset, setup.without_overlap = options.machine, options.without_overlap
     if options.trace:
         setup.trace.name = options.trace
-    graphs = graph_pb2_grpc.GraphServiceStub(channel)
-    chunks = client.chunks(client.files_of(options.workload))
-    setup.workload = graphs.UploadWorkload(graph_pb2.UploadWorkloadRequest(chunk=each) for each in chunks).workload.name
+    setup.workload = client.store(options.workload)
     try:
-        simulate(channel, setup, options)
+        simulate(client.channel, setup, options)
     finally:
-        graphs.DeleteWorkload(graph_pb2.DeleteWorkloadRequest(name=setup.workload))
+        client.delete(setup.workload)
 
 
 if __name__ == "__main__":
-    parser = client.arguments(__doc__)
-    parser.add_argument("workload", nargs="?", type=Path, default=client.EXAMPLES / "transformer.hlo")
-    parser.add_argument("--translation", type=Path, default=client.EXAMPLES / "translation.json", metavar="FILE")
+    parser = flags.parser(__doc__)
+    parser.add_argument("workload", nargs="?", type=Path, default=flags.EXAMPLES / "transformer.hlo")
+    parser.add_argument("--translation", type=Path, default=flags.EXAMPLES / "translation.json", metavar="FILE")
     parser.add_argument("--ranks", type=int, nargs="+", help="by default, all")
     parser.add_argument("--seed", type=int)
     parser.add_argument("--gibibits", type=float, default=656, help="the link's rate")
@@ -109,4 +112,4 @@ if __name__ == "__main__":
     parser.add_argument("--teraflops", type=float, help="prices computations without a recorded time by their flops")
     parser.add_argument("--log", action="store_true", help="write RANK.csv files")
     parser.add_argument("--trace", metavar="NAME", help="store a trace under this name")
-    client.run(drive, parser)
+    flags.run(drive, parser)

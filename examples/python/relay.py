@@ -16,7 +16,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import client  # noqa: F401 (it generates the stubs)
 import grpc
 from orrery.backend.v1 import backend_pb2, backend_pb2_grpc
 

@@ -91,11 +91,11 @@ class ManualTest {
         }
         if (script.contains("python")) {
             assumeTrue(
-                    new ProcessBuilder(Programs.find("python"), "-c", "import grpc_tools")
+                    new ProcessBuilder(Programs.find("python"), "-c", "import orrery")
                                     .start()
                                     .waitFor()
                             == 0,
-                    "needs Python with grpcio-tools");
+                    "needs Python with the orrery package");
         }
         Path clone = Files.createTempDirectory(folder, "clone");
         Programs.run(

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** A server among the Python examples, on a free port. Without Python and gRPC's packages, the test is skipped. */
+/** A server among the Python examples, on a free port. Without Python and the client package, the test is skipped. */
 final class Python extends Daemon {
     final String address;
 
@@ -27,8 +27,8 @@ final class Python extends Daemon {
 
     static String interpreter() throws IOException, InterruptedException {
         String python = Programs.find("python");
-        Process probe = new ProcessBuilder(python, "-c", "import grpc_tools, google.longrunning").start();
-        assumeTrue(probe.waitFor() == 0, "needs a python with grpcio-tools and googleapis-common-protos");
+        Process probe = new ProcessBuilder(python, "-c", "import orrery").start();
+        assumeTrue(probe.waitFor() == 0, "needs a python with the orrery package");
         return python;
     }
 }

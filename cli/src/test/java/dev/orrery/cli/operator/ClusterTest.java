@@ -125,9 +125,9 @@ class ClusterTest {
                         .get("seconds"));
         String python = Programs.find("python");
         assumeTrue(
-                new ProcessBuilder(python, "-c", "import grpc_tools").start().waitFor() == 0,
-                "needs Python with grpcio-tools");
-        Programs.run("sh", project("examples/python/generate.sh"));
+                new ProcessBuilder(python, "-c", "import orrery").start().waitFor() == 0,
+                "needs Python with the orrery package");
+
         for (String job : List.of("size_cluster", "compare_networks", "diagnose_charm", "fault_campaign")) {
             ProcessBuilder client =
                     new ProcessBuilder(Programs.words(python, "examples/python/" + job + ".py", door, "--out", folder));

@@ -340,12 +340,9 @@ class StudyCommandsTest {
     void theNeuronExampleRecoversItsTargetsSpikes() throws Exception {
         String python = Programs.find("python");
         assumeTrue(
-                new ProcessBuilder(python, "-c", "import grpc_tools, google.longrunning")
-                                .start()
-                                .waitFor()
-                        == 0,
-                "needs Python's grpcio-tools and googleapis-common-protos");
-        Programs.run("sh", project("examples/python/generate.sh"));
+                new ProcessBuilder(python, "-c", "import orrery").start().waitFor() == 0,
+                "needs Python with the orrery package");
+
         String address = "127.0.0.1:" + Programs.freePort();
         try (Daemon neuron = new Daemon(
                 folder.resolve("neuron.log"),

@@ -1,5 +1,7 @@
 package dev.orrery.simulator.machine;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
 import java.util.ArrayList;
@@ -51,8 +53,8 @@ final class SwitchedNetwork {
                 .filter(vertex -> !switches.contains(vertex))
                 .toArray();
         for (Link link : links) {
-            leaving.computeIfAbsent(link.a, unseen -> new ArrayList<>()).add(link);
-            leaving.computeIfAbsent(link.b, unseen -> new ArrayList<>())
+            leaving.computeIfAbsent(link.a, unseen -> new ArrayList<>(1)).add(link);
+            leaving.computeIfAbsent(link.b, unseen -> new ArrayList<>(1))
                     .add(new Link(link.b, link.a, link.rate, link.latency));
         }
         if (devices.length == 0 || IntStream.of(devices).anyMatch(device -> !leaving.containsKey(device))) {
@@ -141,8 +143,10 @@ final class SwitchedNetwork {
     }
 
     private List<Attachment> attachments(IntPredicate kind) {
+        // The devices under one leaf share one.
+        Interner<Attachment> shared = Interners.newStrongInterner();
         return IntStream.of(devices)
-                .mapToObj(device -> attachment(Set.of(device), kind))
+                .mapToObj(device -> shared.intern(attachment(Set.of(device), kind)))
                 .toList();
     }
 

@@ -111,8 +111,12 @@ public final class TauReader implements TraceReader {
         boolean onlyRanks = nodes.size() == threads.size();
 
         List<Timeline> timelines = new ArrayList<>();
-        threads.forEach((place, byMetric) -> timelines.add(
-                Timeline.of(onlyRanks ? place.node() : timelines.size(), merge(place, byMetric, metrics, warnings))));
+        // Each thread's files are let go once they are merged, or the profile would be held twice.
+        threads.replaceAll((place, byMetric) -> {
+            timelines.add(Timeline.of(
+                    onlyRanks ? place.node() : timelines.size(), merge(place, byMetric, metrics, warnings)));
+            return Map.of();
+        });
         if (threads.size() == 1 && timelines.get(0).tables().getTotals().getCommunicationSeconds() > 0) {
             warnings.add(source + ": this is one rank of an MPI program. If there are more, name their folder.");
         }
