@@ -1,4 +1,4 @@
-"""Writes docs/api.md from the comments of the protos. With --check, fails if that file is not current."""
+"""Writes docs/interfaces/api.md from the comments of the protos. With --check, fails if that file is not current."""
 
 import re
 import sys
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGE = ROOT / "docs" / "api.md"
+PAGE = ROOT / "docs" / "interfaces" / "api.md"
 
 HEAD = """# API reference
 
@@ -112,4 +112,4 @@ if __name__ == "__main__":
     elif sys.argv[1:] != ["--check"]:
         sys.exit(__doc__)
     elif not PAGE.exists() or PAGE.read_text() != page():
-        sys.exit("docs/api.md is not current. Run: python protos/reference.py")
+        sys.exit("docs/interfaces/api.md is not current. Run: python protos/reference.py")

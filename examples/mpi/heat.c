@@ -1,4 +1,4 @@
-/* Heat along a rod, cut into one piece for each rank. docs/mpi.md says how to trace it. */
+/* Heat along a rod, cut into one piece for each rank. docs/workloads/mpi.md says how to trace it. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>

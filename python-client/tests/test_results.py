@@ -143,6 +143,6 @@ def test_refusals_and_doubts_reach_the_caller() -> None:
 
 def test_the_manual_runs(monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]) -> None:
     monkeypatch.chdir(PROJECT)
-    page = (PROJECT / "docs/python.md").read_text()
+    page = (PROJECT / "docs/interfaces/python.md").read_text()
     exec("\n".join(re.findall(r"(?ms)^```python\n(.*?)^```", page)), {"__name__": "manual"})  # noqa: S102
     assert "A step of llama3-70b takes" in capsys.readouterr().out

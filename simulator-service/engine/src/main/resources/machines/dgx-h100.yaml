@@ -13,4 +13,4 @@ network:
     rate: 400 Gb/s  # one InfiniBand NDR port for each GPU
     latency: 0.3 us  # two links and a switch make InfiniBand HDR's published 0.6 us; later ones publish none
 collectives:
-  algorithm: nccl  # its constants, where not given here, are those fitted for H100s: see docs/collectives.md
+  algorithm: nccl  # its constants, where not given here, are those fitted for H100s: see docs/hardware/collectives.md

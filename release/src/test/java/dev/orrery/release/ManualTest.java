@@ -30,7 +30,7 @@ class ManualTest {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^```sh\n(.*?)^```");
     /** The command line's own tests run these pages, against the plug-ins that they need. */
     private static final List<String> RUN_WITH_THEIR_SERVERS =
-            List.of("docs/backends.md", "docs/clients.md", "docs/scheduler.md");
+            List.of("docs/simulation/backends.md", "docs/interfaces/clients.md", "docs/simulation/scheduler.md");
 
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]+)[^)]*\\)");
     /** Gives a server that was put in the background the moment that a person would, and stops them all at the end. */
@@ -61,8 +61,8 @@ class ManualTest {
     }
 
     static Stream<String> pages() throws IOException {
-        try (Stream<Path> files = Files.list(Unpacked.PROJECT.resolve("docs"))) {
-            List<String> docs = files.map(file -> "docs/" + file.getFileName())
+        try (Stream<Path> files = Files.walk(Unpacked.PROJECT.resolve("docs"))) {
+            List<String> docs = files.map(file -> Unpacked.PROJECT.relativize(file).toString())
                     .filter(name -> name.endsWith(".md"))
                     .sorted()
                     .toList();

@@ -12,7 +12,7 @@ import io.grpc.MethodDescriptor;
 import java.io.IOException;
 import java.util.List;
 
-/** Serves the app, and passes HTTP requests on as RPCs. docs/web.md gives the protocol. */
+/** Serves the app, and passes HTTP requests on as RPCs. docs/interfaces/web.md gives the protocol. */
 public final class WebDoor implements Site {
     private final HttpServer server;
     private final Stalls stalls = new Stalls();

@@ -48,7 +48,7 @@ class PythonExamplesTest {
 
     @Test
     void theFourJobsRunAsWritten() throws Exception {
-        assertThat(Manual.follow("docs/clients.md", "python .*", ports))
+        assertThat(Manual.follow("docs/interfaces/clients.md", "python .*", ports))
                 .contains(
                         "nodes meet the deadline",
                         "times as long as 400 Gb/s",
@@ -63,17 +63,17 @@ class PythonExamplesTest {
     @Test
     void everyServiceHasAGrpcurlLineThatRunsAsWritten(@TempDir Path folder) throws Exception {
         String services = Programs.run(Programs.find("grpcurl"), "-plaintext", server.address, "list");
-        assertThat(Files.readString(project("docs/clients.md")))
+        assertThat(Files.readString(project("docs/interfaces/clients.md")))
                 .contains(services.lines()
                         .filter(each -> !each.contains("reflection"))
                         .map(each -> each + "/")
                         .toList());
         // 1,000 bytes at 1 GB/s, and the driven run.
-        assertThat(Manual.follow("docs/clients.md", "grpcurl .*:7600 .*", ports))
+        assertThat(Manual.follow("docs/interfaces/clients.md", "grpcurl .*:7600 .*", ports))
                 .contains("\"time_picos\": \"1000000\"", "\"complete\": true");
         try (Python evaluator = Python.serve(folder, "examples/neuron/evaluator.py")) {
             assertThat(Manual.follow(
-                            "docs/clients.md", "grpcurl .*:7701 .*", Map.of("127.0.0.1:7701", evaluator.address)))
+                            "docs/interfaces/clients.md", "grpcurl .*:7701 .*", Map.of("127.0.0.1:7701", evaluator.address)))
                     .contains("metrics");
         }
     }
@@ -112,7 +112,7 @@ class PythonExamplesTest {
 
     @Test
     void aDrivenRunIsLoggedAndTracedAsWritten() throws Exception {
-        double seconds = secondsIn(Manual.follow("docs/scheduler.md", ".*", ports));
+        double seconds = secondsIn(Manual.follow("docs/simulation/scheduler.md", ".*", ports));
         assertThat(project("target/logs/1.csv"))
                 .content()
                 .startsWith("processor_id,")

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.DoubleStream;
 
-/** A small network with its weights and a batch of inputs. docs/campaigns.md gives the format. */
+/** A small network with its weights and a batch of inputs. docs/gpu/neural-networks.md gives the format. */
 public final class NetworkFile {
     final List<Layer> layers = new ArrayList<>();
     final Tensor inputs;

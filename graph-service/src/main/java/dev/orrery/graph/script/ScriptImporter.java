@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Node scripts in the manner of PGENESIS. docs/scripts.md gives the language. */
+/** Node scripts in the manner of PGENESIS. docs/workloads/scripts.md gives the language. */
 public final class ScriptImporter implements Importer {
     private static final Pattern SIGNATURE = Pattern.compile("(?im)^script\\h*:|\\A\\s*\\{(?s:.*)\"script\"\\s*:");
 

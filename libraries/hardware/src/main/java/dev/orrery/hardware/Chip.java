@@ -19,7 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An accelerator or processor, and what work costs on it. docs/chips.md gives the file.
+ * An accelerator or processor, and what work costs on it. docs/hardware/chips.md gives the file.
  *
  * @param timedOn the name of the chip whose kernels its constants were fitted to, or "none"
  * @param gemms the model of its GEMM kernels, or null to price them by the roofline

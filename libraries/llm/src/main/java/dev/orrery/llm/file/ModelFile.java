@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Reads the {@code model} section of a file. docs/models.md gives the keys. */
+/** Reads the {@code model} section of a file. docs/llm/models.md gives the keys. */
 public final class ModelFile {
     /** The types that a checkpoint's weights may have. */
     static final List<String> WEIGHTS =

@@ -25,7 +25,7 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
         FLAG
     }
 
-    /** The constants of the NCCL algorithms. docs/collectives.md says what each means. */
+    /** The constants of the NCCL algorithms. docs/hardware/collectives.md says what each means. */
     public enum Constant {
         LAUNCH(Unit.SECONDS),
         STEP(Unit.SECONDS),

@@ -16,7 +16,7 @@ import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /**
- * A machine's description, which may leave its size open. docs/machines.md gives the format.
+ * A machine's description, which may leave its size open. docs/hardware/machines.md gives the format.
  *
  * @param deviceAssumed whether the description names no device, so that an H100 stands in
  * @param config the whole description, with what it inherits and the user's settings

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * All that serves a load, as a serving file describes it. docs/serving.md gives the keys.
+ * All that serves a load, as a serving file describes it. docs/llm/serving.md gives the keys.
  *
  * @param pools one that does everything, or else one that prefills and one that decodes
  * @param accepted the tokens that a step yields for a request, on average

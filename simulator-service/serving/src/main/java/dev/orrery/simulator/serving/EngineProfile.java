@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /**
- * A serving engine: how it schedules, and what its own code costs. Each is a data file, which docs/serving.md describes.
+ * A serving engine: how it schedules, and what its own code costs. Each is a data file, which docs/llm/serving.md describes.
  *
  * @param graphRequests the largest batch of decodes that is one CUDA graph
  */

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A study's keys, checked. docs/studies.md gives the format. */
+/** A study's keys, checked. docs/studies/studies.md gives the format. */
 public final class StudyFile {
     private static final List<String> SIMULATED = List.of(
             "workload",
