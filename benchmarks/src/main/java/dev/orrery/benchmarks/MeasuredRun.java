@@ -54,7 +54,7 @@ record MeasuredRun(
                 .with(List.of("placement.ranks_per_node=" + ranksPerNode));
     }
 
-    /** All but what the data's READMEs mark as abnormal. docs/hardware/collectives.md gives the reasons. */
+    /** All but what the data's READMEs mark as abnormal. docs/accuracy.md gives the reasons. */
     boolean scores(Point point) {
         long bytes = point.bytes();
         return switch (name) {

@@ -85,7 +85,7 @@ class LimitsTest {
     @ParameterizedTest
     @EnumSource(Limit.class)
     void theManualListsIt(Limit limit) {
-        assertThat(project("docs/install.md")).content().contains("| `" + limit.variable() + "` |");
+        assertThat(project("docs/operations/limits.md")).content().contains("| `" + limit.variable() + "` |");
     }
 
     /** Text goes on with blank lines, or with one endless line, and any other file with zeros. */

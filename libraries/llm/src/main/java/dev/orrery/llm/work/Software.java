@@ -25,7 +25,7 @@ public record Software(
         boolean sequenceParallel,
         Sharding sharding,
         Recompute selective) {
-    /** docs/llm/training.md describes each. */
+    /** docs/llm/software.md describes each. */
     public enum Feature {
         FUSE_POINTWISE,
         FUSE_ACCUMULATION,
