@@ -169,7 +169,7 @@ class GpuCommandTest {
         assertThat(result.at("/comparisons/0/verdict").asText()).contains("DIFFERENT");
         assertThat(folder.resolve("out/report.html"))
                 .content()
-                .contains("=&lt;b&gt;.csv")
+                .contains("u003cb\\u003e.csv")
                 .doesNotContain("=<b>");
         assertThat(folder.resolve("out/results.csv")).content().contains("\n'=<b>.csv,0,0,0,");
     }
