@@ -66,7 +66,7 @@ export function CurveCards({curve, own}: CurveProps) {
       <Card
         id={`${id}-curve`}
         title={title}
-        about={`${about} Each point is marked with its load.`}
+        about={`${about} Each point is marked with its ${own ? "number of clients" : "load"}.`}
         menu={id === "tpot" ? "Curves" : undefined}
         half
       >

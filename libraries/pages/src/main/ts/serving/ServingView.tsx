@@ -1,5 +1,5 @@
 import type {Report, ServingPool, ServingPrediction, ServingResult} from "../api";
-import {bytes, capital, count, counted, number, percent, seconds} from "../format";
+import {amount, bytes, capital, count, counted, number, percent, seconds} from "../format";
 import {best, type Maybe, present, sum} from "../lists";
 import {Answer} from "../parts/Answer";
 import {Card, Cards} from "../parts/Card";
@@ -30,7 +30,7 @@ function outcome({
   tpotMeanSeconds,
 }: ServingResult): string {
   const asked = load.replace(" a second", " requests a second");
-  if (!sustainable) return `cannot sustain ${asked}: it serves at most ${number(capacityRequestsPerSecond)} requests/s`;
+  if (!sustainable) return `cannot sustain ${asked}: when it is full it serves ${number(capacityRequestsPerSecond)}`;
   const latencies = present([
     ttftMeanSeconds !== undefined && `a TTFT of ${seconds(ttftMeanSeconds)}`,
     tpotMeanSeconds !== undefined && `a TPOT of ${seconds(tpotMeanSeconds)}`,
@@ -49,7 +49,7 @@ function figuresOf(result: ServingResult, priced?: boolean): Maybe<Figure>[] {
     {
       name: "Tokens a second",
       value: count(result.outputTokensPerSecond),
-      remark: `${number(result.outputTokensPerSecondPerDevice)} a device`,
+      remark: `${amount(result.outputTokensPerSecondPerDevice)} a device`,
       bad: !result.sustainable,
     },
     latency("TTFT", result.ttftMeanSeconds, result.ttftRange),

@@ -1,6 +1,6 @@
 // What the pages say of a deployment.
 import type {ServingPool, ServingResult} from "../api";
-import {count, number, seconds} from "../format";
+import {amount, count, number, seconds} from "../format";
 import {present} from "../lists";
 import type {Column} from "../parts/Table";
 
@@ -39,7 +39,7 @@ export function resultColumns<Row>(result: (row: Row) => ServingResult | undefin
     column("TTFT", (own) => own.ttftMeanSeconds, seconds),
     column("TPOT", (own) => own.tpotMeanSeconds, seconds),
     column("Tokens/s a user", (own) => own.userTokensPerSecond, number),
-    column("Tokens/s a device", (own) => own.outputTokensPerSecondPerDevice, number),
+    column("Tokens/s a device", (own) => own.outputTokensPerSecondPerDevice, amount),
     column("Tokens/s in all", (own) => own.outputTokensPerSecond, count),
     column("Requests/s", (own) => own.requestsPerSecond, number),
     column(costTitle(priced), (own) => own.costPerMillionTokens, number),
