@@ -6,7 +6,7 @@ import {arrange, type Box, WIDTH} from "./arrange";
 /** From idle, through the colour of communication, to that of trouble. */
 export const heat = (share: number) =>
   share < 0.5
-    ? `color-mix(in oklab, var(--communication) ${Math.round(200 * share)}%, var(--edge))`
+    ? `color-mix(in oklab, var(--communication) ${Math.round(200 * share)}%, var(--overhead))`
     : `color-mix(in oklab, var(--bad) ${Math.round(200 * share - 100)}%, var(--communication))`;
 
 function pathOf(from: Box, to: Box, bow: number): string {
@@ -20,9 +20,11 @@ function pathOf(from: Box, to: Box, bow: number): string {
 
 const LETTER = 6.4;
 
-/** Its whole name, or else its number, or else nothing. */
-const labelOf = ({name, width}: Box) =>
-  [name, name.replace(/^\D+/, "")].find((text) => text.length * LETTER <= width - 2);
+/** Its whole name, or else its number, or else nothing: whichever fits all the boxes that are like it. */
+function labelOf({name, width}: Box, longest: string) {
+  const spellings = [(text: string) => text, (text: string) => text.replace(/^\D+/, "")];
+  return spellings.find((spelling) => spelling(longest).length * LETTER <= width - 2)?.(name);
+}
 
 interface DrawingProps {
   map: NetworkMap;
@@ -36,6 +38,7 @@ export function Drawing({map, member, peak, label}: DrawingProps) {
   return useMemo(() => {
     const {boxes, height, captions, bow} = arrange(map, member);
     const thin = map.edges.length > 200;
+    const longest = new Map(boxes.toSorted((a, b) => a.name.length - b.name.length).map((box) => [box.width, box.name]));
     return (
       <svg class="drawing" viewBox={`0 0 ${WIDTH} ${height}`} role="img" aria-label={label}>
         {map.edges
@@ -71,7 +74,7 @@ export function Drawing({map, member, peak, label}: DrawingProps) {
               height={box.height}
               rx={Math.min(5, box.width / 4)}
             />
-            <text>{labelOf(box)}</text>
+            <text>{labelOf(box, longest.get(box.width) ?? "")}</text>
           </g>
         ))}
       </svg>

@@ -4,7 +4,8 @@ import {
   bytes,
   Card,
   Cards,
-  count,
+ capital,
+ count,
   counted,
   Figures,
   flopRate,
@@ -30,13 +31,15 @@ interface MachineProps {
 
 function LevelCard({machine, map, below, peak}: {machine: Machine; map: NetworkMap; below?: NetworkMap; peak: number}) {
   const level = machine.levels.find(({name}) => name === map.level);
-  const member = !below ? "device" : below.networkCount === machine.nodeCount ? "node" : `${below.level} domain`;
+  const member = !below ? "device" : below.networkCount === machine.nodeCount ? "node" : "domain";
   const busiest = best(map.edges, (edge) => edge.utilisation);
   const [from, to] = [busiest.from, busiest.to].map((place) => map.vertices[place].name);
   const about = present([
     level &&
-      `${level.topology}, at ${byteRate(level.bytesPerSecond)} a link: ${counted(level.switchCount, "switch")} and ${counted(level.linkCount, "cable")} in all, with a bisection of ${byteRate(level.bisectionBytesPerSecond)}.`,
+      `${capital(level.topology)}, at ${byteRate(level.bytesPerSecond)} a link: ${counted(level.switchCount, "switch")} and ${counted(level.linkCount, "cable")} in all, with a bisection of ${byteRate(level.bisectionBytesPerSecond)}.`,
     map.networkCount > 1 && `This is ${peak ? "the busiest" : "one"} of ${count(map.networkCount)} such networks.`,
+    below && member === "domain" && `A domain is one ${below.level} network.`,
+    map.dimensions.length > 3 && map.dimensions[3] > 1 && "Its slices along the third axis lie side by side.",
     map.partial && `Only a part is drawn${peak ? ", around its busiest link" : ""}.`,
     map.edges.some((edge) => edge.cableCount > 1) && "Switches that share traffic evenly are drawn as one.",
   ]).join(" ");

@@ -65,14 +65,15 @@ function machineGroups(keys: string[]): SettingGroup[] {
       .filter((key) => prefix.test(key))
       .map((key) => ({
         key,
-        title: key.replace(/^(network|device)\./, ""),
+        title: key.replace(/^(network|collectives|device)\./, ""),
         description: "",
         choices: [],
         defaultValue: "",
       })),
   });
   return [
-    group("Network", /^(network|collectives|placement)\./),
+    group("Network", /^(network|placement)\./),
+ group("Collectives", /^collectives\./),
     group("Device", /^device\.(matrix\.|(memory|memory_rate|power|sustained_clock|host\..*)$)/),
   ].filter((each) => each.keys.length);
 }

@@ -1,0 +1,56 @@
+package dev.orrery.benchmarks;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.MoreFiles;
+import com.google.common.math.Quantiles;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+
+/** The time from a changed setting to its result on the screen of {@code orrery web}, for Llama 3 70B on 1,024 H100s. */
+public final class WebBenchmark {
+    private WebBenchmark() {}
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        Path data = Files.createTempDirectory("orrery-benchmark");
+        Process server = new ProcessBuilder("./orrery", "web", "--listen", "127.0.0.1:0", "--data", data.toString())
+                .redirectErrorStream(true)
+                .start();
+        try (Chromium browser = new Chromium()) {
+            String app = Chromium.awaited(server.inputReader(StandardCharsets.UTF_8), "(http:\\S+)");
+            JsonNode rounds = browser.run(app + "#/training?model=llama3-70b&machine=dgx-h100&nodes=128", "changes.js");
+            for (int round = 0; round < rounds.size(); round++) {
+                print(round + 1, rounds.get(round));
+            }
+        } finally {
+            server.destroy();
+            server.waitFor();
+            MoreFiles.deleteRecursively(data);
+        }
+    }
+
+    private static void print(int round, JsonNode changes) {
+        Map<Integer, Double> millis = Quantiles.percentiles()
+                .indexes(50, 90, 100)
+                .compute(changes.valueStream()
+                        .mapToDouble(change -> change.get("millis").asDouble())
+                        .toArray());
+        String slowest = changes.valueStream()
+                .filter(change -> change.get("millis").asDouble() == millis.get(100))
+                .map(change -> change.get("setting").asText())
+                .findFirst()
+                .orElseThrow();
+        System.out.printf(
+                Locale.ROOT,
+                "round %d, %d changes: median %.0f ms, p90 %.0f ms, longest %.0f ms (%s)%n",
+                round,
+                changes.size(),
+                millis.get(50),
+                millis.get(90),
+                millis.get(100),
+                slowest);
+    }
+}
