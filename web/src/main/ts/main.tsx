@@ -74,7 +74,7 @@ function App() {
   const address = given.on(name).with(Object.fromEntries(missing));
   const [session, setSession] = useState(0);
   useLayoutEffect(() => {
-    document.title = `${address.get("show") || title} · Orrery`;
+    document.title = `${address.all("show").join(", ") || title} · Orrery`;
     if (String(address) !== String(given)) replace(address);
   });
   return (

@@ -87,6 +87,10 @@ export function useAction(about: unknown = ""): Action {
 }
 
 const CANCELLED = 1;
+const INVALID_ARGUMENT = 3;
+
+/** Whether it failed for what it was asked, and so would again. */
+export const wasWrong = (operation: Operation) => operation.error?.code === INVALID_ARGUMENT;
 
 export const wasCancelled = (operation?: Operation) => operation?.error?.code === CANCELLED;
 

@@ -102,7 +102,7 @@ export const gpu = {
 const OPERATIONS = "google.longrunning.Operations/";
 export const operations = {
   get: call<{name: string}, Operation>(`${OPERATIONS}GetOperation`),
-  wait: call<{name: string}, Operation>(`${OPERATIONS}WaitOperation`),
+  wait: call<{name: string; timeout?: string}, Operation>(`${OPERATIONS}WaitOperation`),
   list: call<{name: string; pageToken: string}, {operations: Operation[]; nextPageToken: string}>(
     `${OPERATIONS}ListOperations`,
   ),

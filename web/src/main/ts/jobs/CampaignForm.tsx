@@ -1,7 +1,7 @@
-import {type Address, go} from "../address";
+import {type Address, go, here} from "../address";
 import {Refusal} from "../api/door";
-import {useAction, useAnswer} from "../api/hooks";
-import {gpu, graph, idOf} from "../api/rpcs";
+import {failureOf, useAction, useAnswer, wasWrong} from "../api/hooks";
+import {gpu, graph, idOf, operations} from "../api/rpcs";
 import {Check, Field} from "../form/Field";
 import {DropField} from "../form/FileFields";
 import {Fields, Form, Group, linesIn, listIn, wholeIn} from "../form/Form";
@@ -10,7 +10,9 @@ import {Submit} from "../parts/Buttons";
 import {Failure} from "../parts/Outcome";
 import {freshName} from "../plan/question";
 import {listWorkloads} from "../stored/Workloads";
+import {removeCampaign} from "./removeCampaign";
 
+const CHECK_MILLIS = 10_000;
 const FILES = ["a", "b", "c", "network", "weights", "faults"];
 
 async function start(address: Address) {
@@ -54,8 +56,17 @@ async function start(address: Address) {
   if (text("workload")) {
     files.push([new File([(await graph.download({name: text("workload")})).file], text("workload"))]);
   }
-  const {name} = await gpu.runCampaign(request, files.flat());
-  go(address.with({show: idOf(name)}));
+  let operation = await gpu.runCampaign(request, files.flat());
+  // It checks much of its request only as it begins. A mistake found then is still the form's.
+  const end = Date.now() + CHECK_MILLIS;
+  while (!operation.done && !Number(operation.metadata.totalCount) && Date.now() < end) {
+    operation = await operations.wait({name: operation.name, timeout: "0.2s"});
+  }
+  if (wasWrong(operation)) {
+    await removeCampaign(operation);
+    throw failureOf(operation);
+  }
+  if (here().screen === address.screen) go(here().with({show: idOf(operation.name)}));
 }
 
 /** The server's sentences name what is wrong in the command line's words. */

@@ -1,7 +1,6 @@
 import {type CampaignResult, CampaignView, count} from "@orrery/pages";
 import {type Address, go} from "../address";
-import type {Refusal} from "../api/door";
-import {failureOf, useAnswer, useOperation, wasCancelled} from "../api/hooks";
+import {failureOf, useAnswer, useOperation, wasCancelled, wasWrong} from "../api/hooks";
 import {gpu, type Operation, operations, pages} from "../api/rpcs";
 import {Act, Delete, Download} from "../parts/Buttons";
 import {Detail, Split} from "../parts/Layouts";
@@ -9,6 +8,7 @@ import {Failure, Outcome} from "../parts/Outcome";
 import {Progress} from "../parts/Progress";
 import {StoredList} from "../parts/StoredList";
 import {CampaignForm} from "./CampaignForm";
+import {removeCampaign} from "./removeCampaign";
 
 /** A campaign is an operation of gpu-service, and lasts as long as the server keeps those. */
 const OPERATIONS = "gpu/operations/";
@@ -21,17 +21,6 @@ const listCampaigns = async (signal: AbortSignal) =>
     .flatMap((page) => page.operations)
     .filter((operation) => operation.metadata.title === "fault campaign");
 
-async function remove({name}: {name: string}) {
-  await gpu.deleteCampaign({operation: name});
-  const output = ((await operations.get({name})) as Operation<CampaignResult>).response?.output;
-  // The command line deletes an output once it has fetched it.
-  if (output)
-    await gpu
-      .deleteOutput({name: output})
-      .catch((error: Refusal) => error.code === "not_found" || Promise.reject(error));
-  await operations.delete({name});
-}
-
 function CampaignList({address}: {address: Address}) {
   const answer = useAnswer("campaigns", listCampaigns, {again: (all) => all.some((each) => !each.done) && 1000});
   return (
@@ -42,7 +31,7 @@ function CampaignList({address}: {address: Address}) {
         noun="campaign"
         answer={answer}
         open={(show) => address.with({show})}
-        remove={remove}
+        remove={removeCampaign}
         columns={[
           {title: "State", value: stateOf},
           {
@@ -74,7 +63,7 @@ function ShownCampaign({address}: {address: Address}) {
           Save its files
         </Download>
       )}
-      <Delete what={id} work={() => remove({name}).then(() => go(back))} disabled={!answer.value?.done} />
+      <Delete what={id} work={() => removeCampaign({name}).then(() => go(back))} disabled={!answer.value?.done} />
     </>
   );
   return (
@@ -83,7 +72,8 @@ function ShownCampaign({address}: {address: Address}) {
         {(operation) => (
           <div class="stack" id="campaign" data-state={stateOf(operation)}>
             {!operation.done && <Progress operation={operation} />}
-            {operation.error && (
+            {wasWrong(operation) && <Failure error={failureOf(operation)} />}
+            {operation.error && !wasWrong(operation) && (
               <div class="progress">
                 <span>This campaign stopped before its end, and keeps what it had done.</span>
                 <Act id="resume" work={() => gpu.resumeCampaign({operation: name}).then(answer.refresh)} primary>

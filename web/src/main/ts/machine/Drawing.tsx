@@ -38,7 +38,9 @@ export function Drawing({map, member, peak, label}: DrawingProps) {
   return useMemo(() => {
     const {boxes, height, captions, bow} = arrange(map, member);
     const thin = map.edges.length > 200;
-    const longest = new Map(boxes.toSorted((a, b) => a.name.length - b.name.length).map((box) => [box.width, box.name]));
+    const longest = new Map(
+      boxes.toSorted((a, b) => a.name.length - b.name.length).map((box) => [box.width, box.name]),
+    );
     return (
       <svg class="drawing" viewBox={`0 0 ${WIDTH} ${height}`} role="img" aria-label={label}>
         {map.edges

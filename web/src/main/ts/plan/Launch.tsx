@@ -6,7 +6,10 @@ import {Copyable} from "../parts/Copyable";
 import {Outcome} from "../parts/Outcome";
 import {machineOf, questionIn, sorted} from "./question";
 
-const FRAMEWORKS = {megatron: "Megatron-LM", torchtitan: "torchtitan"};
+const FRAMEWORKS = [
+  {name: "megatron", title: "Megatron-LM", software: "megatron-core"},
+  {name: "torchtitan", title: "torchtitan", software: "torchtitan"},
+];
 
 export const CommandCard = ({command}: {command: string}) => (
   <Card id="equivalent" title="The same from the command line">
@@ -30,42 +33,49 @@ async function exported(
 
 export function LaunchCard({address, prediction}: {address: Address; prediction?: Prediction}) {
   const question = questionIn(address);
-  const framework = address.get("framework") || "megatron";
-  const answer = useAnswer(prediction && [String(question), framework], (signal) =>
-    exported(question, prediction as Prediction, framework, signal),
+  const profile = prediction?.training?.plan?.software ?? address.get("software");
+  const framework = FRAMEWORKS.find(({software}) => software === profile)?.name;
+  const answer = useAnswer(prediction && framework && String(question), (signal) =>
+    exported(question, prediction as Prediction, framework as string, signal),
   );
   return (
-    <Card id="launch" title="Launch it">
+    <Card
+      id="launch"
+      title="Launch it"
+      about="Choosing a framework also sets Software, so that the file launches what is predicted."
+    >
       <fieldset class="tools" aria-label="Framework">
-        {Object.entries(FRAMEWORKS).map(([name, title]) => (
+        {FRAMEWORKS.map(({name, title, software}) => (
           <label class="check">
             <input
               type="radio"
               name="framework"
               value={name}
               checked={name === framework}
-              onChange={() => change({framework: name})}
+              onChange={() => change({software})}
             />
             {title}
           </label>
         ))}
       </fieldset>
-      <Outcome answer={answer} doing="Writing">
-        {({text, warnings, changedSettings}) => (
-          <>
-            <Warnings
-              warnings={[
-                ...(prediction?.training?.fits === false ? ["This run does not fit in memory."] : []),
-                ...(changedSettings.length
-                  ? [`The framework will run with ${changedSettings.join(", ")}, so its time may differ.`]
-                  : []),
-                ...warnings,
-              ]}
-            />
-            <Copyable id="flags" text={text} />
-          </>
-        )}
-      </Outcome>
+      {framework && (
+        <Outcome answer={answer} doing="Writing">
+          {({text, warnings, changedSettings}) => (
+            <>
+              <Warnings
+                warnings={[
+                  ...(prediction?.training?.fits === false ? ["This run does not fit in memory."] : []),
+                  ...(changedSettings.length
+                    ? [`The framework will run with ${changedSettings.join(", ")}, so its time may differ.`]
+                    : []),
+                  ...warnings,
+                ]}
+              />
+              <Copyable id="flags" text={text} />
+            </>
+          )}
+        </Outcome>
+      )}
     </Card>
   );
 }

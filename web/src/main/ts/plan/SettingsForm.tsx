@@ -73,7 +73,7 @@ function machineGroups(keys: string[]): SettingGroup[] {
   });
   return [
     group("Network", /^(network|placement)\./),
- group("Collectives", /^collectives\./),
+    group("Collectives", /^collectives\./),
     group("Device", /^device\.(matrix\.|(memory|memory_rate|power|sustained_clock|host\..*)$)/),
   ].filter((each) => each.keys.length);
 }

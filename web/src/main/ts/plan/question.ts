@@ -6,7 +6,7 @@ import {simulator} from "../api/rpcs";
 import {unpacked} from "../form/files";
 
 /** Keys that say how the answer is shown, and are no part of the question. */
-const VIEW = ["tab", "pin", "search", "searched", "sizes", "framework"];
+const VIEW = ["tab", "pin", "search", "searched", "sizes"];
 /** Keys of the question that have a field of the request, or a flag, of their own. Any other is a setting. */
 const OWN = [
   ...["model", "config", "workload", "machine", "nodes", "tokens", "price", "deadline"],

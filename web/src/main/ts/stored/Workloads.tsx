@@ -7,6 +7,7 @@ import {Field} from "../form/Field";
 import {linesIn} from "../form/Form";
 import {Split} from "../parts/Layouts";
 import {StoredList} from "../parts/StoredList";
+import {questionIn} from "../plan/question";
 import {Upload} from "./Upload";
 
 export const listWorkloads = async (signal: AbortSignal) =>
@@ -46,7 +47,9 @@ export function Workloads({address}: {address: Address}) {
         noun="workload"
         answer={answer}
         open={predicted}
-        compare={(ids) => predicted(ids[0]).with({tab: "pinned", pin: ids.map((id) => String(predicted(id)))})}
+        compare={(ids) =>
+          predicted(ids[0]).with({tab: "pinned", pin: ids.map((id) => String(questionIn(predicted(id))))})
+        }
         remove={({name}) => graph.delete({name})}
         columns={[
           {title: "Format", value: (each) => each.format},

@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.orrery.cli.Orrery;
+import dev.orrery.cli.shell.Services;
 import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.hosting.Address;
 import dev.orrery.kit.hosting.NetworkServer;
 import dev.orrery.kit.hosting.Peers;
-import dev.orrery.cli.shell.Services;
 import dev.orrery.testkit.Browser;
 import dev.orrery.testkit.Programs;
 import io.grpc.InsecureServerCredentials;
@@ -94,8 +94,10 @@ class AppTest {
         assertThat(run(BROWSER.text("[data-state=current] #command")).get("duration_picos"))
                 .isEqualTo(expected.get("duration_picos"));
         assertThat(BROWSER.text("#flags")).contains("--tensor-model-parallel-size 2", "--num-layers 4");
-        click("input[value=torchtitan]");
+        open("training?model=llama3-8b&nodes=1&parallel.tensor=2&training.global_batch=8&tab=launch");
+        click("[data-state=current] input[value=torchtitan]");
         BROWSER.await("TOML", () -> BROWSER.texts("#flags").toString().contains("tensor_parallel_degree = 2"));
+        assertThat(BROWSER.text("#command")).contains("software=torchtitan");
     }
 
     @Test
@@ -106,7 +108,8 @@ class AppTest {
         assertThat(BROWSER.all("#answer")).isEmpty();
         type("parallel.tensor", "1");
         type("tokens", MARKUP);
-        BROWSER.await("the error", () -> BROWSER.texts("#error-tokens").toString().contains(MARKUP));
+        BROWSER.await(
+                "the error", () -> BROWSER.texts("#error-tokens").toString().contains(MARKUP));
         assertThat(BROWSER.all("main img")).isEmpty();
         assertThat(List.of(valueOf("tokens"), valueOf("parallel.tensor"))).containsExactly(MARKUP, "1");
         BROWSER.forgive();
@@ -200,7 +203,7 @@ class AppTest {
         assertShows("TTFT", result.get("ttft_mean_seconds"));
         assertShows("TPOT", result.get("tpot_mean_seconds"));
         assertShows("Cost of 1M tokens", result.get("cost_per_million_tokens"));
-        BROWSER.find("#curve canvas");
+        BROWSER.find("[id$=curve] canvas");
         click("#tab-launch");
         assertThat(run(BROWSER.text("#command")).at("/results/0")).isEqualTo(result);
         assertThat(BROWSER.text("#flags-aggregated")).startsWith("vllm serve");
@@ -212,7 +215,10 @@ class AppTest {
         assertShows("TPOT", cheapest.at("/result/tpot_mean_seconds"));
         click("#result tbody button");
         assertThat("parallel.tensor=" + valueOf("parallel.tensor"))
-                .isIn(cheapest.get("settings").valueStream().map(JsonNode::asText).toList());
+                .isIn(cheapest.get("settings")
+                        .valueStream()
+                        .map(JsonNode::asText)
+                        .toList());
 
         Path requests = Files.writeString(
                 folder.resolve("requests.csv"), "arrival_s,input_tokens,output_tokens\n0,100,8\n0.01,900,4\n1,50,9\n");
@@ -240,8 +246,8 @@ class AppTest {
         type("ranksPerNode", "8");
         click("#submit");
         Path fitted = folder.resolve("calibrated.yaml");
-        JsonNode fit =
-                json("machine", "calibrate", log, "--machine=dgx-h100", "--nodes=2", "--ranks-per-node=8", "--out", fitted);
+        JsonNode fit = json(
+                "machine", "calibrate", log, "--machine=dgx-h100", "--nodes=2", "--ranks-per-node=8", "--out", fitted);
         assertShows("Mean error after", fit.get("error_after"));
         click("#train");
         type("nodes", "4");
@@ -269,9 +275,7 @@ class AppTest {
         click("#stored a.button");
         BROWSER.find("#pinned [aria-busy=false]");
         JsonNode seconds = json("predict", file, "--machine=dgx-h100").get("seconds");
-        assertThat(BROWSER.texts("[data-measure=Time] td"))
-                .hasSize(2)
-                .allSatisfy(shown -> assertNear(shown, seconds));
+        assertThat(BROWSER.texts("[data-measure=Time] td")).hasSize(2).allSatisfy(shown -> assertNear(shown, seconds));
         BROWSER.driver().navigate().back();
         delete();
         BROWSER.find("#stored .empty");
@@ -294,9 +298,12 @@ class AppTest {
         BROWSER.find("#chosen-files");
         click("#submit");
         assertShows("Elapsed time", json("trace", "profile", run).get("seconds"));
-        script("[...document.querySelectorAll('#timeline button')].find((each) => each.innerText == 'Zoom in').click()");
+        script(
+                "[...document.querySelectorAll('#timeline button')].find((each) => each.innerText == 'Zoom in').click()");
+        BROWSER.await("the zoom", () -> BROWSER.driver().getCurrentUrl().contains("from="));
+        String inSight = BROWSER.text("#timeline .tools .note");
         reload("from=");
-        assertThat(BROWSER.text("#timeline .tools")).contains("9.125 ms in sight");
+        assertThat(BROWSER.text("#timeline .tools .note")).isEqualTo(inSight).doesNotContain(figure("Elapsed time"));
         BROWSER.driver()
                 .executeCdpCommand(
                         "Browser.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", folder.toString()));
@@ -313,8 +320,8 @@ class AppTest {
         assertThat(BROWSER.all("main img")).isEmpty();
         BROWSER.driver().navigate().back();
         delete();
-        BROWSER.await("the deletion", () -> BROWSER.all("#stored input[value=other]")
-                .isEmpty());
+        BROWSER.await(
+                "the deletion", () -> BROWSER.all("#stored input[value=other]").isEmpty());
         assertThat(json("trace", "list").findValuesAsText("name")).doesNotContain("traces/jacobi", "traces/other");
     }
 
@@ -422,7 +429,8 @@ class AppTest {
     }
 
     private static void choose(String field, Path file) {
-        BROWSER.find("#file-" + field).sendKeys(file.toAbsolutePath().normalize().toString());
+        BROWSER.find("#file-" + field)
+                .sendKeys(file.toAbsolutePath().normalize().toString());
         BROWSER.find("#chosen-" + field);
     }
 
@@ -455,8 +463,7 @@ class AppTest {
     private static void assertNear(String shown, JsonNode expected) {
         assertThat(expected.isNumber()).as("the command gives it").isTrue();
         if (shown.endsWith("%")) {
-            assertThat(Double.parseDouble(shown.replace("%", "")))
-                    .isCloseTo(100 * expected.asDouble(), within(0.0501));
+            assertThat(Double.parseDouble(shown.replace("%", ""))).isCloseTo(100 * expected.asDouble(), within(0.0501));
         } else {
             assertThat(numberIn(shown)).isCloseTo(expected.asDouble(), withinPercentage(0.0501));
         }
@@ -468,8 +475,8 @@ class AppTest {
     }
 
     private static JsonNode json(Object... args) {
-        return Orrery.json(Programs.words(Programs.words(args), "--server", door.address())
-                .toArray());
+        return Orrery.json(
+                Programs.words(Programs.words(args), "--server", door.address()).toArray());
     }
 
     /** Runs a command that the app wrote, as a shell splits it. */

@@ -272,7 +272,7 @@ final class Causes {
             case CAUSE_KIND_PIPELINE_BUBBLE ->
                 cause(
                         "Pipeline bubble",
-                        "Stages wait for each other's passes. Run more micro-batches, use more virtual stages or fewer stages, or set training.schedule.");
+                        "Stages wait for each other's passes. Run more micro-batches, use more virtual stages or fewer stages, or set parallel.schedule.");
             case CAUSE_KIND_KERNEL_GAPS ->
                 cause("Gaps between kernels", "Kernels that were launched had not yet started. Fuse small ones.");
             case CAUSE_KIND_PACKING ->

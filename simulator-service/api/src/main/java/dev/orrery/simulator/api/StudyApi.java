@@ -25,11 +25,13 @@ import dev.orrery.proto.simulator.v1.RenderStudyResponse;
 import dev.orrery.proto.simulator.v1.ResumeStudyRequest;
 import dev.orrery.proto.simulator.v1.StartStudyRequest;
 import dev.orrery.proto.simulator.v1.StoredStudy;
+import dev.orrery.proto.simulator.v1.Study;
 import dev.orrery.proto.simulator.v1.StudyReport;
 import dev.orrery.proto.simulator.v1.StudyServiceGrpc;
 import dev.orrery.simulator.study.StudyExports;
 import dev.orrery.simulator.study.StudyFile;
 import io.grpc.stub.StreamObserver;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -65,9 +67,7 @@ public final class StudyApi extends StudyServiceGrpc.StudyServiceImplBase {
                     .setStudy(studies.describe(stored))
                     .setOperation(running.map(Operation::getName).orElse(""));
             if (request.getWithReport()) {
-                response.setReport(new StudyExports(
-                                response.getStudy(), new StudyFile(stored.getDefinition()), studies.journalOf(stored))
-                        .report());
+                response.setReport(reportOf(exportsOf(stored, response.getStudy())));
             }
             return response.build();
         });
@@ -113,19 +113,14 @@ public final class StudyApi extends StudyServiceGrpc.StudyServiceImplBase {
         Calls.stream(responses, send -> {
             String format = Names.choose("format", request.getFormat(), List.of("csv", "html"), each -> each);
             StoredStudy stored = studies.get(request.getName());
-            StudyExports exports = new StudyExports(
-                    studies.describe(stored), new StudyFile(stored.getDefinition()), studies.journalOf(stored));
+            StudyExports exports = exportsOf(stored, studies.describe(stored));
             try (OutputStream out = ChunkWriter.files(RenderStudyResponse.getDefaultInstance(), send)
                     .create("study." + format)) {
                 if (format.equals("csv")) {
                     exports.writeCsv(out);
                 } else {
-                    StudyReport.Builder report = exports.report().toBuilder();
-                    new BestPoint(report.getStudy())
-                            .command()
-                            .filter(unused -> report.getStudy().hasBest())
-                            .ifPresent(report::setCommand);
-                    out.write(ReportPage.render(report.build()).getBytes(StandardCharsets.UTF_8));
+
+                    out.write(ReportPage.render(reportOf(exports)).getBytes(StandardCharsets.UTF_8));
                 }
             }
         });
@@ -137,5 +132,18 @@ public final class StudyApi extends StudyServiceGrpc.StudyServiceImplBase {
             studies.delete(studies.get(request.getName()));
             return DeleteStudyResponse.getDefaultInstance();
         });
+    }
+
+    private StudyExports exportsOf(StoredStudy stored, Study found) throws IOException {
+        return new StudyExports(found, new StudyFile(stored.getDefinition()), studies.journalOf(stored));
+    }
+
+    private static StudyReport reportOf(StudyExports exports) throws IOException {
+        StudyReport.Builder report = exports.report().toBuilder();
+        new BestPoint(report.getStudy())
+                .command()
+                .filter(unused -> report.getStudy().hasBest())
+                .ifPresent(report::setCommand);
+        return report.build();
     }
 }
