@@ -71,6 +71,12 @@ export function replace(address: Address) {
 
 export const change = (changes: Changes) => replace(current.with(changes));
 
+/** For work that may end after its screen has been left. */
+export function changeOn(screen: string, changes: Changes) {
+  if (screen === current.screen) change(changes);
+  else visited.set(screen, lastAt(screen).with(changes));
+}
+
 /** Goes to another place, from which Back returns. */
 export function go(address: Address) {
   history.replaceState(null, "", String(current));

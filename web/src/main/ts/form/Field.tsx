@@ -1,4 +1,5 @@
 import type {ComponentChildren} from "preact";
+import {useLayoutEffect, useRef} from "preact/hooks";
 import {useForm} from "./Form";
 
 interface FieldProps {
@@ -21,8 +22,13 @@ interface FieldProps {
 }
 
 export function FieldError({name, message}: {name: string; message?: string}) {
+  const shown = useRef<HTMLParagraphElement>(null);
+  useLayoutEffect(() => {
+    // A link can bring a mistake in a field that is out of sight. Whoever is typing is not moved.
+    if (!document.activeElement?.matches("input, select, textarea")) shown.current?.scrollIntoView({block: "nearest"});
+  }, [message]);
   return message ? (
-    <p id={`error-${name}`} class="error" role="alert">
+    <p ref={shown} id={`error-${name}`} class="error" role="alert">
       {message}
     </p>
   ) : null;

@@ -1,5 +1,5 @@
 import {bytes, Card, Cards, count, Figures, percent, seconds, Table, Warnings} from "@orrery/pages";
-import {Address, change, go} from "../address";
+import {Address, changeOn, go} from "../address";
 import {Refusal} from "../api/door";
 import {failureOf, useAction, useOperation, wasCancelled} from "../api/hooks";
 import {type Calibration, simulator} from "../api/rpcs";
@@ -26,7 +26,7 @@ async function calibrate(address: Address) {
     kinds: listIn(address, "collectives"),
     files: await inline(files, "files"),
   });
-  change({fit: name, fitted: digestOf(inputOf(address))});
+  changeOn(address.screen, {fit: name, fitted: digestOf(inputOf(address))});
 }
 
 function Fit({fit: {yaml, errorBefore, errorAfter, warnings, sweeps, runs, constants}}: {fit: Calibration}) {

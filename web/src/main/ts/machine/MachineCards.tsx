@@ -67,7 +67,7 @@ export function MachineCards({machine, networks, links, children}: MachineProps)
   const {device, deviceCount, description} = machine;
   const [busiest] = links ?? [];
   const peak = most(networks.flatMap((map) => map.edges.map((edge) => edge.utilisation)));
-  const alike = busiest?.likeCount > 1 ? `, as are ${count(busiest.likeCount - 1)} others` : "";
+  const alike = busiest?.likeCount > 1 ? `, like ${counted(busiest.likeCount - 1, "other")}` : "";
   const matrix = device && Object.entries(device.matrixFlopsPerSecond).find(([type]) => /^(bf|fp)16$/.test(type));
   return (
     <Cards>

@@ -1,5 +1,5 @@
 import {Card, type Evaluation, type Study, Warnings} from "@orrery/pages";
-import {Address, change, go} from "../address";
+import {Address, changeOn, go} from "../address";
 import {useAction} from "../api/hooks";
 import {studies} from "../api/rpcs";
 import {Field} from "../form/Field";
@@ -31,7 +31,7 @@ async function search(question: Address, nodes: string) {
       machineFile: unpacked(question.get("machine")),
     },
   });
-  change({search: [name, operation.name], searched: digestOf(question)});
+  changeOn(question.screen, {search: [name, operation.name], searched: digestOf(question)});
 }
 
 /** Searches the layouts as a study, which is stored and so outlasts this page. */

@@ -1,5 +1,5 @@
 import {Card, type DeploymentOption, type DeploymentRanking, DeploymentsView, Warnings} from "@orrery/pages";
-import {type Address, change, go} from "../address";
+import {type Address, changeOn, go} from "../address";
 import {failureOf, useAction, useOperation, wasCancelled} from "../api/hooks";
 import {serving} from "../api/rpcs";
 import {Form} from "../form/Form";
@@ -19,7 +19,7 @@ async function search(question: Address) {
   const {request, files} = await deploymentOf(question);
 
   const {name} = await serving.search({spec: request.spec, machines: [request.machine]}, files);
-  change({search: [name, question.get("price")], searched: digestOf(question)});
+  changeOn(question.screen, {search: [name, question.get("price")], searched: digestOf(question)});
 }
 
 /** Searches as an operation, whose result the server keeps. */

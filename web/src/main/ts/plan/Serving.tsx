@@ -1,11 +1,11 @@
 import {Card, Cards, capital, ServingView} from "@orrery/pages";
-import {Address, go} from "../address";
+import type {Address} from "../address";
 import {useAnswer} from "../api/hooks";
-import {idOf} from "../api/rpcs";
+
 import {Field} from "../form/Field";
 import {DropField} from "../form/FileFields";
 import {Fields, Form, Group} from "../form/Form";
-import {Act} from "../parts/Buttons";
+
 import {Copyable} from "../parts/Copyable";
 import {Split} from "../parts/Layouts";
 import {Outcome} from "../parts/Outcome";
@@ -32,7 +32,7 @@ export function Serving({address}: {address: Address}) {
     const model = wordOf(question.get("model"));
     const title = `${model} served on ${wordOf(question.get("machine"))}`;
     const {trace} = await infer(question, undefined, {trace: {name: freshName(`${model}-served`), title}});
-    go(new Address("traces").with({show: idOf(trace)}));
+    return trace;
   }
   const form = (
     <Form address={address} label="Settings" error={error} required={["price", "prefillPrice"]}>
@@ -62,11 +62,8 @@ export function Serving({address}: {address: Address}) {
         address={address}
         answered={Boolean(value)}
         tabs={{result: "Result", best: "Find the best", launch: "Launch"}}
-      >
-        <Act id="record" key={String(question)} work={record} disabled={value?.results.length !== 1}>
-          Record a timeline
-        </Act>
-      </Tabs>
+        record={value?.results.length === 1 ? record : undefined}
+      />
       {tab === "pinned" ? (
         <Pinned address={address} current={answer} ask={infer} measures={MEASURES} flaw={overloaded} />
       ) : tab === "best" ? (

@@ -139,6 +139,17 @@ export function SettingGroups({kind, chosen = [], children}: GroupsProps) {
   const others = address.keys().filter((key) => isSetting(key) && !offered.has(key));
   return (
     <>
+      <Fields>
+        {others.map((key) => (
+          <Field key={key} name={key} label={key} wide lasting>
+            <button type="button" class="link" aria-label={`Remove ${key}`} onClick={() => edit({[key]: undefined})}>
+              Remove
+            </button>
+          </Field>
+        ))}
+        <AddSetting />
+      </Fields>
+
       {groups.map(({title, keys}, place) => (
         <Group key={title} title={title} keys={keys.map(({key}) => key)} open={place < (kind ? 2 : 1)}>
           {keys.map(({key, title: label, description, choices, defaultValue}) => (
@@ -157,18 +168,6 @@ export function SettingGroups({kind, chosen = [], children}: GroupsProps) {
         </Group>
       ))}
       {children}
-      <div class="group">
-        <Fields>
-          {others.map((key) => (
-            <Field key={key} name={key} label={key} wide lasting>
-              <button type="button" class="link" aria-label={`Remove ${key}`} onClick={() => edit({[key]: undefined})}>
-                Remove
-              </button>
-            </Field>
-          ))}
-          <AddSetting />
-        </Fields>
-      </div>
     </>
   );
 }

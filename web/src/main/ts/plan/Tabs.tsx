@@ -1,5 +1,6 @@
-import type {ComponentChildren} from "preact";
-import {type Address, change} from "../address";
+import {Address, change, go} from "../address";
+import {idOf} from "../api/rpcs";
+import {Act} from "../parts/Buttons";
 import {questionIn} from "./question";
 
 interface TabsProps {
@@ -8,14 +9,14 @@ interface TabsProps {
   tabs: Record<string, string>;
   /** Whether the question has an answer, and so is worth pinning. */
   answered: boolean;
-  /** More buttons. */
-  children?: ComponentChildren;
+  /** Stores the run's trace and gives its name, if the answer has one run. */
+  record?: () => Promise<string>;
 }
 
 export const tabIn = (address: Address) => address.get("tab") || "result";
 
 /** The views of an answer, the last of which is always the pinned ones. */
-export function Tabs({address, tabs, answered, children}: TabsProps) {
+export function Tabs({address, tabs, answered, record}: TabsProps) {
   const pins = address.all("pin");
   const question = String(questionIn(address));
   const all = Object.entries({...tabs, pinned: pins.length ? `Pinned (${pins.length})` : "Pinned"});
@@ -34,7 +35,14 @@ export function Tabs({address, tabs, answered, children}: TabsProps) {
           </button>
         ))}
       </nav>
-      {children}
+      <Act
+        id="record"
+        key={question}
+        disabled={!answered || !record}
+        work={async () => record && go(new Address("traces").with({show: idOf(await record())}))}
+      >
+        Record a timeline
+      </Act>
       <button
         type="button"
         id="pin"

@@ -1,11 +1,11 @@
 import {Cards, PredictionView} from "@orrery/pages";
-import {Address, go} from "../address";
+import type {Address} from "../address";
 import {useAnswer} from "../api/hooks";
 import {idOf} from "../api/rpcs";
 import {Field} from "../form/Field";
 import {Fields, Form} from "../form/Form";
 import {MachineCards} from "../machine/MachineCards";
-import {Act} from "../parts/Buttons";
+
 import {Split} from "../parts/Layouts";
 import {Outcome} from "../parts/Outcome";
 import {listWorkloads} from "../stored/Workloads";
@@ -36,7 +36,7 @@ export function Training({address}: {address: Address}) {
   async function record() {
     const title = `${subjectOf(question)} on ${wordOf(question.get("machine"))}`;
     const {trace} = await predict(question, undefined, {trace: {name: freshName(subjectOf(question)), title}});
-    go(new Address("traces").with({show: idOf(trace)}));
+    return trace;
   }
   const form = (
     <Form address={address} label="Settings" error={error} required={["tokens"]}>
@@ -73,11 +73,8 @@ export function Training({address}: {address: Address}) {
           machine: "Machine",
           ...(trains ? {best: "Find the best", launch: "Launch"} : {launch: "Command"}),
         }}
-      >
-        <Act id="record" key={String(question)} work={record} disabled={!value}>
-          Record a timeline
-        </Act>
-      </Tabs>
+        record={record}
+      />
       {tab === "pinned" ? (
         <Pinned address={address} current={answer} ask={predict} measures={MEASURES} flaw={misfit} />
       ) : tab === "best" ? (

@@ -1,7 +1,7 @@
 import {percent} from "@orrery/pages";
 import type {ComponentChildren} from "preact";
 import {useState} from "preact/hooks";
-import {type Address, change} from "../address";
+import {type Address, changeOn} from "../address";
 import {Refusal} from "../api/door";
 import {useAction} from "../api/hooks";
 import {Check, Field} from "../form/Field";
@@ -44,7 +44,7 @@ export function Upload({address, label, about, send, children}: UploadProps) {
     const next = await send(options, files, setShare).catch((error: Refusal) => {
       throw error.code === "already_exists" ? new Refusal(error.message, "name") : error;
     });
-    change({files: undefined, name: undefined, replace: undefined});
+    changeOn(address.screen, {files: undefined, name: undefined, replace: undefined});
     next();
   }
   return (

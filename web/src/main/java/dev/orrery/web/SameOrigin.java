@@ -5,8 +5,8 @@ import com.google.common.net.InetAddresses;
 import com.sun.net.httpserver.Filter;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
+import dev.orrery.kit.access.OwnPages;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 
@@ -41,11 +41,11 @@ final class SameOrigin extends Filter {
         String host = given.getFirst("Host");
         String origin = given.getFirst("Origin");
         if (host == null || !isOurs(host)) {
-            refuse(
+            OwnPages.refuse(
                     exchange,
                     "This server does not go by that name. Use its address, or start it with --web-host NAME.");
         } else if (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host)) {
-            refuse(exchange, "Pages of another origin may not call this server.");
+            OwnPages.refuse(exchange, "Pages of another origin may not call this server.");
         } else {
             chain.doFilter(exchange);
         }
@@ -68,14 +68,5 @@ final class SameOrigin extends Filter {
         return host.equalsIgnoreCase("localhost")
                 || InetAddresses.isInetAddress(host)
                 || hostNames.stream().anyMatch(name -> name.equalsIgnoreCase(host) || name.equalsIgnoreCase(wildcard));
-    }
-
-    private static void refuse(HttpExchange exchange, String why) throws IOException {
-        try (exchange) {
-            byte[] body = (why + "\n").getBytes(StandardCharsets.UTF_8);
-            exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
-            exchange.sendResponseHeaders(403, body.length);
-            exchange.getResponseBody().write(body);
-        }
     }
 }

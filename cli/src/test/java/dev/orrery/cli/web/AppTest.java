@@ -20,9 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.commons.io.function.Uncheck;
+import java.util.TreeMap;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -283,18 +281,17 @@ class AppTest {
     }
 
     @Test
-    void tracesAreDroppedInShownComparedAndDeleted() throws IOException {
+    void tracesAreDroppedInShownComparedAndDeleted() throws Exception {
         Path run = project("examples/jacobi/jacobi.sts");
         open("traces");
-        try (Stream<Path> files = Files.list(run.getParent())) {
-            script(
-                    """
-                    const dataTransfer = new DataTransfer();
-                    for (const [name, text] of Object.entries(arguments[0])) dataTransfer.items.add(new File([text], name));
-                    document.querySelector("#drop-files").dispatchEvent(new DragEvent("drop", {dataTransfer}));""",
-                    files.filter(file -> !file.toString().endsWith(".py"))
-                            .collect(Collectors.toMap(file -> file.getFileName().toString(), AppTest::textOf)));
+        Map<String, String> files = new TreeMap<>();
+        for (String part : List.of("sts", "0.log", "1.log", "2.log", "3.log")) {
+            files.put("jacobi." + part, Files.readString(run.resolveSibling("jacobi." + part)));
         }
+        script("""
+                const dataTransfer = new DataTransfer();
+                for (const [name, text] of Object.entries(arguments[0])) dataTransfer.items.add(new File([text], name));
+                document.querySelector("#drop-files").dispatchEvent(new DragEvent("drop", {dataTransfer}));""", files);
         BROWSER.find("#chosen-files");
         click("#submit");
         assertShows("Elapsed time", json("trace", "profile", run).get("seconds"));
@@ -310,7 +307,15 @@ class AppTest {
         click("#report");
         BROWSER.await("the page", () -> Files.exists(folder.resolve("jacobi.html")));
 
-        json("trace", "put", run, "--name=other", "--title=" + MARKUP);
+        door.call(
+                Door.TRACING + "PutTrace",
+                Map.of(
+                        "options",
+                        Map.of("name", "other", "title", MARKUP),
+                        "files",
+                        files.entrySet().stream()
+                                .map(file -> Map.of("name", file.getKey(), "text", file.getValue()))
+                                .toList()));
         click("header a[aria-current]");
         click("#stored input[value=jacobi]");
         click("#stored input[value=other]");
@@ -488,9 +493,5 @@ class AppTest {
         } catch (IOException | InterruptedException e) {
             throw new AssertionError(e);
         }
-    }
-
-    private static String textOf(Path file) {
-        return Uncheck.get(() -> Files.readString(file));
     }
 }

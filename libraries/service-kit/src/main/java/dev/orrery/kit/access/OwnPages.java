@@ -34,7 +34,8 @@ public final class OwnPages extends Filter {
         return "Only the user who started it";
     }
 
-    private static void refuse(HttpExchange exchange, String why) throws IOException {
+    /** Ends an exchange with 403 and a sentence. */
+    public static void refuse(HttpExchange exchange, String why) throws IOException {
         try (exchange) {
             byte[] body = (why + "\n").getBytes(StandardCharsets.UTF_8);
             exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
