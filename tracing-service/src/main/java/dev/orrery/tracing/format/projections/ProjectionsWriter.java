@@ -9,7 +9,6 @@ import dev.orrery.tracing.event.Kind;
 import dev.orrery.tracing.format.TraceWriter;
 import dev.orrery.tracing.log.Run;
 import dev.orrery.tracing.log.Timeline;
-import dev.orrery.workers.Job;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
