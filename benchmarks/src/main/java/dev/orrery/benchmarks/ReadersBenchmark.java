@@ -31,7 +31,6 @@ import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * Reads a file of a usual size with each reader, and one ten times as large. The arguments are a pattern that chooses
@@ -58,9 +57,8 @@ public final class ReadersBenchmark {
 
     public static void main(String[] args) throws Exception {
         double scale = args.length > 1 ? Double.parseDouble(args[1]) : 1;
-        System.out.println(
-                "| Reader | Usual size | CPU | Peak heap | Result | At ten times: file | CPU | Peak heap | Result | Growth of CPU | of allocation |");
-        System.out.println("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+        Markdown.table(
+                "Reader | Usual size | CPU | At ten times: file | CPU | Peak heap | Result | Growth of CPU | Of allocation");
         for (Case each : cases()) {
             if (args.length > 0 && !each.name().matches(args[0])) {
                 continue;
@@ -73,24 +71,19 @@ public final class ReadersBenchmark {
                 // The compiler may not have been done.
                 large = measure(each, GROWTH * count);
             }
-            double time = large.seconds() / usual.seconds();
-            double memory = large.allocatedMegabytes() / usual.allocatedMegabytes();
-            System.out.printf(
-                    Locale.ROOT,
-                    "| %s | %,d %s | %.1f ms | %.1f MB | %.1f MB | %.1f MB | %.0f ms | %.1f MB | %.1f MB | %.1f | %.1f |%s%n",
+
+            Markdown.row(
+                    "%s | %,d %s | %.1f ms | %.1f MB | %.0f ms | %.1f MB | %.1f MB | %.1f | %.1f",
                     each.name(),
                     count,
                     each.items(),
                     1e3 * usual.seconds(),
-                    usual.heap().peakMegabytes(),
-                    usual.heap().resultMegabytes(),
                     large.megabytes(),
                     1e3 * large.seconds(),
                     large.heap().peakMegabytes(),
                     large.heap().resultMegabytes(),
-                    time,
-                    memory,
-                    Math.max(time, memory) > 2 * GROWTH ? " FASTER THAN LINEAR" : "");
+                    large.seconds() / usual.seconds(),
+                    large.allocatedMegabytes() / usual.allocatedMegabytes());
         }
     }
 

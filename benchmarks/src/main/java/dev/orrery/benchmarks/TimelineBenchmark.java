@@ -13,7 +13,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** The time between frames of {@code trace view} on 16,384 ranks, in headless Chromium, which must be installed with its driver. */
@@ -34,6 +33,7 @@ public final class TimelineBenchmark {
                     "2048",
                     "--trace",
                     trace.toString());
+            Markdown.table("Gesture | Median | p95 | Longest");
             for (JsonNode gesture : browser.run(view(trace), "gestures.js")) {
                 print(gesture);
             }
@@ -63,9 +63,8 @@ public final class TimelineBenchmark {
                         .filter(gap -> gap.get("moving").asBoolean())
                         .mapToDouble(gap -> gap.get("millis").asDouble())
                         .toArray());
-        System.out.printf(
-                Locale.ROOT,
-                "%s: median %.1f ms, p95 %.1f ms; longest, with the rests, %.0f ms%n",
+        Markdown.row(
+                "%s | %.1f ms | %.1f ms | %.0f ms",
                 gesture.get("name").asText(),
                 moving.get(50),
                 moving.get(95),

@@ -26,7 +26,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -48,6 +47,7 @@ public final class TracingBenchmark {
     public static void main(String[] args) throws IOException, InterruptedException {
         List<String> parts = args.length == 0 ? List.of("files", "client") : List.of(args);
         Path folder = Files.createDirectories(Path.of("benchmarks/target/tracing"));
+        Markdown.table("Measure | Result");
         if (parts.contains("files")) {
             profile(folder);
         }
@@ -78,10 +78,10 @@ public final class TracingBenchmark {
                     || Math.round(pes.get(1).get("idle_seconds").asDouble() * 1e6) != 11_094_280) {
                 throw new IllegalStateException("wrong idle times: " + pes);
             }
-            System.out.printf(
-                    Locale.ROOT,
-                    "profile: %,d records in %.2f s (%.2f s of CPU, %.0f MiB): %.2f million a second%n",
+            Markdown.row(
+                    "`trace profile` of %,d records, run %d | %.2f s, %.2f s of CPU, %.0f MiB: %.2f million records a second",
                     records,
+                    round + 1,
                     run.wallSeconds(),
                     run.cpuSeconds(),
                     run.peakMebibytes(),
@@ -170,12 +170,9 @@ public final class TracingBenchmark {
             }
         }
         Arrays.sort(millis, 1, millis.length);
-        System.out.printf(
-                Locale.ROOT,
-                "window: the first %.0f ms; of 60 more, median %.0f ms, slowest %.0f ms%n",
-                millis[0],
-                millis[30],
-                millis[60]);
+        Markdown.row(
+                "a window, over HTTP | the first %.0f ms; of 60 more, median %.0f ms, slowest %.0f ms",
+                millis[0], millis[30], millis[60]);
     }
 
     /** A loop that does nothing but trace. Wall time includes waiting for the server, and CPU time all the client's threads. */
@@ -192,12 +189,9 @@ public final class TracingBenchmark {
             }
             double wall = (double) (System.nanoTime() - start) / CLIENT_EVENTS;
             double used = (double) cpu().minus(cpu).toNanos() / CLIENT_EVENTS;
-            System.out.printf(
-                    Locale.ROOT,
-                    "client: %.0f ns of CPU and %.0f ns of wall time an event; %,d stored%n",
-                    used,
-                    wall,
-                    tracer.finish().getEventCount());
+            Markdown.row(
+                    "the Java client, round %d | %.0f ns of CPU and %.0f ns of wall time for each of %,d events",
+                    round + 1, used, wall, tracer.finish().getEventCount());
         }
     }
 

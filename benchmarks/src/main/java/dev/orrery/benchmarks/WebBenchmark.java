@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Map;
 
 /** The time from a changed setting to its result on the screen of {@code orrery web}, for Llama 3 70B on 1,024 H100s. */
@@ -22,6 +21,7 @@ public final class WebBenchmark {
         try (Chromium browser = new Chromium()) {
             String app = Chromium.awaited(server.inputReader(StandardCharsets.UTF_8), "(http:\\S+)");
             JsonNode rounds = browser.run(app + "#/training?model=llama3-70b&machine=dgx-h100&nodes=128", "changes.js");
+            Markdown.table("Round | Changes | Median | p90 | Longest | That setting");
             for (int round = 0; round < rounds.size(); round++) {
                 print(round + 1, rounds.get(round));
             }
@@ -43,14 +43,8 @@ public final class WebBenchmark {
                 .map(change -> change.get("setting").asText())
                 .findFirst()
                 .orElseThrow();
-        System.out.printf(
-                Locale.ROOT,
-                "round %d, %d changes: median %.0f ms, p90 %.0f ms, longest %.0f ms (%s)%n",
-                round,
-                changes.size(),
-                millis.get(50),
-                millis.get(90),
-                millis.get(100),
-                slowest);
+        Markdown.row(
+                "%d | %d | %.0f ms | %.0f ms | %.0f ms | `%s`",
+                round, changes.size(), millis.get(50), millis.get(90), millis.get(100), slowest);
     }
 }
