@@ -22,10 +22,14 @@ const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTime
 const state = () => document.querySelector(".outcome")?.dataset.state;
 const fieldOf = (key) => document.querySelector(`[name="${key}"]`);
 
-async function set(key, value) {
-  const start = performance.now();
+function enter(key, value) {
   fieldOf(key).value = value;
   fieldOf(key).dispatchEvent(new Event("input", {bubbles: true}));
+}
+
+async function set(key, value) {
+  const start = performance.now();
+  enter(key, value);
   await Promise.resolve();
   if (state() !== "waiting") throw new Error(`${key}=${value} asked nothing`);
   while (state() === "waiting") await frame();
@@ -42,8 +46,8 @@ async function measure() {
     for (const [key, value] of CHANGES) {
       const before = fieldOf(key).value;
       times.push(await set(key, value));
-      // Only the change counts, as undoing it always gives the same run.
-      await set(key, before);
+      // The next change follows at once, so the run without either is never asked for.
+      enter(key, before);
     }
     rounds.push(times);
   }
