@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogType;
 
 /** Drives each screen in Chromium against real services, and holds its figures to the command line's {@code --json}. */
 @Tag("outside")
@@ -56,6 +58,13 @@ class AppTest {
     @AfterAll
     static void stop() {
         door.close();
+    }
+
+    /** The console lists each refusal, and on a slow machine a half-typed value gets one. Anything else there is a fault. */
+    @AfterEach
+    void onlyRefusalsWereLogged() {
+        assertThat(BROWSER.driver().manage().logs().get(LogType.BROWSER).getAll())
+                .allMatch(entry -> entry.getMessage().matches(".*responded with a status of (400|401|409) .*"));
     }
 
     @Test
@@ -110,7 +119,6 @@ class AppTest {
                 "the error", () -> BROWSER.texts("#error-tokens").toString().contains(MARKUP));
         assertThat(BROWSER.all("main img")).isEmpty();
         assertThat(List.of(valueOf("tokens"), valueOf("parallel.tensor"))).containsExactly(MARKUP, "1");
-        BROWSER.forgive();
 
         open("training?model=llama3-70b&nodes=1&parallel.tensor=1&parallel.sharding=none&training.global_batch=8");
         assertThat(BROWSER.text("[data-state=current] .verdict")).contains("does not fit in memory");
@@ -268,7 +276,6 @@ class AppTest {
         type("name", "first");
         click("#submit");
         assertThat(BROWSER.text("#error-name")).contains("first");
-        BROWSER.forgive();
 
         click("#stored a.button");
         BROWSER.find("#pinned [aria-busy=false]");
@@ -345,7 +352,7 @@ class AppTest {
         click("#submit");
         assertThat(BROWSER.text("#error-text")).contains("Line 5", "\"strategy\"");
         assertThat(valueOf("text")).isEqualTo(study);
-        BROWSER.forgive();
+
         type("text", study.replace("stratgy", "strategy"));
         click("#submit");
         BROWSER.find("#study[data-state=running] #ranking");
@@ -373,7 +380,7 @@ class AppTest {
         type("gpus", "h1000");
         click("#submit");
         assertThat(BROWSER.text("#error-gpus")).contains("h100");
-        BROWSER.forgive();
+
         type("gpus", "jetson_tx2");
         click("#submit");
         JsonNode expected = json("gpu", "campaign", "--gpu=jetson_tx2", "--sample=40");
@@ -409,7 +416,6 @@ class AppTest {
             assertShows("Step time", json("predict", "llama3-8b", SMALL_FLAGS).get("seconds"));
             assertThat(BROWSER.driver().getCurrentUrl()).doesNotContain("only-for-tests");
             BROWSER.driver().get("about:blank");
-            BROWSER.forgive();
         }
     }
 
