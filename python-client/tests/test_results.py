@@ -139,10 +139,3 @@ def test_refusals_and_doubts_reach_the_caller() -> None:
             {"model": {**SMALL, "experts": 8, "active_experts": 2}, "training": {"sequence": 128}}, "dgx-h100"
         )
     assert doubts[0].filename == __file__
-
-
-def test_the_manual_runs(monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]) -> None:
-    monkeypatch.chdir(PROJECT)
-    page = (PROJECT / "docs/interfaces/python.md").read_text()
-    exec("\n".join(re.findall(r"(?ms)^```python\n(.*?)^```", page)), {"__name__": "manual"})  # noqa: S102
-    assert "A step of llama3-70b takes" in capsys.readouterr().out

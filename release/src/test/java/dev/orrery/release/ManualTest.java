@@ -3,17 +3,16 @@ package dev.orrery.release;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.orrery.release.Script.Shown;
 import dev.orrery.testkit.Daemon;
 import dev.orrery.testkit.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -22,23 +21,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Runs each page's {@code sh} blocks in order, in a folder that looks like a clone. A {@code shell} block is not run:
- * it needs the reader's own files or cluster, or is the build itself.
+ * Follows each page in a folder that looks like a clone, and compares the output that it shows with the real one.
+ * {@code -Dmanual.rewrite} puts the real one in the page instead, and {@code -Dmanual.pages=REGEX} chooses pages.
  */
 @Tag("outside")
 class ManualTest {
-    private static final Pattern BLOCK = Pattern.compile("(?ms)^```sh\n(.*?)^```");
-    /** The command line's own tests run these pages, against the plug-ins that they need. */
-    private static final List<String> RUN_WITH_THEIR_SERVERS =
-            List.of("docs/simulation/backends.md", "docs/interfaces/clients.md", "docs/simulation/scheduler.md");
-
-    private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]+)[^)]*\\)");
-    /** Gives a server that was put in the background the moment that a person would, and stops them all at the end. */
-    private static final String PRELUDE = """
-            set -eo pipefail
-            trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT
-            await() { until (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; do kill -0 $!; sleep 0.2; done; }
-            """;
+    /** SimGridTest and Ns3Test follow this page, as they have already compiled its two simulators. */
+    private static final String RUN_ELSEWHERE = "docs/simulation/simgrid-and-ns3.md";
 
     @TempDir
     static Path folder;
@@ -54,37 +43,51 @@ class ManualTest {
                         "ORRERY_JAVA_OPTS=-XX:ArchiveClassesAtExit=orrery.jsa",
                         release.launcher().toString(),
                         "predict",
-                        "llama3-8b",
-                        "--machine",
-                        "dgx-h100")
+                        release.home().resolve("examples/transformer.hlo").toString(),
+                        "--machine=dgx-h100",
+                        "--data=" + folder.resolve("stored"),
+                        "--report=" + folder.resolve("step.html"))
                 .directory(release.home().resolve("lib").toFile()));
     }
 
-    static Stream<String> pages() throws IOException {
-        try (Stream<Path> files = Files.walk(Unpacked.PROJECT.resolve("docs"))) {
-            List<String> docs = files.map(file -> Unpacked.PROJECT.relativize(file).toString())
-                    .filter(name -> name.endsWith(".md"))
-                    .sorted()
-                    .toList();
-            return Stream.concat(Stream.of("README.md", "CONTRIBUTING.md"), docs.stream());
-        }
+    static Stream<Page> pages() throws IOException {
+        Pattern chosen = Pattern.compile(System.getProperty("manual.pages", ""));
+        return Page.all().stream()
+                .filter(page -> chosen.matcher(page.name()).find())
+                .filter(page -> !page.name().equals(RUN_ELSEWHERE) && !new Script(page).isEmpty());
     }
 
     @ParameterizedTest
     @MethodSource("pages")
-    void itsLinksLeadSomewhereAndItsCommandsRun(String name) throws IOException, InterruptedException {
-        Path page = Unpacked.PROJECT.resolve(name);
-        String text = Files.readString(page);
-        assertThat(LINK.matcher(text).results())
-                .allSatisfy(
-                        link -> assertThat(page.resolveSibling(link.group(1))).exists());
+    void itsCommandsRunAndPrintWhatItShows(Page page) throws IOException, InterruptedException {
+        Script script = new Script(page);
+        requirePrograms(script.text());
+        Path clone = run(page, script);
 
-        if (RUN_WITH_THEIR_SERVERS.contains(name)) {
-            return;
+        StringBuilder current = new StringBuilder();
+        int copied = 0;
+        for (Shown shown : script.shown()) {
+            String printed = script.withThePagesPorts(Files.readString(clone.resolve(shown.file())));
+            assertThat(printed)
+                    .as("%s: the output for%n%s", page, shown.block().body())
+                    .isNotBlank();
+            Excerpt excerpt = new Excerpt(shown.block().body());
+            if (!excerpt.isOf(printed)) {
+                current.append(page.text(), copied, shown.block().start()).append(excerpt.takenFrom(printed));
+                copied = shown.block().end();
+            }
         }
-        String script =
-                BLOCK.matcher(text).results().map(block -> block.group(1)).collect(Collectors.joining());
-        for (String program : List.of("grpcurl", "smpirun", "g++")) {
+        current.append(page.text().substring(copied));
+        if (Boolean.getBoolean("manual.rewrite") && copied > 0) {
+            Files.writeString(page.file(), current);
+        }
+        assertThat(page.file())
+                .as("%s shows output that has changed. CONTRIBUTING.md says how to rewrite it.", page)
+                .hasContent(current.toString());
+    }
+
+    private static void requirePrograms(String script) throws IOException, InterruptedException {
+        for (String program : List.of("grpcurl", "smpirun", "openssl")) {
             if (script.contains(program)) {
                 Programs.find(program);
             }
@@ -97,6 +100,9 @@ class ManualTest {
                             == 0,
                     "needs Python with the orrery package");
         }
+    }
+
+    private static Path run(Page page, Script script) throws IOException, InterruptedException {
         Path clone = Files.createTempDirectory(folder, "clone");
         Programs.run(
                 "cp", "-r", release.home().resolve("examples"), release.home().resolve("protos"), clone);
@@ -107,27 +113,16 @@ class ManualTest {
                 "PATH",
                 clone + ":" + System.getenv("PATH"),
                 "ORRERY_DATA",
-                clone.resolve("stored").toString());
+                clone.resolve("stored").toString(),
+                // Most commands are over before the optimising compiler pays for itself.
+                "ORRERY_JAVA_OPTS",
+                "-XX:TieredStopAtLevel=1");
         try (Daemon shell = new Daemon(
-                clone.resolve("log"),
-                environment,
-                Programs.find("bash"),
-                "-c",
-                "cd \"$0\"\n" + PRELUDE + onFreePorts(script),
-                clone)) {
+                clone.resolve("log"), environment, Programs.find("bash"), "-c", "cd \"$0\"\n" + script.text(), clone)) {
             assertThat(shell.process.waitFor(5, TimeUnit.MINUTES) && shell.process.exitValue() == 0)
-                    .as(shell.log())
+                    .as("%s:%n%s", page, shell.log())
                     .isTrue();
         }
-    }
-
-    /** The docs' ports may be taken on this machine. */
-    private static String onFreePorts(String script) {
-        Map<String, Integer> ports = new HashMap<>();
-        return Pattern.compile("(?<=127\\.0\\.0\\.1:)\\d+")
-                .matcher(script)
-                .replaceAll(port -> ports.computeIfAbsent(port.group(), unseen -> Programs.freePort())
-                        .toString())
-                .replaceAll("(?m)^(.*--listen[ =]127\\.0\\.0\\.1:(\\d+).*&) *(#.*)?$", "$1\nawait $2");
+        return clone;
     }
 }

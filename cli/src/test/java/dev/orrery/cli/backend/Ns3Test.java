@@ -123,7 +123,9 @@ class Ns3Test {
     @Test
     void aStudySweepsItsSettingsAndTabulatesItsFigures(@TempDir Path folder) throws Exception {
         assertThat(Manual.follow(
-                        "docs/simulation/backends.md", "\\./orrery predict .*ns3.*", Map.of("127.0.0.1:7701", ns3.address)))
+                        "docs/simulation/simgrid-and-ns3.md",
+                        "\\./orrery predict .*ns3.*",
+                        Map.of("127.0.0.1:7701", ns3.address)))
                 .contains("drops");
         JsonNode best = json("study", "run", project("examples/ns3/buffers.yaml"), backend, "--data", folder)
                 .get("best");

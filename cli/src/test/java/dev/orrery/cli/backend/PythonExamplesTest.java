@@ -48,7 +48,7 @@ class PythonExamplesTest {
 
     @Test
     void theFourJobsRunAsWritten() throws Exception {
-        assertThat(Manual.follow("docs/interfaces/clients.md", "python .*", ports))
+        assertThat(Manual.follow("docs/interfaces/clients.md", "python examples/python/.*", ports))
                 .contains(
                         "nodes meet the deadline",
                         "times as long as 400 Gb/s",
@@ -73,7 +73,9 @@ class PythonExamplesTest {
                 .contains("\"time_picos\": \"1000000\"", "\"complete\": true");
         try (Python evaluator = Python.serve(folder, "examples/neuron/evaluator.py")) {
             assertThat(Manual.follow(
-                            "docs/interfaces/clients.md", "grpcurl .*:7701 .*", Map.of("127.0.0.1:7701", evaluator.address)))
+                            "docs/interfaces/clients.md",
+                            "grpcurl .*:7701 .*",
+                            Map.of("127.0.0.1:7701", evaluator.address)))
                     .contains("metrics");
         }
     }
@@ -112,7 +114,7 @@ class PythonExamplesTest {
 
     @Test
     void aDrivenRunIsLoggedAndTracedAsWritten() throws Exception {
-        double seconds = secondsIn(Manual.follow("docs/simulation/scheduler.md", ".*", ports));
+        double seconds = secondsIn(Manual.follow("docs/simulation/scheduler.md", "python .*", ports));
         assertThat(project("target/logs/1.csv"))
                 .content()
                 .startsWith("processor_id,")

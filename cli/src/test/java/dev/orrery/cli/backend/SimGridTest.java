@@ -52,7 +52,9 @@ class SimGridTest {
     void theManualsCommandsRunAsWritten(@TempDir Path folder) throws Exception {
         try (Python simgrid = start(folder)) {
             assertThat(Manual.follow(
-                            "docs/simulation/backends.md", "\\./orrery .*:7700.*", Map.of("127.0.0.1:7700", simgrid.address)))
+                            "docs/simulation/simgrid-and-ns3.md",
+                            "\\./orrery .*:7700.*",
+                            Map.of("127.0.0.1:7700", simgrid.address)))
                     .contains("SimGrid, max-min sharing")
                     .doesNotContain("BROKEN");
             // Two nodes' leaves share a thin trunk, over which traffic is spread.
