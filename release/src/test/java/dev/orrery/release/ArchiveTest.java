@@ -87,7 +87,7 @@ class ArchiveTest {
             URI app = URI.create(web.log().replaceFirst("(?s).*Open (\\S+) in.*", "$1"));
             assertThat(fetch(HttpRequest.newBuilder(app))).contains("main.js", "main.css");
             assertThat(fetch(HttpRequest.newBuilder(app.resolve("main.js")))).contains("ListSettings");
-            assertThat(fetch(HttpRequest.newBuilder(app.resolve("main.css")))).contains("prefers-color-scheme");
+            assertThat(fetch(HttpRequest.newBuilder(app.resolve("main.css")))).contains("color-scheme", ".split");
             assertThat(fetch(post(app, "SimulatorService/Simulate", """
                             {"training": {"model": "llama3-8b"}, "machine": {"preset": "dgx-h100", "nodeCount": 2}}""")))
                     .contains("\"rankCount\":16", "modelFlopsUtilisation");
