@@ -3,11 +3,11 @@ package dev.orrery.benchmarks;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.MoreFiles;
 import com.google.common.math.Quantiles;
+import com.google.common.primitives.Doubles;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 
 /** The time from a changed setting to its result on the screen of {@code orrery web}, for Llama 3 70B on 1,024 H100s. */
 public final class WebBenchmark {
@@ -33,18 +33,22 @@ public final class WebBenchmark {
     }
 
     private static void print(int round, JsonNode changes) {
-        Map<Integer, Double> millis = Quantiles.percentiles()
-                .indexes(50, 90, 100)
-                .compute(changes.valueStream()
-                        .mapToDouble(change -> change.get("millis").asDouble())
-                        .toArray());
+        double[] millis = changes.valueStream()
+                .mapToDouble(change -> change.get("millis").asDouble())
+                .toArray();
+        double longest = Doubles.max(millis);
         String slowest = changes.valueStream()
-                .filter(change -> change.get("millis").asDouble() == millis.get(100))
+                .filter(change -> change.get("millis").asDouble() == longest)
                 .map(change -> change.get("setting").asText())
                 .findFirst()
                 .orElseThrow();
         Markdown.row(
                 "%d | %d | %.0f ms | %.0f ms | %.0f ms | `%s`",
-                round, changes.size(), millis.get(50), millis.get(90), millis.get(100), slowest);
+                round,
+                changes.size(),
+                Quantiles.median().compute(millis),
+                Quantiles.percentiles().index(90).compute(millis),
+                longest,
+                slowest);
     }
 }
