@@ -1,5 +1,11 @@
 package dev.orrery.cli.input;
 
+import dev.orrery.model.problem.Names;
+import dev.orrery.proto.graph.v1.TrainingSpec;
+import dev.orrery.simulator.calibration.MeasuredTraining;
+import dev.orrery.llm.file.Measured;
+import dev.orrery.gpu.network.Inference;
+import dev.orrery.gpu.network.NetworkFile;
 import com.google.protobuf.ByteString;
 import dev.orrery.gpu.fault.FaultRecords;
 import dev.orrery.gpu.matrix.Matrix;
@@ -104,6 +110,30 @@ enum Reader {
             var unused = Sweeps.presetOf(Sweeps.read(run, List.of("all-gather"), 1, 2, new Warnings()));
         }
     },
+    MEASURED {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            Machine machine = Machine.preset("dgx-h100", List.of(), new Warnings());
+            TrainingSpec spec = TrainingSpec.newBuilder().setFile(chunk(file)).build();
+            Measured measured = MeasuredTraining.of(spec, ReceivedFiles::single, machine, 1, new Warnings(), Progress.NONE).measured();
+            measured.seconds().ifPresent(Reader::sound);
+            measured.memoryBytes().ifPresent(Reader::sound);
+        }
+    },
+    BENCHMARK {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            ServingSpec spec = ServingSpec.newBuilder().setModel("llama3-8b").setBenchmarkFile(chunk(file)).build();
+            var unused = ServingFile.read(spec, ReceivedFiles::single, null, new Warnings());
+        }
+    },
+    CHIP {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            var request = TimeGemmsRequest.newBuilder().setChipFile(chunk(file)).setShapesFile(chunk(InputFile.of("shapes.csv", "m,n,k\n512,512,512\n")));
+            GemmTimes.answer(request.build()).getResultsList().forEach(result -> sound(result.getSeconds()));
+        }
+    },
     STUDY {
         @Override
         void read(InputFile file, List<InputFile> run) throws IOException {
@@ -171,6 +201,15 @@ enum Reader {
         @Override
         void read(InputFile file, List<InputFile> run) {
             var unused = new FaultRecords(product(4, 4, 4).operands()).read(file, 1 << 30, false, new Warnings());
+        }
+    },
+    NETWORK {
+        @Override
+        void read(InputFile file, List<InputFile> run) {
+            Function<String, InputFile> beside = name -> Names.choose("file", "network/" + name, run, InputFile::name);
+            NetworkFile network = new NetworkFile(beside.apply("network.yaml"), beside, new Warnings(), Progress.NONE);
+            Experiment experiment = product(4, 4, 4);
+            var unused = new Inference(network, experiment.arithmetic(), (m, n, k) -> experiment.tiling(m, n, k, false), new Warnings(), Progress.NONE);
         }
     },
     GPU {

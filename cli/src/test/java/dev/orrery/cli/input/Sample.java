@@ -73,7 +73,7 @@ record Sample(String name, Path folder, Reader reader, String command) {
     }
 
     boolean isText() {
-        return !name.matches(".*\\.(pb|orrery|trace|npy|et|otf2|def|evt|ppk|sqlite)");
+        return !name.matches(".*\\.(pb|orrery|trace|npy|et|otf2|def|evt|ppk|sqlite|safetensors)");
     }
 
     /** The words of the command. */
