@@ -10,7 +10,7 @@ import dev.orrery.model.schedule.Library;
 import dev.orrery.model.workload.Opcode;
 import dev.orrery.proto.simulator.v1.SimulationOptions;
 import dev.orrery.simulator.calibration.Calibrator;
-import dev.orrery.simulator.calibration.Evidence;
+import dev.orrery.simulator.calibration.Identifiability;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.prediction.CollectiveTimer;
@@ -132,7 +132,7 @@ public final class CollectiveBenchmark {
             }
         }
         List<Library.Constant> free = new ArrayList<>(List.of(Library.Constant.values()));
-        free.removeAll(Evidence.unidentified(
+        free.removeAll(Identifiability.unidentified(
                 seen.stream().map(Calibration.Measurement::collective).toList(),
                 run.machine().library()));
         List<String> settings = new ArrayList<>();

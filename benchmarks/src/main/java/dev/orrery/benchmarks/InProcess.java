@@ -17,8 +17,8 @@ import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.prediction.Simulation;
 import dev.orrery.simulator.prediction.TrainingTargets;
 import dev.orrery.simulator.prediction.Translator;
-import dev.orrery.simulator.study.Itinerary;
 import dev.orrery.simulator.study.Search;
+import dev.orrery.simulator.study.SearchPlan;
 import dev.orrery.simulator.study.StudyFile;
 import dev.orrery.translator.catalogue.Algorithms;
 import java.io.IOException;
@@ -65,8 +65,8 @@ final class InProcess {
     }
 
     /** Runs a study against a function of its parameters' values, in order, with the window that workers would keep. */
-    static Study search(StudyFile study, Itinerary itinerary, Function<List<String>, Map<String, Double>> metrics) {
-        Search search = new Search("", "", study, itinerary);
+    static Study search(StudyFile study, SearchPlan searchPlan, Function<List<String>, Map<String, Double>> metrics) {
+        Search search = new Search("", "", study, searchPlan);
         Deque<StudyTask> window = new ArrayDeque<>();
         while (true) {
             Stream.generate(search::next)
@@ -76,7 +76,7 @@ final class InProcess {
             StudyTask task = window.poll();
             if (task == null) {
                 return search.finish(
-                        itinerary.outline().toBuilder().clearSizing().build());
+                        searchPlan.outline().toBuilder().clearSizing().build());
             }
             search.accept(
                     task,

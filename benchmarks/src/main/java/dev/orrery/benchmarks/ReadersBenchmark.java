@@ -22,7 +22,7 @@ import dev.orrery.proto.type.v1.FileChunk;
 import dev.orrery.simulator.calibration.Sweeps;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
-import dev.orrery.simulator.study.Itinerary;
+import dev.orrery.simulator.study.SearchPlan;
 import dev.orrery.simulator.study.StudyFile;
 import dev.orrery.tracing.catalogue.TraceFormats;
 import java.io.IOException;
@@ -198,7 +198,7 @@ public final class ReadersBenchmark {
     }
 
     private static Object study(List<InputFile> files) {
-        return Itinerary.of(
+        return SearchPlan.of(
                 new StudyFile(StudyDefinition.newBuilder().setFile(chunk(files)).build()));
     }
 

@@ -3,7 +3,7 @@ package dev.orrery.benchmarks;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.orrery.proto.simulator.v1.StudyDefinition;
-import dev.orrery.simulator.study.Itinerary;
+import dev.orrery.simulator.study.SearchPlan;
 import dev.orrery.simulator.study.StudyFile;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
@@ -88,7 +88,7 @@ public final class SearchBenchmark {
                 .build());
         return InProcess.search(
                         study,
-                        Itinerary.of(study),
+                        SearchPlan.of(study),
                         point -> Map.of("y", ask(Map.of("function", function, "point", point))))
                 .getBest()
                 .getMetricsOrThrow("y");

@@ -114,7 +114,7 @@ public final class StudyBenchmark {
                 .build());
         return InProcess.search(
                 study,
-                new LayoutSearch(study, point -> layouts).itinerary(),
+                new LayoutSearch(study, point -> layouts).searchPlan(),
                 point -> Map.of("seconds", Objects.requireNonNull(times.get(point), "the CSV lacks a layout")));
     }
 

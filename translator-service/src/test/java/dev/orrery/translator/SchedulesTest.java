@@ -206,7 +206,16 @@ class SchedulesTest {
             transfer.forEach((sender, receiver) -> {
                 int from = transfer.lanes().get(sender);
                 int to = transfer.lanes().get(receiver);
-                int owner = transfer.owner(sender, receiver, pass);
+                int owner = transfer.lanes()
+                        .get(
+                                switch (pieces.owner()) {
+                                    case SENDER -> sender;
+                                    case RECEIVER -> receiver;
+                                    case BEHIND ->
+                                        sender
+                                                - sender % transfer.width()
+                                                + Math.floorMod(sender - pieces.lag() - pass, transfer.width());
+                                });
                 int width = cells / pieces.sliceCount();
                 int moved = 0;
                 for (int shard = 0; shard < size; shard++) {

@@ -1,14 +1,10 @@
 package dev.orrery.cli.input;
 
-import dev.orrery.model.problem.Names;
-import dev.orrery.proto.graph.v1.TrainingSpec;
-import dev.orrery.simulator.calibration.MeasuredTraining;
-import dev.orrery.llm.file.Measured;
-import dev.orrery.gpu.network.Inference;
-import dev.orrery.gpu.network.NetworkFile;
 import com.google.protobuf.ByteString;
 import dev.orrery.gpu.fault.FaultRecords;
 import dev.orrery.gpu.matrix.Matrix;
+import dev.orrery.gpu.network.Inference;
+import dev.orrery.gpu.network.NetworkFile;
 import dev.orrery.gpu.schedule.Gpu;
 import dev.orrery.gpu.schedule.ScheduleFile;
 import dev.orrery.gpu.setup.Experiment;
@@ -21,8 +17,10 @@ import dev.orrery.kit.access.Tokens;
 import dev.orrery.kit.hosting.Address;
 import dev.orrery.kit.transfer.ReceivedFiles;
 import dev.orrery.kit.transfer.Spool;
+import dev.orrery.llm.file.Measured;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
@@ -32,11 +30,13 @@ import dev.orrery.model.workload.Workload;
 import dev.orrery.proto.gpu.v1.Setup;
 import dev.orrery.proto.gpu.v1.TimeGemmsRequest;
 import dev.orrery.proto.graph.v1.BridgeOptions;
+import dev.orrery.proto.graph.v1.TrainingSpec;
 import dev.orrery.proto.simulator.v1.ServingSpec;
 import dev.orrery.proto.simulator.v1.StudyDefinition;
 import dev.orrery.proto.tracing.v1.Selection;
 import dev.orrery.proto.type.v1.FileChunk;
 import dev.orrery.simulator.calibration.Calibrator;
+import dev.orrery.simulator.calibration.MeasuredTraining;
 import dev.orrery.simulator.calibration.Sweeps;
 import dev.orrery.simulator.machine.AstraSystemFile;
 import dev.orrery.simulator.machine.Cluster;
@@ -44,7 +44,7 @@ import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.prediction.MachineReport;
 import dev.orrery.simulator.run.FaultTrace;
 import dev.orrery.simulator.serving.ServingFile;
-import dev.orrery.simulator.study.Itinerary;
+import dev.orrery.simulator.study.SearchPlan;
 import dev.orrery.simulator.study.StudyFile;
 import dev.orrery.simulator.study.Subject;
 import dev.orrery.simulator.topology.Path;
@@ -115,7 +115,9 @@ enum Reader {
         void read(InputFile file, List<InputFile> run) {
             Machine machine = Machine.preset("dgx-h100", List.of(), new Warnings());
             TrainingSpec spec = TrainingSpec.newBuilder().setFile(chunk(file)).build();
-            Measured measured = MeasuredTraining.of(spec, ReceivedFiles::single, machine, 1, new Warnings(), Progress.NONE).measured();
+            Measured measured = MeasuredTraining.of(
+                            spec, ReceivedFiles::single, machine, 1, new Warnings(), Progress.NONE)
+                    .measured();
             measured.seconds().ifPresent(Reader::sound);
             measured.memoryBytes().ifPresent(Reader::sound);
         }
@@ -123,14 +125,19 @@ enum Reader {
     BENCHMARK {
         @Override
         void read(InputFile file, List<InputFile> run) {
-            ServingSpec spec = ServingSpec.newBuilder().setModel("llama3-8b").setBenchmarkFile(chunk(file)).build();
+            ServingSpec spec = ServingSpec.newBuilder()
+                    .setModel("llama3-8b")
+                    .setBenchmarkFile(chunk(file))
+                    .build();
             var unused = ServingFile.read(spec, ReceivedFiles::single, null, new Warnings());
         }
     },
     CHIP {
         @Override
         void read(InputFile file, List<InputFile> run) {
-            var request = TimeGemmsRequest.newBuilder().setChipFile(chunk(file)).setShapesFile(chunk(InputFile.of("shapes.csv", "m,n,k\n512,512,512\n")));
+            var request = TimeGemmsRequest.newBuilder()
+                    .setChipFile(chunk(file))
+                    .setShapesFile(chunk(InputFile.of("shapes.csv", "m,n,k\n512,512,512\n")));
             GemmTimes.answer(request.build()).getResultsList().forEach(result -> sound(result.getSeconds()));
         }
     },
@@ -143,7 +150,7 @@ enum Reader {
                 var unused = new Subject(study);
             }
             if (!study.seeksLayouts()) {
-                var unused = Itinerary.of(study);
+                var unused = SearchPlan.of(study);
             }
         }
     },
@@ -209,7 +216,12 @@ enum Reader {
             Function<String, InputFile> beside = name -> Names.choose("file", "network/" + name, run, InputFile::name);
             NetworkFile network = new NetworkFile(beside.apply("network.yaml"), beside, new Warnings(), Progress.NONE);
             Experiment experiment = product(4, 4, 4);
-            var unused = new Inference(network, experiment.arithmetic(), (m, n, k) -> experiment.tiling(m, n, k, false), new Warnings(), Progress.NONE);
+            var unused = new Inference(
+                    network,
+                    experiment.arithmetic(),
+                    (m, n, k) -> experiment.tiling(m, n, k, false),
+                    new Warnings(),
+                    Progress.NONE);
         }
     },
     GPU {

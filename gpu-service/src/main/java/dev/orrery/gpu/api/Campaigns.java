@@ -158,7 +158,7 @@ final class Campaigns {
                 inputs = load(name);
             }
             RunCampaignRequest request = inputs.request();
-            try (Drafts drafts = new Drafts(progress)) {
+            try (DraftFiles drafts = new DraftFiles(progress)) {
                 Experiment experiment =
                         new Experiment(request.getSetup(), inputs.files().files(), progress);
                 CampaignResult.Builder result =

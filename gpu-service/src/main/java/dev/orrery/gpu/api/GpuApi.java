@@ -146,14 +146,14 @@ public final class GpuApi extends GpuServiceGrpc.GpuServiceImplBase {
             OperationRequest request,
             Setup setup,
             ReceivedFiles received,
-            IOBiFunction<Experiment, Drafts, Message> job)
+            IOBiFunction<Experiment, DraftFiles, Message> job)
             throws IOException {
         check(setup, received);
         ReceivedFiles kept = received.retain();
         return context.startOperation(request, new Work() {
             @Override
             public Message run(Progress progress) throws IOException {
-                try (Drafts drafts = new Drafts(progress)) {
+                try (DraftFiles drafts = new DraftFiles(progress)) {
                     return job.apply(new Experiment(setup, kept.files(), progress), drafts);
                 }
             }

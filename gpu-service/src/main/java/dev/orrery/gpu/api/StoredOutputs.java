@@ -23,7 +23,7 @@ record StoredOutputs(ServiceContext context) {
     private static final String COLLECTION = "outputs";
 
     /** The new output's name, or an empty one if there are no files. */
-    String put(Drafts drafts) throws IOException {
+    String put(DraftFiles drafts) throws IOException {
         if (drafts.all().isEmpty()) {
             return "";
         }
@@ -33,7 +33,7 @@ record StoredOutputs(ServiceContext context) {
             BufferedOutputStream buffered = new BufferedOutputStream(out, 1 << 16);
             ZipOutputStream zip = new ZipOutputStream(buffered);
             zip.setLevel(Deflater.NO_COMPRESSION);
-            for (Drafts.Draft draft : drafts.all()) {
+            for (DraftFiles.Draft draft : drafts.all()) {
                 zip.putNextEntry(new ZipEntry(draft.name()));
                 drafts.copy(draft, zip);
                 summary.addFiles(draft.name());

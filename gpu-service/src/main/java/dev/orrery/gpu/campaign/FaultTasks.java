@@ -11,7 +11,7 @@ import dev.orrery.model.problem.Progress;
 import dev.orrery.proto.gpu.v1.CampaignOptions;
 import dev.orrery.proto.gpu.v1.FaultTask;
 import dev.orrery.proto.gpu.v1.FaultTaskResult;
-import dev.orrery.workers.Fetched;
+import dev.orrery.workers.FetchCache;
 import dev.orrery.workers.TaskKind;
 import dev.orrery.workers.WorkerDevice;
 import java.io.IOException;
@@ -34,7 +34,7 @@ public final class FaultTasks implements TaskKind<FaultTask, FaultTaskResult> {
 
     /** For a worker, which makes each campaign's plan once, with its own kernel. */
     public static FaultTasks fetching(Source source) {
-        Fetched<FaultTask, Plan> known = new Fetched<>();
+        FetchCache<FaultTask, Plan> known = new FetchCache<>();
         return new FaultTasks((task, device) ->
                 known.get(task.toBuilder().clearFirst().clearCount().build(), () -> fetch(source, task, device)));
     }

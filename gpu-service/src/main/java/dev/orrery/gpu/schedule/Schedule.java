@@ -11,12 +11,7 @@ public record Schedule(List<Sm> sms) {
         sms = List.copyOf(sms);
     }
 
-    /** The CTAs of one SM, in the order that it runs them. */
-    public int[] ctasOn(Sm sm) {
-        return ctasOn(List.of(sm)).get(0);
-    }
-
-    /** The same for several distinct SMs, in one pass. */
+    /** The CTAs of each of some distinct SMs, in the order that it runs them. */
     public List<int[]> ctasOn(List<Sm> wanted) {
         Map<Sm, IntStream.Builder> queues = new LinkedHashMap<>();
         wanted.forEach(sm -> queues.put(sm, IntStream.builder()));

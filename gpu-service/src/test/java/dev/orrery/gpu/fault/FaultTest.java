@@ -75,7 +75,8 @@ class FaultTest {
                     .ctaCount();
             int[] queue = Policy.named(row.text("policy"))
                     .draw(gpu, ctas, (long) row.number("seed"), Progress.NONE)
-                    .ctasOn(Sm.parse(row.text("faulty_cluster") + ":" + row.text("faulty_sm")));
+                    .ctasOn(List.of(Sm.parse(row.text("faulty_cluster") + ":" + row.text("faulty_sm"))))
+                    .get(0);
             assertThat(queue).isEqualTo(Cases.numbers(row.text("faulty_ctas"), 10));
             check(row, queue);
         });

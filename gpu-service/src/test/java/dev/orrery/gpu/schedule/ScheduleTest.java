@@ -73,12 +73,13 @@ class ScheduleTest {
             TimedSchedule timeline = policy.run(gpu, tiling, 3, true, Progress.NONE);
             assertThat(timeline.seconds()).isGreaterThan(2.0 * 200 * 170 * 4096 / (6 * gpu.smFlopsPerSecond()));
             assertThat(gpu.sms().stream()
-                            .mapToInt(sm -> timeline.schedule().ctasOn(sm).length)
+                            .mapToInt(sm ->
+                                    timeline.schedule().ctasOn(List.of(sm)).get(0).length)
                             .sum())
                     .isEqualTo(13 * 11);
             for (Sm sm : gpu.sms()) {
                 List<TimedSchedule.Span> spans = IntStream.of(
-                                timeline.schedule().ctasOn(sm))
+                                timeline.schedule().ctasOn(List.of(sm)).get(0))
                         .mapToObj(timeline.spans()::get)
                         .toList();
                 for (TimedSchedule.Span span : spans) {

@@ -29,6 +29,11 @@ final class EtJson {
     private static final String LIST = "workload_graph";
     private static final Pattern SIGNATURE =
             Pattern.compile("\"workload_graph\"\\s*+:|\"type\"\\s*+:\\s*+\"[A-Z_]+_NODE\"");
+    private static final Pattern FEEDER_ATTRIBUTE =
+            Pattern.compile("comm_\\w+|num_ops|tensor_size|is_cpu_op|pg_name|involved_dim");
+    private static final Pattern VALUE_FIELD =
+            Pattern.compile("(?i)(?!bytes|(string|float|double)_?list)\\w+(val|list)");
+    private static final Pattern WHOLE = Pattern.compile("-?\\d{1,20}(\\.0)?");
     private static final List<String> TYPES = List.of(
             "INVALID_NODE",
             "METADATA_NODE",
@@ -106,13 +111,13 @@ final class EtJson {
         }
         Map<String, Object> attributes = new HashMap<>();
         node.properties().stream()
-                .filter(field -> field.getKey().matches("comm_\\w+|num_ops|tensor_size|is_cpu_op|pg_name|involved_dim"))
+                .filter(field -> FEEDER_ATTRIBUTE.matcher(field.getKey()).matches())
                 .forEach(field -> attributes.put(
                         field.getKey().intern(),
                         value(field.getValue(), field.getKey().equals("pg_name"))));
         return new EtNode(
                 whole(node.path("Id")),
-                node.path("Name").asText().intern(),
+                node.path("Name").asText("").intern(),
                 type(node.path("NodeType")),
                 List.of(),
                 list(node.path("data_deps")),
@@ -122,7 +127,7 @@ final class EtJson {
     }
 
     private static EtNode protobufNode(JsonNode node) {
-        String name = node.path("name").asText().intern();
+        String name = node.path("name").asText("").intern();
         return OwnAttributes.restore(new EtNode(
                 whole(node.path("id")),
                 name,
@@ -141,7 +146,7 @@ final class EtJson {
         Map<String, Object> attributes = new HashMap<>();
         for (JsonNode attribute : node.path("attr")) {
             attribute.properties().stream()
-                    .filter(field -> field.getKey().matches("(?i)(?!bytes|(string|float|double)_?list)\\w+(val|list)"))
+                    .filter(field -> VALUE_FIELD.matcher(field.getKey()).matches())
                     .forEach(field -> attributes.put(
                             attribute.path("name").asText().intern(),
                             value(field.getValue(), field.getKey().startsWith("string"))));
@@ -177,7 +182,7 @@ final class EtJson {
     private static long whole(JsonNode value) {
         if (value.isMissingNode() || value.isBoolean()) {
             return value.asLong();
-        } else if (!value.asText().matches("-?\\d{1,20}(\\.0)?")) {
+        } else if (!WHOLE.matcher(value.asText()).matches()) {
             throw fault(value + " is not a whole number");
         }
         return new BigDecimal(value.asText()).longValue();

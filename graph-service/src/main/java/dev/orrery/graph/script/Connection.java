@@ -75,7 +75,7 @@ final class Connection {
      * The message of each step between each two nodes that it joins. A spike crosses once to a node, however many synapses it
      * has there. Each rank's synapses are added to its count.
      */
-    List<Strand.Message> make(long seed, long[] synapses, Progress progress) {
+    List<StatementWriter.Message> make(long seed, long[] synapses, Progress progress) {
         Long2IntMap senders = new Long2IntOpenHashMap();
         IntSet reached = new IntOpenHashSet();
         for (int cell = 0; cell < from.count && probability > 0; cell++) {
@@ -100,7 +100,7 @@ final class Connection {
         return senders.keySet()
                 .longStream()
                 .sorted()
-                .mapToObj(pair -> new Strand.Message(
+                .mapToObj(pair -> new StatementWriter.Message(
                         name, (int) (pair >> 32), (int) pair, header + spike * from.activity * senders.get(pair)))
                 .toList();
     }

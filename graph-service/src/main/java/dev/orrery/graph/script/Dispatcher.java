@@ -38,7 +38,8 @@ final class Dispatcher {
     }
 
     static boolean isNeededBy(List<Statement> script) {
-        return Strand.holds(script, each -> each instanceof Statement.WaitOnAny || each instanceof Statement.FreeCall);
+        return StatementWriter.holds(
+                script, each -> each instanceof Statement.WaitOnAny || each instanceof Statement.FreeCall);
     }
 
     static List<Statement> settle(List<Statement> script, Progress progress) {
@@ -53,7 +54,7 @@ final class Dispatcher {
             throw Limit.INSTRUCTIONS.exceededBy(
                     "A script with \"waiton: any\" or a free node, whose loops of calls are written out,");
         }
-        if (statement instanceof Statement.Loop loop && Strand.holds(loop.body(), Dispatcher::concernsCalls)) {
+        if (statement instanceof Statement.Loop loop && StatementWriter.holds(loop.body(), Dispatcher::concernsCalls)) {
             for (long pass = 0; pass < loop.count(); pass++) {
                 loop.body().forEach(this::play);
             }

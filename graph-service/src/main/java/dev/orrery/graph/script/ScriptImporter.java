@@ -51,9 +51,9 @@ public final class ScriptImporter implements Importer {
                 .variables()
                 .getOrDefault("seed", new Expression.Value(0, 0))
                 .number();
-        List<Strand.Message> spikes = connect(script, zones, seed, progress);
-        List<List<Strand.Message>> messages = messages(script, zones, progress);
-        for (Strand.Message message : spikes) {
+        List<StatementWriter.Message> spikes = connect(script, zones, seed, progress);
+        List<List<StatementWriter.Message>> messages = messages(script, zones, progress);
+        for (StatementWriter.Message message : spikes) {
             messages.get(message.from()).add(message);
             messages.get(message.to()).add(message);
         }
@@ -72,10 +72,11 @@ public final class ScriptImporter implements Importer {
                 warnings.add(
                         "Which call finishes first, and which node is free, was settled from the script's computations alone. Slow messages, barriers or unlike nodes may make another order faster.");
             }
-            steps |= Strand.steps(statements);
-            new Strand(zones, rank, messages.get(rank), drafts.get(rank), progress).runScript(statements);
-            for (int target : Strand.calledBy(statements).distinct().toArray()) {
-                new Strand(zones, target, messages.get(target), drafts.get(target), progress).serve(rank, statements);
+            steps |= StatementWriter.steps(statements);
+            new StatementWriter(zones, rank, messages.get(rank), drafts.get(rank), progress).runScript(statements);
+            for (int target : StatementWriter.calledBy(statements).distinct().toArray()) {
+                new StatementWriter(zones, target, messages.get(target), drafts.get(target), progress)
+                        .serve(rank, statements);
             }
         }
         RankPrograms programs = new RankPrograms();
@@ -90,7 +91,7 @@ public final class ScriptImporter implements Importer {
     }
 
     /** The messages that connections make. Every node learns its NAME.cells and NAME.synapses of each population. */
-    private static List<Strand.Message> connect(Config script, Zones zones, long seed, Progress progress) {
+    private static List<StatementWriter.Message> connect(Config script, Zones zones, long seed, Progress progress) {
         Config declared = script.section("populations");
         List<Population> populations = declared.keys().stream()
                 .map(name -> new Population(name, declared.get(name), zones))
@@ -99,7 +100,7 @@ public final class ScriptImporter implements Importer {
                 .map(each -> new Connection(each, populations))
                 .toList();
         SplittableRandom seeds = new SplittableRandom(seed);
-        List<Strand.Message> messages = new ArrayList<>();
+        List<StatementWriter.Message> messages = new ArrayList<>();
         for (Population population : populations) {
             long[] cells = new long[zones.total()];
             long[] synapses = new long[zones.total()];
@@ -123,8 +124,8 @@ public final class ScriptImporter implements Importer {
     }
 
     /** For each rank, the messages that it sends or receives. One to itself stays in memory and costs nothing. */
-    private static List<List<Strand.Message>> messages(Config script, Zones zones, Progress progress) {
-        List<List<Strand.Message>> byRank = Stream.<List<Strand.Message>>generate(ArrayList::new)
+    private static List<List<StatementWriter.Message>> messages(Config script, Zones zones, Progress progress) {
+        List<List<StatementWriter.Message>> byRank = Stream.<List<StatementWriter.Message>>generate(ArrayList::new)
                 .limit(zones.total())
                 .toList();
         long count = 0;
@@ -148,7 +149,7 @@ public final class ScriptImporter implements Importer {
                     count += 2L * targets.length;
                     Limit.INSTRUCTIONS.check(count, declared.place());
                     for (int to : targets) {
-                        Strand.Message message = new Strand.Message(name, from, to, bytes);
+                        StatementWriter.Message message = new StatementWriter.Message(name, from, to, bytes);
                         byRank.get(from).add(message);
                         byRank.get(to).add(message);
                     }

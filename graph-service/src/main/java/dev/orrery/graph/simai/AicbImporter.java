@@ -33,6 +33,9 @@ import java.util.stream.IntStream;
 public final class AicbImporter implements Importer {
     private static final List<String> COLUMNS = List.of("comm_type", "comm_group", "comm_group_size", "msg_size");
     private static final Pattern SHAPES = Pattern.compile("\\(\\(([\\d\\s,;|]+)\\)[\\s,;|]+\\(([\\d\\s,;|]+)\\)\\)");
+    private static final Pattern POINT_TO_POINT = Pattern.compile("i?(send|recv)");
+    private static final Pattern TENSOR_SUFFIX = Pattern.compile("(-into)?-tensor$");
+    private static final Pattern ENUM_PREFIX = Pattern.compile("^comm(type|group)\\.");
     private static final Splitter LENGTHS =
             Splitter.on(CharMatcher.inRange('0', '9').negate()).omitEmptyStrings();
 
@@ -105,7 +108,7 @@ public final class AicbImporter implements Importer {
         String name = row.find("stage").orElse(type).intern();
         if (type.equals("computation")) {
             return Optional.of(computation(row, name));
-        } else if (type.matches("i?(send|recv)")) {
+        } else if (POINT_TO_POINT.matcher(type).matches()) {
             warnings.add(
                     "The rows are one rank's, so its sends and receives have no other end and are left out, with the pipeline's bubble. A training file has both.");
             return Optional.empty();
@@ -161,7 +164,8 @@ public final class AicbImporter implements Importer {
     }
 
     private static Optional<Opcode> opcodeOf(Row row) {
-        String label = Names.normalise(word(row, "comm_type")).replaceFirst("(-into)?-tensor$", "");
+        String label =
+                TENSOR_SUFFIX.matcher(Names.normalise(word(row, "comm_type"))).replaceFirst("");
         return Opcode.collectives().stream()
                 .filter(opcode -> opcode.label().equals(label))
                 .findFirst();
@@ -169,6 +173,8 @@ public final class AicbImporter implements Importer {
 
     /** Python prints a constant after its class, as in {@code CommType.all_reduce}. */
     private static String word(Row row, String column) {
-        return row.find(column).orElse("none").toLowerCase(Locale.ROOT).replaceFirst("^comm(type|group)\\.", "");
+        return ENUM_PREFIX
+                .matcher(row.find(column).orElse("none").toLowerCase(Locale.ROOT))
+                .replaceFirst("");
     }
 }

@@ -42,6 +42,7 @@ public final class SimAiImporter implements Importer {
             Pattern.compile("\\s*+HYBRID_TRANSFORMER(_FWD_IN_BCKWD)?\\s++model_parallel_NPU_group:");
     private static final Pattern COLLECTIVE =
             Pattern.compile("(ALLREDUCE|ALLGATHER|REDUCESCATTER|ALLTOALL)(_EP|_DP_EP)?");
+    private static final Pattern WHOLE = Pattern.compile("\\d{1,18}(\\.0+)?");
     private static final Splitter WORDS = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings();
     private static final int FIELDS = 12;
 
@@ -215,7 +216,7 @@ public final class SimAiImporter implements Importer {
     }
 
     private static long number(String word) {
-        if (!word.matches("\\d{1,18}(\\.0+)?")) {
+        if (!WHOLE.matcher(word).matches()) {
             throw fault("\"" + word + "\" is not a whole number from 0");
         }
         return new BigDecimal(word).longValue();

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Causes {
     /** One PE, or several alike. Without events there are no losses. */
     private record Account(
-            int pe, int weight, PeTotals totals, @Nullable Losses losses) {
+            int pe, int weight, PeTotals totals, @Nullable LostTimeModule losses) {
         double work() {
             return Causes.work(totals);
         }
@@ -68,7 +68,7 @@ final class Causes {
         return totals.getBusySeconds() - totals.getCommunicationSeconds();
     }
 
-    void add(Part.Alike alike, PeTotals totals, @Nullable Losses losses) {
+    void add(Part.Alike alike, PeTotals totals, @Nullable LostTimeModule losses) {
         accounts.add(new Account(alike.pes().getInt(0), alike.pes().size(), totals, losses));
     }
 
@@ -159,7 +159,7 @@ final class Causes {
                 - totals.getKernelGapSeconds();
         double overhead = totals.getOverheadSeconds();
         double edges = 0;
-        Losses losses = account.losses();
+        LostTimeModule losses = account.losses();
         if (losses != null) {
             // Within a selection, the overhead at its edges is no more start-up than any other.
             edges = part.hasRange() || !part.phase.isEmpty() ? 0 : Picos.toSeconds(losses.startUp + losses.gap);

@@ -36,7 +36,7 @@ final class PathFinder {
     private static final int STEPS_SHOWN = 2000;
     private static final int SHARES_SHOWN = 50;
 
-    final Flights flights = new Flights();
+    final InFlightTimes flights = new InFlightTimes();
 
     private final Part part;
 

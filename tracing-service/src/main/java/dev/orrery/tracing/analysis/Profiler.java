@@ -46,8 +46,8 @@ public final class Profiler {
     /** What the modules made of one timeline. The last three need events. */
     private record Pass(
             PeProfile tables,
-            @Nullable Losses losses,
-            @Nullable Grains grains,
+            @Nullable LostTimeModule losses,
+            @Nullable GrainSizes grains,
             PathFinder.@Nullable Meter meter) {}
 
     private final Part part;
@@ -57,7 +57,7 @@ public final class Profiler {
     private final Causes causes;
     private final TimerTable timers;
     private final PhaseTimers phases = new PhaseTimers();
-    private final Grains grains;
+    private final GrainSizes grains;
     private final PathFinder path;
     private final PeProfile[] perPe;
     private final SortedMap<Long, Traffic.Builder> traffic = new TreeMap<>();
@@ -76,7 +76,7 @@ public final class Profiler {
         overview = new Overview(part, binSeconds);
         causes = new Causes(part);
         timers = new TimerTable(run.metrics(), Formula.of(metric, run.metrics()));
-        grains = new Grains(run.glossary(), 0, () -> false);
+        grains = new GrainSizes(run.glossary(), 0, () -> false);
         path = new PathFinder(part);
         perPe = new PeProfile[part.pes.length];
         trafficGroup = (run.declaredPeCount() - 1) / MOST_TRAFFIC_ROWS + 1;
@@ -187,7 +187,7 @@ public final class Profiler {
         }
         Glossary glossary = run.glossary();
         Accounting clock = run.accounting(part.scopeOf(timeline));
-        Losses losses = new Losses(clock, run, path.flights);
+        LostTimeModule losses = new LostTimeModule(clock, run, path.flights);
         List<TableModule> modules = List.of(
                 new Totals(clock, glossary),
                 new Summary(clock, glossary, overview.origin, overview.width, overview.bins + 1),
@@ -195,7 +195,7 @@ public final class Profiler {
                 new CommunicationMatrix(clock, timeline.pe()),
                 losses);
         modules.forEach(clock::register);
-        Grains own = clock.register(new Grains(glossary, timeline.pe(), clock::counted));
+        GrainSizes own = clock.register(new GrainSizes(glossary, timeline.pe(), clock::counted));
         PathFinder.Meter meter = clock.register(path.meter(timeline));
         timeline.replay(clock, progress);
         PeProfile.Builder tables = PeProfile.newBuilder();

@@ -19,6 +19,7 @@ final class LenientJson {
     private static final int LONGEST_TEXT = 1 << 20;
     private static final int MOST_DIGITS = 64;
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d*)?([eE][+-]?\\d\\d?)?");
+    private static final Pattern UNICODE_ESCAPE = Pattern.compile("u\\p{XDigit}{4}");
 
     private final Reader in;
     private final String file;
@@ -328,7 +329,8 @@ final class LenientJson {
         if (known > 0 || (known == 0 && !keyFollows(at + 1))) {
             append("\"\\/\b\f\n\r\t".charAt(known));
             at++;
-        } else if (end - at > 4 && new String(buffer, at, 5).matches("u\\p{XDigit}{4}")) {
+        } else if (end - at > 4
+                && UNICODE_ESCAPE.matcher(new String(buffer, at, 5)).matches()) {
             append((char) Integer.parseInt(new String(buffer, at + 1, 4), 16));
             at += 5;
         } else {

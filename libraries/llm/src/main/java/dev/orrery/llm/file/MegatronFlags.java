@@ -28,6 +28,9 @@ final class MegatronFlags {
                     + "|fp8-(amax|margin)|eod|te-rng|use-precision-aware|moe-(aux|z|grouped|per-layer|permute)|mtp-loss|use-flash-attn"
                     + "|moe-router-(load|score|pre|topk-scaling|enable|bias|dtype)|check-for|overlap-param-gather$)(-.*)?");
 
+    private static final Pattern REPEAT = Pattern.compile("(?:\\(([^()*]*+)\\)|\\[([01,]*+)]|([a-zA-Z]))\\*(\\d{1,4})");
+    private static final int LONGEST_PATTERN = 4 * ModelFile.MOST_LAYERS;
+
     private record Flag(String written, List<String> values) {}
 
     /** The Python program that it starts, or nothing for a bare list. */
@@ -193,6 +196,33 @@ final class MegatronFlags {
     void copy(String name, String key, int standard) {
         keys.put(key, standard);
         copy(name, key);
+    }
+
+    /** The same for a flag without a default, which must be there unless the key is known. */
+    void need(String name, String key) {
+        if (!names(name) && !keys.isGiven(key) && keys.count(key, 0) == 0) {
+            throw keys.missing(keys.file, "--" + name + " is not among the flags", key);
+        }
+        copy(name, key);
+    }
+
+    /** A flag's pattern with its repeats, such as {@code [1]*58} or {@code t*3}, spelt out. */
+    String expanded(String name, String pattern) {
+        String text = pattern;
+        for (int i = 0; text.length() <= LONGEST_PATTERN && i < 256; i++) {
+            Matcher repeat = REPEAT.matcher(text);
+            if (!repeat.find()) {
+                return text;
+            }
+            String unit = repeat.group(repeat.group(1) != null ? 1 : repeat.group(2) != null ? 2 : 3);
+            int times = Integer.parseInt(repeat.group(4));
+            if (unit.length() * times <= LONGEST_PATTERN) {
+                text = text.substring(0, repeat.start()) + unit.repeat(times) + text.substring(repeat.end());
+            } else {
+                break;
+            }
+        }
+        throw problem(name, "this pattern is too long or too intricate. Spell it out.");
     }
 
     /** Each pair is their value and ours. The first is Megatron's default. */

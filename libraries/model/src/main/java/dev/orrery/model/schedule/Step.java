@@ -63,16 +63,6 @@ public sealed interface Step {
             }
         }
 
-        /** The position whose block a message carries, in some pass of the innermost repeat. */
-        public int owner(int sender, int receiver, int pass) {
-            return lanes.get(
-                    switch (pieces.owner()) {
-                        case SENDER -> sender;
-                        case RECEIVER -> receiver;
-                        case BEHIND -> sender - sender % width + Math.floorMod(sender - pieces.lag() - pass, width);
-                    });
-        }
-
         private static void offer(Messages messages, int sender, int receiver) {
             if (sender != receiver) {
                 messages.accept(sender, receiver);

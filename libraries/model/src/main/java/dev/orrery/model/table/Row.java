@@ -11,6 +11,8 @@ import java.util.regex.Pattern;
 public final class Row {
     private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,4})?");
     private static final Pattern GROUPED_OR_DECIMAL = Pattern.compile("[+-]?[1-9]\\d{0,2},\\d{3}");
+    private static final Pattern GROUPED_OR_WHOLE = Pattern.compile("[1-9]\\d{0,2}\\.000");
+    private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
 
     private final String file;
     private final long line;
@@ -70,14 +72,14 @@ public final class Row {
 
     public long whole(String column, long least, long most) {
         String cell = text(column);
-        if (cell.matches("[1-9]\\d{0,2}\\.000")) {
+        if (GROUPED_OR_WHOLE.matcher(cell).matches()) {
             throw problem("the point in \"" + cell + "\" may mark thousands or decimals. Write digits alone.");
         }
         double value = numberIn(cell);
         if (value != Math.rint(value) || value < (double) least || value > (double) most) {
             throw problem(column + " is \"" + cell + "\". Use a whole number from " + least + " to " + most + ".");
         }
-        return cell.matches("\\d{1,18}") ? Long.parseLong(cell) : (long) value;
+        return DIGITS.matcher(cell).matches() ? Long.parseLong(cell) : (long) value;
     }
 
     public String place() {

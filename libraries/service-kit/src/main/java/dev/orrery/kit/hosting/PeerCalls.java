@@ -17,12 +17,12 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Adds our headers, and says which service could not be reached, where gRPC would say only "io exception". */
-record PeerCalls(String service, Address address, @Nullable String token, Attempts.Peer peer)
+record PeerCalls(String service, Address address, @Nullable String token, RetryDeadline.Peer peer)
         implements ClientInterceptor {
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
         Context.CancellableContext context = Context.current().withCancellation();
-        Attempts attempts = new Attempts(peer, context);
+        RetryDeadline attempts = new RetryDeadline(peer, context);
         ClientCall<Q, R> call;
         Context previous = context.attach();
         try {
@@ -47,7 +47,7 @@ record PeerCalls(String service, Address address, @Nullable String token, Attemp
                         new SimpleForwardingClientCallListener<>(listener) {
                             @Override
                             public void onClose(Status status, Metadata trailers) {
-                                Attempts.Failure last = attempts.gaveUpOn();
+                                RetryDeadline.Failure last = attempts.gaveUpOn();
                                 try (context) {
                                     if (last != null) {
                                         super.onClose(explain(last.status(), last.trailers()), last.trailers());

@@ -85,7 +85,7 @@ public final class Peers implements AutoCloseable {
                                     service,
                                     address,
                                     token.orElse(null),
-                                    new Attempts.Peer(
+                                    new RetryDeadline.Peer(
                                             channel, reached.computeIfAbsent(address, first -> new AtomicBoolean()))));
                 }));
     }

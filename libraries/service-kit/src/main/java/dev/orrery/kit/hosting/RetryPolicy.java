@@ -12,7 +12,7 @@ import java.util.UUID;
 
 /** Which calls gRPC sends again, to whichever replica is next, when the one that it chose has gone or is going. */
 final class RetryPolicy {
-    /** More than {@link Attempts} leaves time for. */
+    /** More than {@link RetryDeadline} leaves time for. */
     static final int ATTEMPTS = 50;
 
     private static final Metadata.Key<String> PUSHBACK =

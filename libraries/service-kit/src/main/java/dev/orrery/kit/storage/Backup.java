@@ -35,7 +35,8 @@ public record Backup(Path folder, List<String> services, ObjLongConsumer<String>
         List<String> lacking = new ArrayList<>();
         for (String service : services) {
             try (SqlStore target = new DataFolder(folder).open(service)) {
-                Copy copy = live.holds(service) ? Copy.of(() -> live.open(service), target, true) : new Copy();
+                StoreCopy copy =
+                        live.holds(service) ? StoreCopy.of(() -> live.open(service), target, true) : new StoreCopy();
                 copied.accept(service, copy.count());
                 faults.addAll(copy.faults());
                 lacking.addAll(copy.lacking());
@@ -62,7 +63,7 @@ public record Backup(Path folder, List<String> services, ObjLongConsumer<String>
         }
         for (String service : services) {
             if (stores.holds(service)) {
-                Copy copy = restore(service, live, replace);
+                StoreCopy copy = restore(service, live, replace);
                 copied.accept(service, copy.count());
                 faults.addAll(copy.faults());
             } else if (isRecorded()) {
@@ -80,11 +81,11 @@ public record Backup(Path folder, List<String> services, ObjLongConsumer<String>
     }
 
     /** Only a copy of the catalogue is migrated, so that the backup may be read-only, and still suits its own release. */
-    private Copy restore(String service, Storage live, boolean replace) throws IOException {
+    private StoreCopy restore(String service, Storage live, boolean replace) throws IOException {
         Path store = folder.resolve(service);
         Path scratch = Files.createTempDirectory("orrery-restore");
         try (SqlStore target = live.open(service)) {
-            return Copy.of(
+            return StoreCopy.of(
                     () -> new SqlStore(
                             Database.sqliteCopy(store, scratch), new FolderBlobs(store.resolve(DataFolder.BLOBS))),
                     target,

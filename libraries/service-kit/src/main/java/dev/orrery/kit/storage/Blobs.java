@@ -36,7 +36,7 @@ interface Blobs extends AutoCloseable {
     /** Clears away what crashed writers left half-made. */
     default void tidy() throws IOException {}
 
-    /** What {@link Custody} last wrote here. */
+    /** What {@link StoreStamp} last wrote here. */
     default Optional<String> stamp() throws IOException {
         try (InputStream in = open(STAMP).orElse(null)) {
             // Damage must make it another stamp, and not text that a database refuses.

@@ -43,10 +43,10 @@ final class Database implements AutoCloseable {
     private final HikariDataSource pool;
     private final boolean postgres;
     private final String place;
-    private final @Nullable Reserve reserve;
+    private final @Nullable ReserveFile reserve;
     private volatile Instant fullUntil = Instant.EPOCH;
 
-    private Database(HikariConfig config, String place, @Nullable Reserve reserve) {
+    private Database(HikariConfig config, String place, @Nullable ReserveFile reserve) {
         // A short wait for a connection, again and again, lets cancelled work stop.
         config.setConnectionTimeout(500);
         config.setMinimumIdle(0);
@@ -107,7 +107,7 @@ final class Database implements AutoCloseable {
         config.setDataSource(file);
         // Threads queue for one connection more quickly than they would poll for SQLite's lock.
         config.setMaximumPoolSize(1);
-        return new Database(config, place, new Reserve(folder.resolve("reserve")));
+        return new Database(config, place, new ReserveFile(folder.resolve("reserve")));
     }
 
     static Database postgres(String url, String user, String password, String schema) {

@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 
 /**
  * A SQL catalogue beside blobs named by their content. A blob is announced as an upload, then stored, then named by a
- * resource. It goes only when the catalogue that has {@link Custody} of it has let it go, and neither refers to it. It is
+ * resource. It goes only when the catalogue that has {@link StoreStamp} of it has let it go, and neither refers to it. It is
  * announced and removed under a lock on its digest, so any number of processes may share the store, and none holds a
  * connection while it uploads.
  */
@@ -34,14 +34,14 @@ public final class SqlStore implements Store {
 
     private final Database database;
     private final Blobs blobs;
-    private final Custody custody;
+    private final StoreStamp storeStamp;
     /** Removing a blob holds a connection, so a frozen blob store must not get more than one. */
     private final Semaphore collecting = new Semaphore(1);
 
     SqlStore(Database database, Blobs blobs) {
         this.database = database;
         this.blobs = blobs;
-        custody = new Custody(database, blobs);
+        storeStamp = new StoreStamp(database, blobs);
     }
 
     /** SQLite and files. */
@@ -77,15 +77,15 @@ public final class SqlStore implements Store {
 
     @Override
     public void link(ResourceName name, Entry entry) throws IOException {
-        custody.take();
-        custody.renew(database.transact(session -> {
+        storeStamp.take();
+        storeStamp.renew(database.transact(session -> {
             Catalogue catalogue = new Catalogue(session);
             session.lock(entry.digest());
             if (!catalogue.refersTo(entry.digest())) {
                 throw entry.name().notFound();
             }
             catalogue.put(new Entry(name, entry.summary(), entry.digest(), entry.size()));
-            return custody.issue(session);
+            return storeStamp.issue(session);
         }));
     }
 
@@ -149,10 +149,10 @@ public final class SqlStore implements Store {
         blobs.tidy();
         database.transact(
                 session -> new Catalogue(session).endUploadsBefore(Instant.now().minus(Blobs.ABANDONED)));
-        if (custody.isKnown()) {
+        if (storeStamp.isKnown()) {
             database.read(session -> new Catalogue(session).released()).forEach(this::collect);
-        } else if (custody.isAnothers()) {
-            ServerLog.warn(custody.doubt() + " No blob is deleted. Put the right one back, or restore a backup.");
+        } else if (storeStamp.isAnothers()) {
+            ServerLog.warn(storeStamp.doubt() + " No blob is deleted. Put the right one back, or restore a backup.");
         }
     }
 
@@ -170,8 +170,8 @@ public final class SqlStore implements Store {
         return database.read(session -> new Catalogue(session).collections());
     }
 
-    Custody custody() {
-        return custody;
+    StoreStamp storeStamp() {
+        return storeStamp;
     }
 
     private record Named(Optional<Entry> old, String stamp) {}
@@ -180,7 +180,7 @@ public final class SqlStore implements Store {
     private Optional<Entry> upload(Entry entry, Path staged, boolean replace) throws IOException {
         String id = UUID.randomUUID().toString();
         Predicate<Entry> inTheWay = old -> !replace && !old.digest().equals(entry.digest());
-        custody.take();
+        storeStamp.take();
         database.transact(session -> {
             if (new Catalogue(session).find(entry.name()).filter(inTheWay).isPresent()) {
                 throw entry.name().taken();
@@ -203,9 +203,9 @@ public final class SqlStore implements Store {
                 }
             }
             catalogue.endUpload(id);
-            return new Named(found, custody.issue(session));
+            return new Named(found, storeStamp.issue(session));
         });
-        custody.renew(named.stamp());
+        storeStamp.renew(named.stamp());
         Optional<Entry> old = named.old();
         if (old.filter(inTheWay).isPresent()) {
             collectOrLeave(entry.digest());
@@ -217,7 +217,7 @@ public final class SqlStore implements Store {
     /** The caller's change is made already, so a blob that cannot go now is left to the next sweep. */
     private void collectOrLeave(String digest) {
         try {
-            if (custody.isKnown() && collecting.tryAcquire(2, TimeUnit.SECONDS)) {
+            if (storeStamp.isKnown() && collecting.tryAcquire(2, TimeUnit.SECONDS)) {
                 try {
                     collect(digest);
                 } finally {

@@ -271,11 +271,11 @@ abstract class SqlStoreContract extends StoreContract {
         live.ledger().claim(kept, "me", Ledger.Kept::lost);
         IOSupplier<SqlStore> saved = () -> SqlStore.inFolder(folder.resolve("backup"));
         try (SqlStore backup = saved.get()) {
-            assertThat(Copy.of(this::newStore, backup, true).count()).isEqualTo(1);
+            assertThat(StoreCopy.of(this::newStore, backup, true).count()).isEqualTo(1);
             put(A, true, "changed");
             live.ledger().delete(finished.getName());
-            assertThatThrownBy(() -> Copy.of(saved, live, false)).hasMessageContaining("Something else is stored");
-            Copy.of(saved, live, true);
+            assertThatThrownBy(() -> StoreCopy.of(saved, live, false)).hasMessageContaining("Something else is stored");
+            StoreCopy.of(saved, live, true);
         }
         assertThat(store.get(A)).isEqualTo(entry);
         assertThat(read(A)).isEqualTo("kept");

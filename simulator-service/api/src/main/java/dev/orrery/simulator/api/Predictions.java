@@ -30,7 +30,7 @@ import dev.orrery.proto.translator.v1.LowerWorkloadResponse;
 import dev.orrery.proto.translator.v1.TranslationServiceGrpc;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
-import dev.orrery.simulator.prediction.Neighbours;
+import dev.orrery.simulator.prediction.SharedMachine;
 import dev.orrery.simulator.prediction.Simulation;
 import dev.orrery.simulator.prediction.TrainingTargets;
 import dev.orrery.simulator.run.RunReport;
@@ -89,7 +89,7 @@ record Predictions(ServiceContext context) {
     JobsPrediction jobs(SimulateJobsRequest request, Progress progress) throws IOException {
         Warnings warnings = new Warnings();
         Machine machine = Machines.read(request.getMachine(), warnings);
-        List<Neighbours.Job> jobs = new ArrayList<>();
+        List<SharedMachine.Job> jobs = new ArrayList<>();
         for (Job job : request.getJobsList()) {
             progress.report("loading", jobs.size(), request.getJobsCount());
             IntList nodes = nodesOf(job);
@@ -102,11 +102,11 @@ record Predictions(ServiceContext context) {
                                     progress)
                             .generate()
                     : load(one.build());
-            jobs.add(new Neighbours.Job(
+            jobs.add(new SharedMachine.Job(
                     job.getName().isEmpty() ? workload.name() : job.getName(), workload, nodes, job.getStartSeconds()));
         }
         context.count("predictions", 1);
-        return new Neighbours(
+        return new SharedMachine(
                         machine,
                         request.getOptions(),
                         new RemoteTranslator(context),

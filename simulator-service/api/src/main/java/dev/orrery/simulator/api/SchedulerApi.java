@@ -36,7 +36,7 @@ public final class SchedulerApi extends SchedulerServiceGrpc.SchedulerServiceImp
 
     @Override
     public StreamObserver<DriveSchedulerRequest> driveScheduler(StreamObserver<DriveSchedulerResponse> responses) {
-        return Dialogue.<DriveSchedulerRequest, DriveSchedulerResponse>start(responses, (requests, send) -> {
+        return BidiCall.<DriveSchedulerRequest, DriveSchedulerResponse>start(responses, (requests, send) -> {
             DriveSchedulerRequest request = requests.next();
             if (request == null || !request.hasSetup()) {
                 throw Problem.badInput("NO_SETUP", "The first request needs a setup, which names the workload.");

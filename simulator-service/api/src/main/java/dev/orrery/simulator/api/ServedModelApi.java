@@ -12,7 +12,7 @@ import io.grpc.stub.StreamObserver;
 public final class ServedModelApi extends NetworkBackendServiceGrpc.NetworkBackendServiceImplBase {
     @Override
     public StreamObserver<SimulateNetworkRequest> simulateNetwork(StreamObserver<SimulateNetworkResponse> responses) {
-        return Dialogue.<SimulateNetworkRequest, SimulateNetworkResponse>start(responses, (requests, send) -> {
+        return BidiCall.<SimulateNetworkRequest, SimulateNetworkResponse>start(responses, (requests, send) -> {
             Progress wanted = Calls.whileWanted();
             ServedModel model = new ServedModel(wanted);
             for (var request = requests.next(); request != null; request = requests.next()) {

@@ -26,10 +26,11 @@ import dev.orrery.proto.simulator.v1.ServingPrediction;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
 import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.study.Goals;
+import dev.orrery.simulator.study.PredictionMetrics;
 import dev.orrery.simulator.study.ServingSubject;
 import dev.orrery.simulator.study.StudyFile;
 import dev.orrery.simulator.study.Subject;
-import dev.orrery.workers.Fetched;
+import dev.orrery.workers.FetchCache;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,7 @@ final class SimulatedPoints {
     private final Predictions predictions;
     private final StudyFile study;
     private final Subject subject;
-    private final Fetched<RenderWorkloadRequest, Workload> imported = new Fetched<>();
+    private final FetchCache<RenderWorkloadRequest, Workload> imported = new FetchCache<>();
 
     SimulatedPoints(ServiceContext context, Predictions predictions, StudyFile study) {
         this.context = context;
@@ -115,7 +116,7 @@ final class SimulatedPoints {
                                 RenderWorkloadResponse::getChunk)))
                 .orElse(training == null ? null : training.generate());
         Prediction prediction = predictions.simulate(request, given, progress).getPrediction();
-        Evaluation.Builder evaluation = study.goals().judge(subject.metricsOf(prediction));
+        Evaluation.Builder evaluation = study.goals().judge(PredictionMetrics.of(prediction, study));
         if (study.goals().mustFit()
                 && prediction.hasTraining()
                 && !prediction.getTraining().getFits()) {
@@ -140,7 +141,7 @@ final class SimulatedPoints {
     /** Rejects what can be rejected without simulating. */
     private Optional<Evaluation.Builder> prune(Machine machine, int nodes, @Nullable Training training) {
         Map<String, Double> known =
-                nodes > 0 ? Subject.sizeMetrics(nodes, nodes * machine.devicesPerNode()) : new TreeMap<>();
+                nodes > 0 ? PredictionMetrics.ofSize(nodes, nodes * machine.devicesPerNode()) : new TreeMap<>();
         Optional<String> reason = study.goals().breach(known);
         if (reason.isEmpty() && training != null) {
             PlanTrainingResponse plan = training.plan();

@@ -18,11 +18,11 @@ import dev.orrery.proto.simulator.v1.StoredStudy;
 import dev.orrery.proto.simulator.v1.Study;
 import dev.orrery.proto.simulator.v1.StudyDefinition;
 import dev.orrery.proto.simulator.v1.StudyRun;
-import dev.orrery.simulator.study.Itinerary;
 import dev.orrery.simulator.study.LayoutSearch;
 import dev.orrery.simulator.study.LooseFiles;
 import dev.orrery.simulator.study.Remeasurement;
 import dev.orrery.simulator.study.Search;
+import dev.orrery.simulator.study.SearchPlan;
 import dev.orrery.simulator.study.StudyFile;
 import dev.orrery.workers.Journal;
 import dev.orrery.workers.LocalWorkers;
@@ -114,14 +114,14 @@ final class StudyRuns {
     private Operation create(String name, StartStudyRequest request, OperationRequest asked) throws IOException {
         StudyFile study = new StudyFile(request.getDefinition());
         shared.require(study.evaluator());
-        Itinerary itinerary = itineraryOf(study);
+        SearchPlan searchPlan = searchPlanOf(study);
         StoredStudy stored = StoredStudy.newBuilder()
                 .setDefinition(studies.withOwnWorkload(request.getDefinition()))
                 .setUid(UUID.randomUUID().toString())
                 .setRequestId(asked.id())
                 .setRequestDigest(asked.digest())
                 .setPredictionVersion(StoredStudies.PREDICTION_VERSION)
-                .setStudy(itinerary.outline().toBuilder()
+                .setStudy(searchPlan.outline().toBuilder()
                         .setName(name)
                         .setStartTime(
                                 Instant.now().truncatedTo(ChronoUnit.SECONDS).toString()))
@@ -130,7 +130,7 @@ final class StudyRuns {
         try {
             studies.put(stored, false);
             put = true;
-            return launch(stored, asked, request.getWorkerCount(), itinerary);
+            return launch(stored, asked, request.getWorkerCount(), searchPlan);
         } catch (Problem refused) {
             if (put) {
                 studies.deleteRecordOf(stored);
@@ -164,7 +164,7 @@ final class StudyRuns {
         if (extending || retrying.isPresent()) {
             StudyFile study = new StudyFile(next.getDefinition());
             shared.require(study.evaluator());
-            next.setStudy(itineraryOf(study).outline().toBuilder()
+            next.setStudy(searchPlanOf(study).outline().toBuilder()
                     .setName(stored.getStudy().getName())
                     .setStartTime(stored.getStudy().getStartTime()));
         }
@@ -195,7 +195,7 @@ final class StudyRuns {
         StudyDefinition.Builder definition = stored.getDefinition().toBuilder().setExtendedEvaluationCount(total);
         // The default strategy may have been another when the study began.
         if (!found.hasSizing()
-                && !Itinerary.of(new StudyFile(definition.build()))
+                && !SearchPlan.of(new StudyFile(definition.build()))
                         .outline()
                         .getStrategy()
                         .equals(found.getStrategy())) {
@@ -222,13 +222,13 @@ final class StudyRuns {
         }
     }
 
-    private Itinerary itineraryOf(StudyFile study) {
+    private SearchPlan searchPlanOf(StudyFile study) {
         return study.seeksLayouts()
-                ? new LayoutSearch(study, tasks.pointsOf(study)::layouts).itinerary()
-                : Itinerary.of(study);
+                ? new LayoutSearch(study, tasks.pointsOf(study)::layouts).searchPlan()
+                : SearchPlan.of(study);
     }
 
-    private Operation launch(StoredStudy stored, OperationRequest asked, int threads, @Nullable Itinerary fresh) {
+    private Operation launch(StoredStudy stored, OperationRequest asked, int threads, @Nullable SearchPlan fresh) {
         StudyRun run = StudyRun.newBuilder()
                 .setStudy(stored.getStudy().getName())
                 .setUid(stored.getUid())
@@ -242,14 +242,14 @@ final class StudyRuns {
         private final StudyRun run;
         private final boolean isNew;
         /** Planning a new study can take seconds, so its first try uses the plan that checked it. */
-        private @Nullable Itinerary unused;
+        private @Nullable SearchPlan checked;
 
         private long checkedNanos = System.nanoTime();
 
-        Run(StudyRun run, @Nullable Itinerary fresh) {
+        Run(StudyRun run, @Nullable SearchPlan fresh) {
             this.run = run;
             isNew = fresh != null;
-            unused = fresh;
+            checked = fresh;
         }
 
         @Override
@@ -274,12 +274,12 @@ final class StudyRuns {
 
         private Study search(StoredStudy saved, Progress progress) throws IOException {
             StudyFile study = new StudyFile(saved.getDefinition());
-            Itinerary itinerary = unused == null ? itineraryOf(study) : unused;
-            unused = null;
+            SearchPlan searchPlan = checked == null ? searchPlanOf(study) : checked;
+            checked = null;
             StoredStudy stored = studies.upToDate(
-                    saved, itinerary.outline(), study.evaluator().isEmpty());
+                    saved, searchPlan.outline(), study.evaluator().isEmpty());
             Search search = new Search(
-                    run.getStudy(), run.getUid(), study, itinerary, Set.copyOf(stored.getRetriedIndexesList()));
+                    run.getStudy(), run.getUid(), study, searchPlan, Set.copyOf(stored.getRetriedIndexesList()));
             Progress whileStored = (stage, done, total) -> {
                 progress.report(stage, done, total);
                 if (System.nanoTime() - checkedNanos > CHECK_NANOS) {

@@ -13,8 +13,8 @@ import dev.orrery.proto.simulator.v1.StudyServiceGrpc;
 import dev.orrery.proto.simulator.v1.StudyTask;
 import dev.orrery.simulator.study.Repeats;
 import dev.orrery.simulator.study.StudyFile;
-import dev.orrery.workers.Fetched;
-import dev.orrery.workers.Neighbours;
+import dev.orrery.workers.FailureDomain;
+import dev.orrery.workers.FetchCache;
 import dev.orrery.workers.TaskKind;
 import dev.orrery.workers.WorkerDevice;
 import io.grpc.Channel;
@@ -32,11 +32,11 @@ public final class StudyTasks implements TaskKind<StudyTask, Evaluation> {
 
     private record Known(StudyFile study, Measure measure) {}
 
-    private static final Neighbours ON_THE_HEAP = new Neighbours();
+    private static final FailureDomain ON_THE_HEAP = new FailureDomain();
 
     private final ServiceContext context;
     private final Predictions predictions;
-    private final Fetched<String, Known> known = new Fetched<>();
+    private final FetchCache<String, Known> known = new FetchCache<>();
 
     public StudyTasks(ServiceContext context) {
         this.context = context;
@@ -79,12 +79,12 @@ public final class StudyTasks implements TaskKind<StudyTask, Evaluation> {
     private Measure measureOf(StudyFile study) {
         if (!study.evaluator().isEmpty()) {
             // An evaluator that crashes or hangs on one point takes down the others that it has in hand.
-            Map<Channel, Neighbours> sharing = new ConcurrentHashMap<>();
+            Map<Channel, FailureDomain> sharing = new ConcurrentHashMap<>();
             AtomicBoolean reached = new AtomicBoolean();
             return (task, seed, device, progress) -> {
                 EvaluatorCall call = new EvaluatorCall(study, task, seed, device, reached);
-                Neighbours others =
-                        sharing.computeIfAbsent(Objects.requireNonNull(device.channel()), unseen -> new Neighbours());
+                FailureDomain others = sharing.computeIfAbsent(
+                        Objects.requireNonNull(device.channel()), unseen -> new FailureDomain());
                 for (int retry = 0; ; retry++) {
                     Evaluation.Builder result =
                             others.run(() -> call.run(progress), unused -> call.wentUnanswered(), progress);

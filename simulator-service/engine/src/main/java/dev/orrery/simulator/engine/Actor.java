@@ -58,7 +58,7 @@ public final class Actor {
         Plan plan = process.plan;
         number = process.cell.rankClasses.getInt(index);
         rank = plan.ranks.first(number);
-        prices = process.engine.roster.pricesOf(rank, 0);
+        prices = process.engine.rankPrices.pricesOf(rank, 0);
         dead = plan.isDead(rank, 0);
         endpoints = plan.endpointsOf(number);
         byCategory = new long[2 * plan.code.categoryNames.size()];
@@ -102,7 +102,7 @@ public final class Actor {
 
     void enterNextEpoch() {
         Prices before = prices;
-        Prices after = process.engine.roster.pricesOf(rank, process.epoch);
+        Prices after = process.engine.rankPrices.pricesOf(rank, process.epoch);
         if (after != before || dead != process.plan.isDead(rank, process.epoch)) {
             unfuse();
             prices = after;

@@ -1,8 +1,8 @@
 package dev.orrery.simulator.engine;
 
 import dev.orrery.model.quantity.Picos;
-import dev.orrery.simulator.network.Agenda;
 import dev.orrery.simulator.network.Network;
+import dev.orrery.simulator.network.TimeHeap;
 import dev.orrery.simulator.network.Timed;
 
 /** One process's time, and the two things that can move it on: alarms and the network. */
@@ -13,7 +13,7 @@ final class Clock {
     }
 
     final Network network;
-    final Agenda<Alarm> alarms = new Agenda<>();
+    final TimeHeap<Alarm> alarms = new TimeHeap<>();
     long now;
     /** Real work done so far, in instructions and flows. */
     long effort;

@@ -3,10 +3,10 @@ package dev.orrery.simulator.engine;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.quantity.Picos;
-import dev.orrery.simulator.network.Agenda;
 import dev.orrery.simulator.network.FairShareNetwork;
 import dev.orrery.simulator.network.Links;
 import dev.orrery.simulator.network.Network;
+import dev.orrery.simulator.network.TimeHeap;
 import dev.orrery.simulator.plan.Partition;
 import dev.orrery.simulator.plan.Plan;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ public final class Engine {
     private static final int LEAST_SHARED = 16;
 
     /** What the plan does not say of each rank. */
-    public interface Roster {
+    public interface RankPrices {
         Prices pricesOf(int rank, int epoch);
 
         long startPicos(int rank);
@@ -40,7 +40,7 @@ public final class Engine {
 
     final Plan plan;
     final Partition partition;
-    final Roster roster;
+    final RankPrices rankPrices;
     final long seed;
     final @Nullable Observer observer;
     final Ordinals ordinals;
@@ -50,7 +50,7 @@ public final class Engine {
     private final Supplier<Network> networks;
     private final List<LogicalProcess> processes = new ArrayList<>();
     private final List<Worker> workers = new ArrayList<>();
-    private final Agenda<LogicalProcess> sleeping = new Agenda<>();
+    private final TimeHeap<LogicalProcess> sleeping = new TimeHeap<>();
     private final List<LogicalProcess> awake = new ArrayList<>();
     private final List<LogicalProcess> told = new ArrayList<>();
     private @Nullable Worker replayer;
@@ -60,7 +60,7 @@ public final class Engine {
     /** With an observer or an outside network, which both need all events in time order, the plan is one cell. */
     public Engine(
             Plan plan,
-            Roster roster,
+            RankPrices rankPrices,
             long seed,
             @Nullable Network outside,
             @Nullable Observer observer,
@@ -69,7 +69,7 @@ public final class Engine {
         this(
                 plan,
                 outside == null && observer == null ? Partition.of(plan) : Partition.whole(plan),
-                roster,
+                rankPrices,
                 seed,
                 outside,
                 observer,
@@ -80,7 +80,7 @@ public final class Engine {
     private Engine(
             Plan plan,
             Partition partition,
-            Roster roster,
+            RankPrices rankPrices,
             long seed,
             @Nullable Network outside,
             @Nullable Observer observer,
@@ -88,7 +88,7 @@ public final class Engine {
             Progress progress) {
         this.plan = plan;
         this.partition = partition;
-        this.roster = roster;
+        this.rankPrices = rankPrices;
         this.seed = seed;
         this.observer = observer;
         this.warnings = warnings;
@@ -113,20 +113,20 @@ public final class Engine {
         }
         LogicalProcess between =
                 new LogicalProcess(this, -1, List.of(new Twin(partition.between)), networks.get(), workers.get(0));
-        try (Crew crew = new Crew(workers, () -> stopped = true)) {
+        try (RoundThreads pool = new RoundThreads(workers, () -> stopped = true)) {
             for (long now = 0; now != Picos.NEVER; now = Math.min(sleeping.next(), between.clock.next())) {
-                runInstant(now, between, crew);
+                runInstant(now, between, pool);
             }
         }
         List<LogicalProcess> all =
                 Stream.concat(processes.stream(), Stream.of(between)).toList();
-        Outages.check(all);
+        PermanentFailures.check(all);
         if (processes.stream().anyMatch(LogicalProcess::isUnfinished)) {
             if (partition.isWhole()) {
                 throw Deadlock.of(processes.get(0));
             }
             // Only one cell knows who waits for whom.
-            return new Engine(plan, Partition.whole(plan), roster, seed, null, null, warnings, progress).run(1);
+            return new Engine(plan, Partition.whole(plan), rankPrices, seed, null, null, warnings, progress).run(1);
         }
         Disagreements.report(all, warnings);
         return new Outcome(
@@ -169,7 +169,7 @@ public final class Engine {
         return process;
     }
 
-    private void runInstant(long now, LogicalProcess between, Crew crew) {
+    private void runInstant(long now, LogicalProcess between, RoundThreads pool) {
         between.clock.now = now;
         while (sleeping.next() <= now) {
             LogicalProcess due = sleeping.takeNext();
@@ -187,7 +187,7 @@ public final class Engine {
             told.clear();
             if (!awake.isEmpty()) {
                 between.skipper.forget();
-                takeTurns(now, round, crew);
+                takeTurns(now, round, pool);
             }
             again = post(now, round, between) || !told.isEmpty() || between.isBusy();
         }
@@ -214,14 +214,14 @@ public final class Engine {
         }
     }
 
-    private void takeTurns(long now, int round, Crew crew) {
+    private void takeTurns(long now, int round, RoundThreads pool) {
         int actors = 0;
         if (awake.size() > 1) {
             awake.sort(Comparator.comparingInt(process -> process.number));
             actors = awake.size() * awake.get(0).actors.size();
         }
         if (workers.size() > 1 && actors >= LEAST_SHARED) {
-            crew.takeTurns(awake, now, round);
+            pool.takeTurns(awake, now, round);
             return;
         }
         for (int i = 0; i < awake.size(); i++) {

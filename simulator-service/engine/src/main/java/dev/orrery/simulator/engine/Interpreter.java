@@ -37,7 +37,7 @@ final class Interpreter {
         actor.ordinals = process.engine.ordinals.of(actor, entry);
         Frame root = new Frame(actor, entry);
         actor.root = root;
-        long start = process.engine.roster.startPicos(actor.rank);
+        long start = process.engine.rankPrices.startPicos(actor.rank);
         if (start == 0) {
             enter(root, entry, Trail.START);
             return;

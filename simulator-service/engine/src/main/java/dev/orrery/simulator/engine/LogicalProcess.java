@@ -40,7 +40,7 @@ final class LogicalProcess extends Timed {
     final Interpreter interpreter;
     final Matcher matcher;
     final Transfers transfers;
-    final Skipper skipper;
+    final PeriodSkipper skipper;
     final Mail mail;
     /** Whether chains of kernels are fused, and periods jumped. */
     final boolean fuses;
@@ -80,7 +80,7 @@ final class LogicalProcess extends Timed {
         matcher = new Matcher(this);
         transfers = new Transfers(this);
         fuses = plan.options.fold() && observer == null;
-        skipper = new Skipper(this, fuses);
+        skipper = new PeriodSkipper(this, fuses);
         mail = new Mail(this);
         for (int i = 0; i < cell.rankClasses.size(); i++) {
             actors.add(new Actor(this, i));

@@ -81,12 +81,12 @@ abstract class TransferStep extends Clock.Alarm {
                 again = false;
                 if (++current == parts.length) {
                     current = 0;
-                    transfer.process.skipper.passing(this, Skipper.SCHEDULES, count - ++pass);
+                    transfer.process.skipper.passing(this, PeriodSkipper.SCHEDULES, count - ++pass);
                 }
                 if (pass >= count) {
                     current = -1;
                     advancing = false;
-                    transfer.process.skipper.ended(this, Skipper.SCHEDULES);
+                    transfer.process.skipper.ended(this, PeriodSkipper.SCHEDULES);
                     ended.run();
                     return;
                 }

@@ -28,6 +28,7 @@ final class Ns3Topology {
     private static final Pattern COUNTS =
             Pattern.compile("\\s*+\\d++(?:\\h++\\d++){2}(?:(?:\\h++\\d++){2}\\h++\\w++)?\\h*+\\R");
     private static final Pattern RATE = Pattern.compile("(\\d{1,15}(?:\\.\\d{1,15})?)([kKMGT]?)([bB])(?:ps|/s)");
+    private static final Pattern WHOLE = Pattern.compile("\\d{1,9}");
     private static final Splitter WORDS = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings();
 
     /** What stands for each of SimAI's GPUs. */
@@ -124,7 +125,7 @@ final class Ns3Topology {
     }
 
     private static int number(String word) {
-        if (!word.matches("\\d{1,9}")) {
+        if (!WHOLE.matcher(word).matches()) {
             throw fault("\"" + word + "\" is not a count or the number of a node");
         }
         return Integer.parseInt(word);

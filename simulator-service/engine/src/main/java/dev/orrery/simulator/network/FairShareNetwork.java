@@ -5,16 +5,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Max-min fair sharing of links, by {@link Filling}. A flow whose rate stays is left alone. It has no buffers and no
- * slow start; what packets cost beyond their headers is a route's {@link Tail}.
+ * Max-min fair sharing of links, by {@link ProgressiveFilling}. A flow whose rate stays is left alone. It has no buffers and no
+ * slow start; what packets cost beyond their headers is a route's {@link PacketTail}.
  */
 public final class FairShareNetwork implements Network {
     /** A port with more of its rate to spare than this is not what holds its flows back. */
     private static final double IDLE_SHARE = 1e-6;
 
     private final Links table;
-    private final Agenda<Flow> finishing = new Agenda<>();
-    private final Filling filling = new Filling();
+    private final TimeHeap<Flow> finishing = new TimeHeap<>();
+    private final ProgressiveFilling filling = new ProgressiveFilling();
     private final List<Link> changed = new ArrayList<>();
     private final List<Link> left = new ArrayList<>();
     private final List<Flow> finished = new ArrayList<>();
@@ -181,7 +181,7 @@ public final class FairShareNetwork implements Network {
     }
 
     private long tailOf(Flow flow, long now) {
-        Tail tail = anyTails ? flow.taken.tail : null;
+        PacketTail tail = anyTails ? flow.taken.tail : null;
         if (tail == null) {
             return 0;
         }

@@ -18,7 +18,7 @@ public final class Flow extends Timed {
     enum Stage {
         IDLE,
         SHARING,
-        /** It has left the links, and its {@link Tail} is on the way. */
+        /** It has left the links, and its {@link PacketTail} is on the way. */
         DRAINING
     }
 

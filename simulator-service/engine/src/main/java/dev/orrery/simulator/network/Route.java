@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class Route {
     final int[] links;
     final double[] weights;
-    final @Nullable Tail tail;
+    final @Nullable PacketTail tail;
     private List<Route> byEpoch = List.of();
 
     /** Keeps the arrays. No link may appear twice. */
@@ -16,7 +16,7 @@ public final class Route {
     }
 
     /** With a tail, the first link is the sender's port. */
-    public Route(int[] links, double[] weights, @Nullable Tail tail) {
+    public Route(int[] links, double[] weights, @Nullable PacketTail tail) {
         this.links = links;
         this.weights = weights;
         this.tail = tail;
@@ -45,7 +45,7 @@ public final class Route {
         return weights[index];
     }
 
-    public @Nullable Tail tail() {
+    public @Nullable PacketTail tail() {
         return tail;
     }
 }

@@ -14,11 +14,11 @@ public interface StateWalk {
     /** A time to come, which either keeps pace with the clock or stands still and must not be passed. */
     long until(long time);
 
-    /** Walks the place of something in an agenda, if it has one. */
-    default <T extends Timed> void waiting(Agenda<T> agenda, T item) {
+    /** Walks the place of something in a heap, if it has one. */
+    default <T extends Timed> void waiting(TimeHeap<T> heap, T item) {
         fixed(item.waits ? 1 : 0);
         if (item.waits) {
-            agenda.schedule(item, until(item.due));
+            heap.schedule(item, until(item.due));
         }
     }
 }

@@ -2,12 +2,12 @@ package dev.orrery.simulator.network;
 
 import dev.orrery.model.quantity.Picos;
 
-/** Something that can wait in an {@link Agenda}. */
+/** Something that can wait in an {@link TimeHeap}. */
 public class Timed {
     long due = Picos.NEVER;
     boolean waits;
 
-    /** When it is due, or {@link Picos#NEVER} if it is in no agenda. */
+    /** When it is due, or {@link Picos#NEVER} if it is in no heap. */
     public final long due() {
         return due;
     }

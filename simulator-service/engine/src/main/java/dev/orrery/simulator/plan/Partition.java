@@ -2,8 +2,8 @@ package dev.orrery.simulator.plan;
 
 import static dev.orrery.simulator.plan.Refinement.mix;
 
+import dev.orrery.simulator.network.PacketTail;
 import dev.orrery.simulator.network.Route;
-import dev.orrery.simulator.network.Tail;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -186,7 +186,7 @@ public final class Partition {
     /** Links count by the order in which the cell first names them. */
     private long hash(long before, Route route, Int2IntOpenHashMap links) {
         long hash = mix(before, route.size());
-        Tail tail = route.tail();
+        PacketTail tail = route.tail();
         if (tail != null) {
             hash = mix(
                     mix(

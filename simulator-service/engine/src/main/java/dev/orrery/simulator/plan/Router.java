@@ -6,7 +6,7 @@ import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.quantity.Picos;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.network.NetworkModel;
-import dev.orrery.simulator.network.Tail;
+import dev.orrery.simulator.network.PacketTail;
 import dev.orrery.simulator.topology.Bundles;
 import dev.orrery.simulator.topology.Fabric;
 import dev.orrery.simulator.topology.Forwarding;
@@ -189,11 +189,11 @@ final class Router implements Bundles.Receiver {
     /** Notes all but the links of the flow whose route is in the path, and returns the hop that must come first. */
     private int describe(int from, int to, boolean found) {
         Forwarding forwarding = options.outside() ? null : fabric.forwarding(path);
-        Tail tail = null;
+        PacketTail tail = null;
         latencies.add(path.latencyPicos());
         if (forwarding != null) {
             payload = Math.min(payload, forwarding.payload());
-            tail = new Tail(
+            tail = new PacketTail(
                     forwarding.payload(), forwarding.unevenPicos(), 2 * path.latencyPicos() + forwarding.storedPicos());
         }
         stored.add(forwarding == null ? 0 : forwarding.storedPicos());

@@ -1,6 +1,6 @@
 package dev.orrery.simulator.plan;
 
-import dev.orrery.simulator.network.Tail;
+import dev.orrery.simulator.network.PacketTail;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.BitSet;
@@ -22,7 +22,7 @@ final class Traffic {
             double share,
             boolean leavesDomain,
             double limit,
-            @Nullable Tail tail,
+            @Nullable PacketTail tail,
             boolean stranded) {}
 
     /** Where each communicator's patterns start, and after the last, where they end. */

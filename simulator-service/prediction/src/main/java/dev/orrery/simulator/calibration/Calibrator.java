@@ -110,7 +110,7 @@ public record Calibrator(Translator translator, Fitter fitter, Warnings warnings
                     .setCollective(ScheduleMessages.toMessage(collective))
                     .setSeconds(point.row().seconds());
         }
-        Evidence.unidentified(measured, machine.library())
+        Identifiability.unidentified(measured, machine.library())
                 .forEach(constant -> request.addFixedConstants(constant.key()));
         if (layouts.values().stream().allMatch(layout -> layout.domainCount() > 1)) {
             warnings.add("Every run crosses the network, so collectives inside a node keep their times. To fit those,"

@@ -21,6 +21,7 @@ public final class NcclTestsLog {
     private static final Pattern RANK = Pattern.compile(
             "#\\s*Rank\\s+(\\d{1,7})(?:\\s+Group\\s+(\\d+))?\\s+Pid\\s+\\d+\\s+on\\s+(\\S+)\\s+device\\s+\\d+\\s*(?:\\[[^]]*])?(.*)");
     private static final Pattern ROW = Pattern.compile("\\d{1,18}\\s+\\d+\\s+[a-z]\\w*(?:\\s.*)?");
+    private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d*)?([eE][-+]?\\d+)?");
 
     /** A time, two rates and a count of errors, out of place and then in place. */
     private static final int USUAL_COLUMNS = 8;
@@ -91,6 +92,6 @@ public final class NcclTestsLog {
     }
 
     private static double number(String word) {
-        return word.matches("\\d+(\\.\\d*)?([eE][-+]?\\d+)?") ? Double.parseDouble(word) : Double.NaN;
+        return NUMBER.matcher(word).matches() ? Double.parseDouble(word) : Double.NaN;
     }
 }

@@ -36,7 +36,7 @@ public final class Simulation {
     private final Progress progress;
     private final Plan plan;
 
-    private final Roster roster;
+    private final TenantPrices rankPrices;
     private final Backends backends;
     private final Translator translator;
     /** The outside simulator of the network, if there is one. */
@@ -102,7 +102,7 @@ public final class Simulation {
         boolean fold = !options.getNoFold() && backend == null;
         Plan.Options how = new Plan.Options(cluster, network, fold, options.getIndependentBranches(), backend != null);
         plan = new Plan(workload, how, source, progress);
-        roster = new Roster(plan, tenants, ComputeModel.Source.named(options.getCompute()), warnings);
+        rankPrices = new TenantPrices(plan, tenants, ComputeModel.Source.named(options.getCompute()), warnings);
         nanos = System.nanoTime() - start;
     }
 
@@ -118,7 +118,7 @@ public final class Simulation {
         if (outcome.picos == 0) {
             warnings.add("Nothing in the workload takes any time.");
         }
-        Prediction.Builder prediction = new Report(plan, roster.usual(), outcome).describe(options.getRanksList());
+        Prediction.Builder prediction = new Report(plan, rankPrices.usual(), outcome).describe(options.getRanksList());
         Cluster machine = plan.options.cluster();
         if (options.getMapNetworks() && machine != null) {
             prediction.addAllNetworks(BusiestLinks.maps(plan, machine, outcome));
@@ -168,7 +168,7 @@ public final class Simulation {
         int threads = Math.max(
                 1, Math.min(options.getThreadCount(), Runtime.getRuntime().availableProcessors()));
         Function<@Nullable Network, Outcome> run = network ->
-                new Engine(plan, roster, options.getSeed(), network, observer, warnings, progress).run(threads);
+                new Engine(plan, rankPrices, options.getSeed(), network, observer, warnings, progress).run(threads);
         Cluster cluster = plan.options.cluster();
         if (backend == null || cluster == null) {
             if (backend != null) {

@@ -30,7 +30,7 @@ final class Journal implements Observer {
 
     private final Plan plan;
     private final IdentityHashMap<Instruction, Integer> numbers = new IdentityHashMap<>();
-    private final Map<Integer, List<Stint>> byClass = new HashMap<>();
+    private final Map<Integer, List<Interval>> byClass = new HashMap<>();
     private final Map<Message, Integer> messages = new HashMap<>();
     private final long most = Limit.TRACED_OPERATIONS.value();
     /** A profiled run says why it idled, so its prediction does too, and the two line up. */
@@ -50,11 +50,11 @@ final class Journal implements Observer {
 
     @Override
     public void computed(int rankClass, Instruction instruction, long start, long end) {
-        List<Stint> stints = byClass.get(rankClass);
-        if (stints != null) {
+        List<Interval> intervals = byClass.get(rankClass);
+        if (intervals != null) {
             int number = numberOf(instruction);
             int precedence = plan.code.isTransfer(number) ? plan.code.categories[number] : Activity.COMPUTES;
-            add(stints, new Stint(number, precedence, null, 0, start, start, end));
+            add(intervals, new Interval(number, precedence, null, 0, start, start, end));
         }
     }
 
@@ -72,74 +72,76 @@ final class Journal implements Observer {
     @Override
     public void communicated(
             int rankClass, Instruction instruction, Tables.Role role, double bytes, long posted, long start, long end) {
-        List<Stint> stints = byClass.get(rankClass);
-        if (stints != null) {
+        List<Interval> intervals = byClass.get(rankClass);
+        if (intervals != null) {
             waited(rankClass, instruction, Activity.AWAITS_PEER, posted, start);
             long begin = Math.max(posted, start);
             int number = numberOf(instruction);
-            Stint stint = new Stint(
+            Interval interval = new Interval(
                     number, plan.code.categories[number], role, Math.round(bytes), start, begin, Math.max(begin, end));
-            add(stints, stint);
+            add(intervals, interval);
             if (role == Tables.Role.SENDER) {
-                messages.putIfAbsent(messageOf(rankClass, stint), messages.size());
+                messages.putIfAbsent(messageOf(rankClass, interval), messages.size());
             }
         }
     }
 
     /** In the order of their beginning. */
-    List<Stint> stintsOf(int rankClass) {
-        List<Stint> stints = Objects.requireNonNull(byClass.get(rankClass));
-        stints.sort(Comparator.comparingLong(Stint::begin).thenComparingInt(Stint::instruction));
-        return stints;
+    List<Interval> stintsOf(int rankClass) {
+        List<Interval> intervals = Objects.requireNonNull(byClass.get(rankClass));
+        intervals.sort(Comparator.comparingLong(Interval::begin).thenComparingInt(Interval::instruction));
+        return intervals;
     }
 
     /** Those of a real rank, with its own peers. */
     Iterator<Activity> activitiesOf(int rank) {
         return Iterators.transform(
                 stintsOf(plan.ranks.of(rank)).iterator(),
-                stint -> new Activity(
-                        plan.code.instructions[stint.instruction()],
-                        stint.precedence(),
-                        stint.begin(),
-                        stint.end(),
-                        stint.role() == Tables.Role.SENDER ? letterOf(rank, stint, rank) : null,
-                        stint.role() == Tables.Role.RECEIVER ? letterOf(rank, stint, senderOf(rank, stint)) : null));
+                interval -> new Activity(
+                        plan.code.instructions[interval.instruction()],
+                        interval.precedence(),
+                        interval.begin(),
+                        interval.end(),
+                        interval.role() == Tables.Role.SENDER ? letterOf(rank, interval, rank) : null,
+                        interval.role() == Tables.Role.RECEIVER
+                                ? letterOf(rank, interval, senderOf(rank, interval))
+                                : null));
     }
 
     private void waited(int rankClass, Instruction instruction, int precedence, long start, long end) {
-        List<Stint> stints = byClass.get(rankClass);
-        if (explainsIdling && stints != null && end > start) {
-            add(stints, new Stint(numberOf(instruction), precedence, null, 0, start, start, end));
+        List<Interval> intervals = byClass.get(rankClass);
+        if (explainsIdling && intervals != null && end > start) {
+            add(intervals, new Interval(numberOf(instruction), precedence, null, 0, start, start, end));
         }
     }
 
-    private Activity.Letter letterOf(int rank, Stint stint, int source) {
+    private Activity.Letter letterOf(int rank, Interval interval, int source) {
         return new Activity.Letter(
-                messages.getOrDefault(messageOf(plan.ranks.of(rank), stint), -1), stint.bytes(), source);
+                messages.getOrDefault(messageOf(plan.ranks.of(rank), interval), -1), interval.bytes(), source);
     }
 
-    private int senderOf(int receiver, Stint stint) {
-        int pair = plan.communicators.reachedBy(receiver, plan.tables.inward[stint.instruction()]);
+    private int senderOf(int receiver, Interval interval) {
+        int pair = plan.communicators.reachedBy(receiver, plan.tables.inward[interval.instruction()]);
         return plan.communicators.membersOf(pair).get(0);
     }
 
-    private Message messageOf(int rankClass, Stint stint) {
-        int[] uses = stint.role() == Tables.Role.SENDER ? plan.tables.outward : plan.tables.inward;
-        Plan.Endpoint endpoint = plan.endpointsOf(rankClass).get(uses[stint.instruction()]);
-        return new Message(endpoint.channel().number, stint.sent(), stint.bytes());
+    private Message messageOf(int rankClass, Interval interval) {
+        int[] uses = interval.role() == Tables.Role.SENDER ? plan.tables.outward : plan.tables.inward;
+        Plan.Endpoint endpoint = plan.endpointsOf(rankClass).get(uses[interval.instruction()]);
+        return new Message(endpoint.channel().number, interval.sent(), interval.bytes());
     }
 
     private int numberOf(Instruction instruction) {
         return Objects.requireNonNull(numbers.get(instruction));
     }
 
-    private void add(List<Stint> stints, Stint stint) {
+    private void add(List<Interval> intervals, Interval interval) {
         if (++count > most) {
             throw Limit.TRACED_OPERATIONS.exceededBy("The trace, which fewer ranks or iterations would shorten,");
         }
         if (count % CLAIMED_AT_ONCE == 0) {
             Reservation.reserve(CLAIMED_AT_ONCE * STINT_BYTES);
         }
-        stints.add(stint);
+        intervals.add(interval);
     }
 }

@@ -91,7 +91,7 @@ public final class SimulatedTrace {
                 && ranksByClass.entrySet().stream()
                         .anyMatch(each -> each.getValue().size() > 1
                                 && journal.stintsOf(each.getKey()).stream()
-                                        .anyMatch(stint -> stint.role() == Tables.Role.RECEIVER))) {
+                                        .anyMatch(interval -> interval.role() == Tables.Role.RECEIVER))) {
             request.addWarnings(
                     "Equal ranks share one timeline, so arrows and message counts by source cover only the first of each kind.");
         }

@@ -17,7 +17,7 @@ import dev.orrery.proto.simulator.v1.JobsPrediction;
 import dev.orrery.proto.simulator.v1.SimulationOptions;
 import dev.orrery.simulator.backend.Backends;
 import dev.orrery.simulator.machine.Machine;
-import dev.orrery.simulator.prediction.Neighbours;
+import dev.orrery.simulator.prediction.SharedMachine;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,8 +34,8 @@ class NeighboursTest {
         JobsPrediction prediction = run(
                 THIN,
                 options(),
-                new Neighbours.Job("a", GIGABYTE, IntList.of(0, 2), 0),
-                new Neighbours.Job("b", GIGABYTE, IntList.of(1, 3), start));
+                new SharedMachine.Job("a", GIGABYTE, IntList.of(0, 2), 0),
+                new SharedMachine.Job("b", GIGABYTE, IntList.of(1, 3), start));
         assertThat(prediction.getJobsList()).extracting(JobResult::getSeconds).containsExactly(seconds, seconds);
         assertThat(prediction.getJobsList()).extracting(JobResult::getSlowdown).containsExactly(seconds, seconds);
         assertThat(prediction.getSeconds()).isEqualTo(2);
@@ -51,20 +51,20 @@ class NeighboursTest {
         JobsPrediction prediction = run(
                 THIN,
                 options(),
-                new Neighbours.Job("a", GIGABYTE, IntList.EMPTY, 0),
-                new Neighbours.Job("b", GIGABYTE, IntList.of(0, 1), 0));
+                new SharedMachine.Job("a", GIGABYTE, IntList.EMPTY, 0),
+                new SharedMachine.Job("b", GIGABYTE, IntList.of(0, 1), 0));
         assertThat(prediction.getJobsList()).extracting(JobResult::getNodes).containsExactly("2-3", "0-1");
         assertThat(prediction.getLinksList()).isEmpty();
     }
 
     @Test
     void jobsMustFitAndMayNotOverlap() {
-        Neighbours.Job first = new Neighbours.Job("a", GIGABYTE, IntList.of(0, 1), 0);
-        assertThatThrownBy(() -> run(THIN, options(), first, new Neighbours.Job("b", GIGABYTE, IntList.of(1, 2), 0)))
+        SharedMachine.Job first = new SharedMachine.Job("a", GIGABYTE, IntList.of(0, 1), 0);
+        assertThatThrownBy(() -> run(THIN, options(), first, new SharedMachine.Job("b", GIGABYTE, IntList.of(1, 2), 0)))
                 .hasMessageContaining("both have node 1");
-        assertThatThrownBy(() -> run(THIN, options(), first, new Neighbours.Job("b", GIGABYTE, IntList.of(2), 0)))
+        assertThatThrownBy(() -> run(THIN, options(), first, new SharedMachine.Job("b", GIGABYTE, IntList.of(2), 0)))
                 .hasMessageContaining("needs 2 nodes");
-        assertThatThrownBy(() -> run(THIN, options(), new Neighbours.Job("b", GIGABYTE, IntList.EMPTY, -1)))
+        assertThatThrownBy(() -> run(THIN, options(), new SharedMachine.Job("b", GIGABYTE, IntList.EMPTY, -1)))
                 .hasMessageContaining("0 s or later");
     }
 
@@ -78,9 +78,9 @@ class NeighboursTest {
                     "fat-tree, leaf_size: 6, pod_size: 16, oversubscription: 3, routing: "
                             + (seed % 2 == 0 ? "spread" : "spray"),
                     "network.net.latency=1 us");
-            Neighbours.Job[] jobs = {
-                new Neighbours.Job("a", workload, IntList.EMPTY, 0),
-                new Neighbours.Job("b", second.workload(), IntList.EMPTY, seed % 3 * 1e-4)
+            SharedMachine.Job[] jobs = {
+                new SharedMachine.Job("a", workload, IntList.EMPTY, 0),
+                new SharedMachine.Job("b", second.workload(), IntList.EMPTY, seed % 3 * 1e-4)
             };
             JobsPrediction fast = run(machine, options(), jobs);
             assertThat(fast.getJobsList())
@@ -92,8 +92,8 @@ class NeighboursTest {
         }
     }
 
-    private static JobsPrediction run(Machine machine, SimulationOptions.Builder options, Neighbours.Job... jobs) {
-        return new Neighbours(machine, options.build(), TRANSLATOR, Backends.NONE, new Warnings(), Progress.NONE)
+    private static JobsPrediction run(Machine machine, SimulationOptions.Builder options, SharedMachine.Job... jobs) {
+        return new SharedMachine(machine, options.build(), TRANSLATOR, Backends.NONE, new Warnings(), Progress.NONE)
                 .predict(List.of(jobs), 0);
     }
 }

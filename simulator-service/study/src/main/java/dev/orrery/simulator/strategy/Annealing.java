@@ -15,16 +15,16 @@ final class Annealing implements Strategy {
     private static final double LAST_TEMPERATURE = 1e-7;
     private static final double LAST_STEP = 1e-4;
 
-    private final Terrain terrain;
+    private final SearchSpace space;
     private final Random random;
     private final long moves;
     private int starts;
     private final Deque<Proposal> ready = new ArrayDeque<>();
 
-    Annealing(Terrain terrain, int chains, Random random) {
-        this.terrain = terrain;
+    Annealing(SearchSpace space, int chains, Random random) {
+        this.space = space;
         this.random = random;
-        moves = Math.max(2 * WARM_UP_MOVES, terrain.horizon() / chains);
+        moves = Math.max(2 * WARM_UP_MOVES, space.horizon() / chains);
         for (int i = 0; i < chains; i++) {
             new Chain().move();
         }
@@ -36,7 +36,7 @@ final class Annealing implements Strategy {
     }
 
     private final class Chain {
-        private final Blend blend = new Blend(terrain.objectives(), random);
+        private final Scalarisation blend = new Scalarisation(space.objectives(), random);
         private double[] point = {};
         private double cost = Double.POSITIVE_INFINITY;
         private double heat;
@@ -45,7 +45,7 @@ final class Annealing implements Strategy {
 
         void move() {
             double cooled = (double) made++ / (double) moves;
-            double[] next = Double.isInfinite(cost) ? terrain.start(starts++, random) : neighbour(cooled);
+            double[] next = Double.isInfinite(cost) ? space.start(starts++, random) : neighbour(cooled);
             ready.add(new Proposal(next, score -> {
                 consider(next, blend.cost(score), cooled);
                 (made < moves ? this : new Chain()).move();
@@ -72,7 +72,7 @@ final class Annealing implements Strategy {
             boolean alone = random.nextBoolean();
             for (int i = 0; i < next.length; i++) {
                 if (i == surely || !alone) {
-                    next[i] = Terrain.folded(next[i] + random.nextGaussian() * Math.max(scale, terrain.cell(i)));
+                    next[i] = SearchSpace.folded(next[i] + random.nextGaussian() * Math.max(scale, space.cell(i)));
                 }
             }
             return next;

@@ -31,14 +31,14 @@ final class CmaEs implements Strategy {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Member(double[] point, double cost) {}
 
-    private final Terrain terrain;
+    private final SearchSpace space;
     private final int population;
     private final Random random;
     private final Deque<Proposal> ready = new ArrayDeque<>();
     private int runs;
 
-    CmaEs(Terrain terrain, int population, Random random) {
-        this.terrain = terrain;
+    CmaEs(SearchSpace space, int population, Random random) {
+        this.space = space;
         this.population = population;
         this.random = random;
         new Run().breed();
@@ -58,7 +58,7 @@ final class CmaEs implements Strategy {
     }
 
     private final class Run {
-        private final Blend blend = new Blend(terrain.objectives(), random);
+        private final Scalarisation blend = new Scalarisation(space.objectives(), random);
         private final SearchDistribution distribution;
         private final int size;
         private final List<Member> generation = new ArrayList<>();
@@ -67,8 +67,8 @@ final class CmaEs implements Strategy {
         private int fruitless;
 
         Run() {
-            boolean guessed = runs < terrain.guesses().size();
-            double[] centre = terrain.start(runs, random);
+            boolean guessed = runs < space.guesses().size();
+            double[] centre = space.start(runs, random);
             if (runs == 0 && !guessed) {
                 Arrays.fill(centre, 0.5);
             }
@@ -80,11 +80,11 @@ final class CmaEs implements Strategy {
 
         void breed() {
             generation.clear();
-            Optional<double[]> fitted = fitted().map(CmaEs::clamped).filter(terrain.allows());
+            Optional<double[]> fitted = fitted().map(CmaEs::clamped).filter(space.allows());
             for (int i = 0; i < size; i++) {
                 double[] point = i == 0 && fitted.isPresent()
                         ? fitted.get()
-                        : terrain.allowed(() -> clamped(distribution.sample(random)));
+                        : space.allowed(() -> clamped(distribution.sample(random)));
                 ready.add(new Proposal(point, score -> add(new Member(point, blend.cost(score)))));
             }
         }
@@ -94,7 +94,7 @@ final class CmaEs implements Strategy {
             if (Double.isFinite(member.cost())) {
                 recent.add(member);
             }
-            if (recent.size() > 4 * Quadratic.coefficients(Math.min(MOST_FITTED_DIMENSIONS, terrain.dimensions()))) {
+            if (recent.size() > 4 * Quadratic.coefficients(Math.min(MOST_FITTED_DIMENSIONS, space.dimensions()))) {
                 recent.remove();
             }
             if (generation.size() < size) {
@@ -108,7 +108,7 @@ final class CmaEs implements Strategy {
         }
 
         private boolean hasConverged() {
-            int n = terrain.dimensions();
+            int n = space.dimensions();
             double range = generation.get(size - 1).cost() - generation.get(0).cost();
             return distribution.isDegenerate()
                     || Double.isInfinite(best)
@@ -116,12 +116,12 @@ final class CmaEs implements Strategy {
                     || (range > 0 && range < 1e-7 * Math.abs(best))
                     || IntStream.range(0, n).anyMatch(i -> distribution.spread(i) > 100)
                     || IntStream.range(0, n)
-                            .allMatch(i -> distribution.spread(i) < Math.max(COLLAPSED, terrain.cell(i) / 6));
+                            .allMatch(i -> distribution.spread(i) < Math.max(COLLAPSED, space.cell(i) / 6));
         }
 
         private Optional<double[]> fitted() {
-            int needed = 2 * Quadratic.coefficients(terrain.dimensions());
-            if (terrain.dimensions() > MOST_FITTED_DIMENSIONS || recent.size() < needed) {
+            int needed = 2 * Quadratic.coefficients(space.dimensions());
+            if (space.dimensions() > MOST_FITTED_DIMENSIONS || recent.size() < needed) {
                 return Optional.empty();
             }
             List<Member> nearest = recent.stream()

@@ -31,7 +31,7 @@ final class Genetic implements Strategy {
         }
     }
 
-    private final Terrain terrain;
+    private final SearchSpace space;
     private final Options options;
     private final Random random;
     /** Where each gene starts, and then the string's length. */
@@ -42,13 +42,13 @@ final class Genetic implements Strategy {
     private int guessed;
     private int fruitless;
 
-    Genetic(Terrain terrain, Options options, Random random) {
-        this.terrain = terrain;
+    Genetic(SearchSpace space, Options options, Random random) {
+        this.space = space;
         this.options = options;
         this.random = random;
-        starts = new int[terrain.dimensions() + 1];
-        for (int i = 0; i < terrain.dimensions(); i++) {
-            int levels = terrain.levels().get(i);
+        starts = new int[space.dimensions() + 1];
+        for (int i = 0; i < space.dimensions(); i++) {
+            int levels = space.levels().get(i);
             starts[i + 1] = starts[i] + (levels == 0 ? options.bits() : 32 - Integer.numberOfLeadingZeros(levels - 1));
         }
     }
@@ -60,8 +60,8 @@ final class Genetic implements Strategy {
             proposed = 0;
             fruitless = 0;
         }
-        if (guessed < terrain.guesses().size()) {
-            double[] guess = terrain.guesses().get(guessed++);
+        if (guessed < space.guesses().size()) {
+            double[] guess = space.guesses().get(guessed++);
             return Optional.of(new Proposal(guess, score -> admit(new Member(encode(guess), score))));
         }
         BitSet genes;
@@ -78,7 +78,7 @@ final class Genetic implements Strategy {
     }
 
     private int length() {
-        return starts[terrain.dimensions()];
+        return starts[space.dimensions()];
     }
 
     private Member select() {
@@ -108,7 +108,7 @@ final class Genetic implements Strategy {
     private BitSet encode(double[] point) {
         BitSet genes = new BitSet();
         for (int i = 0; i < point.length; i++) {
-            int value = Terrain.level(point[i], 1 << (starts[i + 1] - starts[i]));
+            int value = SearchSpace.level(point[i], 1 << (starts[i + 1] - starts[i]));
             for (int bit = starts[i + 1] - 1, gray = value ^ (value >> 1); bit >= starts[i]; bit--, gray >>= 1) {
                 genes.set(bit, (gray & 1) == 1);
             }
@@ -117,14 +117,14 @@ final class Genetic implements Strategy {
     }
 
     private double[] decode(BitSet genes) {
-        double[] point = new double[terrain.dimensions()];
+        double[] point = new double[space.dimensions()];
         for (int i = 0; i < point.length; i++) {
             int value = 0;
             for (int bit = starts[i]; bit < starts[i + 1]; bit++) {
                 value = value << 1 | ((value & 1) ^ (genes.get(bit) ? 1 : 0));
             }
             int codes = 1 << (starts[i + 1] - starts[i]);
-            point[i] = terrain.levels().get(i) == 0 ? value / (codes - 1.0) : Terrain.middle(value, codes);
+            point[i] = space.levels().get(i) == 0 ? value / (codes - 1.0) : SearchSpace.middle(value, codes);
         }
         return point;
     }
@@ -168,7 +168,7 @@ final class Genetic implements Strategy {
     /** Relative differences need no units. */
     private double distance(Member one, Member other) {
         double sum = 0;
-        for (int i = 0; i < terrain.objectives(); i++) {
+        for (int i = 0; i < space.objectives(); i++) {
             double a = one.score.cost(i);
             double b = other.score.cost(i);
             sum += a == b ? 0 : Math.abs(a - b) / (Math.abs(a) + Math.abs(b));

@@ -6,21 +6,21 @@ import java.util.Optional;
 
 /** Every combination, the last dimension changing fastest. A continuous one is sampled evenly, ends included. */
 final class GridSearch implements Strategy {
-    private final Terrain terrain;
+    private final SearchSpace space;
     private final int[] counts;
     private final int[] at;
     private boolean done;
 
-    GridSearch(Terrain terrain, int steps) {
-        this.terrain = terrain;
-        counts = terrain.levels().stream()
+    GridSearch(SearchSpace space, int steps) {
+        this.space = space;
+        counts = space.levels().stream()
                 .mapToInt(levels -> levels == 0 ? steps : levels)
                 .toArray();
         at = new int[counts.length];
     }
 
-    static double size(Terrain terrain, int steps) {
-        return terrain.levels().stream()
+    static double size(SearchSpace space, int steps) {
+        return space.levels().stream()
                 .mapToDouble(levels -> levels == 0 ? steps : levels)
                 .reduce(1, (a, b) -> a * b);
     }
@@ -33,7 +33,7 @@ final class GridSearch implements Strategy {
         double[] point = new double[at.length];
         Arrays.setAll(
                 point,
-                i -> terrain.levels().get(i) == 0 ? at[i] / (counts[i] - 1.0) : Terrain.middle(at[i], counts[i]));
+                i -> space.levels().get(i) == 0 ? at[i] / (counts[i] - 1.0) : SearchSpace.middle(at[i], counts[i]));
         int i = at.length - 1;
         while (i >= 0 && ++at[i] == counts[i]) {
             at[i--] = 0;

@@ -24,13 +24,13 @@ final class NelderMead implements Strategy {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Vertex(double[] point, double cost) {}
 
-    private final Terrain terrain;
+    private final SearchSpace space;
     private final Random random;
     private final Deque<Proposal> ready = new ArrayDeque<>();
     private int starts;
 
-    NelderMead(Terrain terrain, int simplices, Random random) {
-        this.terrain = terrain;
+    NelderMead(SearchSpace space, int simplices, Random random) {
+        this.space = space;
         this.random = random;
         for (int i = 0; i < simplices; i++) {
             new Simplex().start();
@@ -49,16 +49,16 @@ final class NelderMead implements Strategy {
     }
 
     private final class Simplex {
-        private final Blend blend = new Blend(terrain.objectives(), random);
+        private final Scalarisation blend = new Scalarisation(space.objectives(), random);
         private final List<Vertex> vertices = new ArrayList<>();
-        private final int last = terrain.dimensions();
+        private final int last = space.dimensions();
 
         void start() {
-            double[] first = terrain.start(starts++, random);
+            double[] first = space.start(starts++, random);
             add(first);
             for (int i = 0; i < last; i++) {
                 double[] point = first.clone();
-                point[i] += Math.copySign(Math.max(FIRST_EDGE, Math.min(0.5, terrain.cell(i))), 0.5 - point[i]);
+                point[i] += Math.copySign(Math.max(FIRST_EDGE, Math.min(0.5, space.cell(i))), 0.5 - point[i]);
                 add(point);
             }
         }
@@ -74,7 +74,7 @@ final class NelderMead implements Strategy {
 
         /** A vertex may lie outside the cube, and is scored by its mirror image: clamping would flatten the simplex. */
         private void evaluate(double[] point, Consumer<Vertex> then) {
-            double[] inside = DoubleStream.of(point).map(Terrain::folded).toArray();
+            double[] inside = DoubleStream.of(point).map(SearchSpace::folded).toArray();
             ready.add(new Proposal(inside, score -> then.accept(new Vertex(point, blend.cost(score)))));
         }
 
@@ -125,7 +125,7 @@ final class NelderMead implements Strategy {
             return vertices.stream()
                     .allMatch(vertex -> IntStream.range(0, last)
                             .allMatch(i ->
-                                    Math.abs(vertex.point()[i] - best[i]) < Math.max(COLLAPSED, terrain.cell(i) / 4)));
+                                    Math.abs(vertex.point()[i] - best[i]) < Math.max(COLLAPSED, space.cell(i) / 4)));
         }
     }
 }

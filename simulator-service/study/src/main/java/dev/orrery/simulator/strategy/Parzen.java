@@ -7,16 +7,16 @@ import java.util.stream.DoubleStream;
 
 /** A density over the cube: one kernel at each of some points, and one that is flat. */
 final class Parzen {
-    private final Terrain terrain;
+    private final SearchSpace space;
     private final List<double[]> centres;
 
     /** By dimension: a Gaussian's width, or for names the chance of drawing any of them. */
     private final double[] widths;
 
-    Parzen(Terrain terrain, List<double[]> centres) {
-        this.terrain = terrain;
+    Parzen(SearchSpace space, List<double[]> centres) {
+        this.space = space;
         this.centres = centres;
-        widths = new double[terrain.dimensions()];
+        widths = new double[space.dimensions()];
         Arrays.setAll(widths, this::width);
     }
 
@@ -24,21 +24,21 @@ final class Parzen {
         int kernel = random.nextInt(centres.size() + 1);
         double[] point = random.doubles(widths.length).toArray();
         for (int i = 0; i < point.length; i++) {
-            if (kernel < centres.size() && !terrain.unordered().contains(i)) {
-                point[i] = Terrain.folded(centres.get(kernel)[i] + widths[i] * random.nextGaussian());
+            if (kernel < centres.size() && !space.unordered().contains(i)) {
+                point[i] = SearchSpace.folded(centres.get(kernel)[i] + widths[i] * random.nextGaussian());
             } else if (kernel < centres.size() && random.nextDouble() > widths[i]) {
                 point[i] = centres.get(kernel)[i];
             }
         }
-        return terrain.snapped(point);
+        return space.snapped(point);
     }
 
     double logDensity(double[] point) {
         double[] logs = new double[centres.size() + 1];
         for (int i = 0; i < point.length; i++) {
-            boolean named = terrain.unordered().contains(i);
+            boolean named = space.unordered().contains(i);
             double same = StrictMath.log(
-                    named ? widths[i] + (1 - widths[i]) / terrain.cell(i) : 1 / (widths[i] * Math.sqrt(2 * Math.PI)));
+                    named ? widths[i] + (1 - widths[i]) / space.cell(i) : 1 / (widths[i] * Math.sqrt(2 * Math.PI)));
             double other = StrictMath.log(widths[i]);
             for (int k = 0; k < centres.size(); k++) {
                 double z = (point[i] - centres.get(k)[i]) / widths[i];
@@ -56,7 +56,7 @@ final class Parzen {
     /** Scott's rule, but never so narrow that a few like points end the search. */
     private double width(int dimension) {
         int count = centres.size();
-        if (terrain.unordered().contains(dimension)) {
+        if (space.unordered().contains(dimension)) {
             return Math.max(0.15, 2.0 / (count + 2));
         }
         double mean = centres.stream()
@@ -68,6 +68,6 @@ final class Parzen {
                 .average()
                 .orElse(0);
         double scott = Math.sqrt(variance) * StrictMath.pow(Math.max(1, count), -1.0 / (widths.length + 4));
-        return Math.max(scott, Math.max(terrain.cell(dimension) / 2, 1.0 / (count + 2)));
+        return Math.max(scott, Math.max(space.cell(dimension) / 2, 1.0 / (count + 2)));
     }
 }

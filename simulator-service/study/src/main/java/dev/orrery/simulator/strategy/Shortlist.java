@@ -57,7 +57,7 @@ public final class Shortlist implements Strategy {
         if (!ratios.containsKey(item.family())) {
             pending.add(item.family());
         }
-        return Optional.of(new Proposal(new double[] {Terrain.middle(chosen, items.size())}, score -> {
+        return Optional.of(new Proposal(new double[] {SearchSpace.middle(chosen, items.size())}, score -> {
             pending.remove(item.family());
             if (score.isFeasible()) {
                 best = Math.min(best, score.cost(0));

@@ -44,8 +44,8 @@ public enum Strategies {
     }
 
     /** The candidates to have in flight. The more that scores steer a strategy, the more a wide window costs it. */
-    public int window(Terrain terrain, Config options) {
-        return switch (resolved(terrain)) {
+    public int window(SearchSpace space, Config options) {
+        return switch (resolved(space)) {
             case GRID, MONTE_CARLO -> 256;
             case TPE -> 4;
             case CMA_ES -> Math.max(64, count(options, "population", 4, 1024, 0));
@@ -54,55 +54,55 @@ public enum Strategies {
     }
 
     /** What {@code auto} means for a kind of space. Any other strategy is itself. */
-    public Strategies resolved(Terrain terrain) {
+    public Strategies resolved(SearchSpace space) {
         if (this != AUTO) {
             return this;
         }
-        List<Integer> levels = terrain.levels();
-        if (!levels.contains(0) && GridSearch.size(terrain, 0) <= (double) terrain.horizon()) {
+        List<Integer> levels = space.levels();
+        if (!levels.contains(0) && GridSearch.size(space, 0) <= (double) space.horizon()) {
             return GRID;
         }
-        if (terrain.objectives() > 1) {
+        if (space.objectives() > 1) {
             return GENETIC;
         }
-        boolean smooth = terrain.unordered().isEmpty()
-                && levels.stream().allMatch(count -> count <= 1 || count >= FEWEST_LEVELS);
-        return smooth && terrain.horizon() >= 20L * terrain.dimensions() ? CMA_ES : TPE;
+        boolean smooth =
+                space.unordered().isEmpty() && levels.stream().allMatch(count -> count <= 1 || count >= FEWEST_LEVELS);
+        return smooth && space.horizon() >= 20L * space.dimensions() ? CMA_ES : TPE;
     }
 
     /** The points of the grid that these options give. */
-    public static double gridSize(Terrain terrain, Config options) {
-        return GridSearch.size(terrain, steps(options));
+    public static double gridSize(SearchSpace space, Config options) {
+        return GridSearch.size(space, steps(options));
     }
 
-    public Strategy create(Terrain terrain, Config options, long seed) {
+    public Strategy create(SearchSpace space, Config options, long seed) {
         options.allowing(keys.toArray(String[]::new));
         // Making one now checks its options.
-        Strategy plain = make(terrain, options, seed);
-        return terrain.guesses().isEmpty() ? plain : new GuessesFirst(terrain, ranked -> make(ranked, options, seed));
+        Strategy plain = make(space, options, seed);
+        return space.guesses().isEmpty() ? plain : new GuessesFirst(space, ranked -> make(ranked, options, seed));
     }
 
-    private Strategy make(Terrain terrain, Config options, long seed) {
+    private Strategy make(SearchSpace space, Config options, long seed) {
         // Random's sequence is fixed by its specification, but near seeds start alike unless they are mixed.
         Random random = new Random(new SplittableRandom(seed).nextLong());
         return switch (this) {
-            case AUTO -> resolved(terrain).make(terrain, options, seed);
-            case GRID -> new GridSearch(terrain, steps(options));
+            case AUTO -> resolved(space).make(space, options, seed);
+            case GRID -> new GridSearch(space, steps(options));
             case CMA_ES ->
                 new CmaEs(
-                        terrain,
-                        count(options, "population", 4, 1024, CmaEs.usualPopulation(terrain.dimensions())),
+                        space,
+                        count(options, "population", 4, 1024, CmaEs.usualPopulation(space.dimensions())),
                         random);
-            case TPE -> new Tpe(terrain, count(options, "startup", 1, 400, 10), random);
-            case MONTE_CARLO -> () -> Optional.of(new Strategy.Proposal(terrain.anywhere(random), score -> {}));
-            case ANNEALING -> new Annealing(terrain, count(options, "chains", 1, 1024, 4), random);
-            case NELDER_MEAD -> new NelderMead(terrain, count(options, "simplices", 1, 1024, 2), random);
+            case TPE -> new Tpe(space, count(options, "startup", 1, 400, 10), random);
+            case MONTE_CARLO -> () -> Optional.of(new Strategy.Proposal(space.anywhere(random), score -> {}));
+            case ANNEALING -> new Annealing(space, count(options, "chains", 1, 1024, 4), random);
+            case NELDER_MEAD -> new NelderMead(space, count(options, "simplices", 1, 1024, 2), random);
             case GENETIC ->
                 new Genetic(
-                        terrain,
+                        space,
                         new Genetic.Options(
                                 count(options, "population", 2, 1024, (int)
-                                        Math.max(8, Math.min(64, Math.sqrt((double) terrain.horizon())))),
+                                        Math.max(8, Math.min(64, Math.sqrt((double) space.horizon())))),
                                 count(options, "bits", 1, 30, 16),
                                 chance(options, "crossover").orElse(0.8),
                                 chance(options, "mutation")),

@@ -34,22 +34,22 @@ final class Tpe implements Strategy {
         }
     }
 
-    private final Terrain terrain;
+    private final SearchSpace space;
     private final int startup;
     private final Random random;
     private final List<Trial> trials = new ArrayList<>();
     private final Set<List<Double>> tried = new HashSet<>();
     private int proposed;
 
-    Tpe(Terrain terrain, int startup, Random random) {
-        this.terrain = terrain;
-        this.startup = Math.max(startup, terrain.guesses().size());
+    Tpe(SearchSpace space, int startup, Random random) {
+        this.space = space;
+        this.startup = Math.max(startup, space.guesses().size());
         this.random = random;
     }
 
     @Override
     public Optional<Proposal> propose() {
-        Trial trial = new Trial(proposed < startup ? terrain.snapped(terrain.start(proposed, random)) : promising());
+        Trial trial = new Trial(proposed < startup ? space.snapped(space.start(proposed, random)) : promising());
         proposed++;
         if (!tried.add(Doubles.asList(trial.point))) {
             return Optional.of(new Proposal(trial.point, score -> {}));
@@ -79,13 +79,13 @@ final class Tpe implements Strategy {
             trials.remove(others.get(0));
         }
         Parzen wanted =
-                new Parzen(terrain, good.stream().map(trial -> trial.point).toList());
+                new Parzen(space, good.stream().map(trial -> trial.point).toList());
         Parzen unwanted =
-                new Parzen(terrain, others.stream().map(trial -> trial.point).toList());
-        double[] chosen = terrain.snapped(terrain.anywhere(random));
+                new Parzen(space, others.stream().map(trial -> trial.point).toList());
+        double[] chosen = space.snapped(space.anywhere(random));
         double most = Double.NEGATIVE_INFINITY;
         for (int i = 0; i < CANDIDATES; i++) {
-            double[] candidate = terrain.allowed(() -> wanted.sample(random));
+            double[] candidate = space.allowed(() -> wanted.sample(random));
             if (!tried.contains(Doubles.asList(candidate))) {
                 double promise = wanted.logDensity(candidate) - unwanted.logDensity(candidate);
                 chosen = promise > most ? candidate : chosen;

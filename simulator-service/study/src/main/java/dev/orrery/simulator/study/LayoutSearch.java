@@ -8,9 +8,9 @@ import dev.orrery.proto.graph.v1.LayoutCandidate;
 import dev.orrery.proto.graph.v1.TrainingLayout;
 import dev.orrery.proto.simulator.v1.ClusterSize;
 import dev.orrery.proto.simulator.v1.Study;
+import dev.orrery.simulator.strategy.SearchSpace;
 import dev.orrery.simulator.strategy.Shortlist;
 import dev.orrery.simulator.strategy.Strategies;
-import dev.orrery.simulator.strategy.Terrain;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -43,10 +43,10 @@ public record LayoutSearch(StudyFile study, Function<Map<String, String>, List<L
             TrainingLayout::getMicroBatch,
             TrainingLayout::getVirtualStages);
 
-    public Itinerary itinerary() {
+    public SearchPlan searchPlan() {
         List<Integer> sizes = sizes(study.config.get("nodes"));
         Study.Builder outline =
-                Itinerary.outline(study, study.strategy.map(Strategies::label).orElse(SHORTLIST));
+                SearchPlan.outline(study, study.strategy.map(Strategies::label).orElse(SHORTLIST));
         outline.getSizingBuilder().setDeadlineDays(study.deadlineDays.orElse(0.0));
         Map<String, String> common = new LinkedHashMap<>();
         Deque<Leg> legs = new ArrayDeque<>();
@@ -79,8 +79,8 @@ public record LayoutSearch(StudyFile study, Function<Map<String, String>, List<L
         long total = study.strategy.isEmpty()
                 ? 0
                 : legs.stream().mapToLong(leg -> leg.budget).sum();
-        return new Itinerary(
-                outline.build(), List.copyOf(legs), Itinerary.window(study, isExhaustive() ? 64 : 8), total);
+        return new SearchPlan(
+                outline.build(), List.copyOf(legs), SearchPlan.window(study, isExhaustive() ? 64 : 8), total);
     }
 
     private boolean isExhaustive() {
@@ -93,18 +93,18 @@ public record LayoutSearch(StudyFile study, Function<Map<String, String>, List<L
             return new Leg(
                     isExhaustive()
                             ? Strategies.GRID.create(
-                                    new Terrain(List.of(count), 1, count), study.strategyOptions, study.seed)
+                                    new SearchSpace(List.of(count), 1, count), study.strategyOptions, study.seed)
                             : new Shortlist(layouts.stream()
                                     .map(each -> new Shortlist.Item(each.getRoughSeconds(), familyOf(each.getLayout())))
                                     .toList()),
-                    point -> settings(nodes, layouts.get(Terrain.level(point[0], count))),
+                    point -> settings(nodes, layouts.get(SearchSpace.level(point[0], count))),
                     Math.min(count, study.extension.or(() -> study.budget).orElse((long) count)));
         }
         long budget = Math.min(count, study.budget.orElse((long) Math.max(16, count / 5)));
-        Terrain terrain = new Terrain(
+        SearchSpace space = new SearchSpace(
                 GENES.stream().map(gene -> valuesOf(gene, layouts).length).toList(), 1, budget);
         return new Leg(
-                study.strategy.get().create(terrain, study.strategyOptions, study.seed),
+                study.strategy.get().create(space, study.strategyOptions, study.seed),
                 point -> settings(nodes, decode(point, layouts)),
                 Math.min(count, study.extension.orElse(budget)));
     }
@@ -121,7 +121,7 @@ public record LayoutSearch(StudyFile study, Function<Map<String, String>, List<L
         for (int i = 0; i < point.length; i++) {
             ToIntFunction<TrainingLayout> gene = GENES.get(i);
             int[] values = valuesOf(gene, left);
-            int value = values[Terrain.level(point[i], values.length)];
+            int value = values[SearchSpace.level(point[i], values.length)];
             left = left.stream()
                     .filter(each -> gene.applyAsInt(each.getLayout()) == value)
                     .toList();

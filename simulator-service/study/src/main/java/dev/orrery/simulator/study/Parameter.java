@@ -4,7 +4,7 @@ import com.google.common.collect.Ordering;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Amounts;
-import dev.orrery.simulator.strategy.Terrain;
+import dev.orrery.simulator.strategy.SearchSpace;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.HashMap;
@@ -63,12 +63,12 @@ record Parameter(
                 choices.stream().flatMap(choice -> Amounts.of(choice).stream()).toList();
         Map<Object, Double> places = new HashMap<>();
         for (int i = 0; i < choices.size(); i++) {
-            places.putIfAbsent(meaning(choices.get(i)), Terrain.middle(i, choices.size()));
+            places.putIfAbsent(meaning(choices.get(i)), SearchSpace.middle(i, choices.size()));
         }
         return new Parameter(
                 name,
                 choices.size(),
-                at -> choices.get(Terrain.level(at, choices.size())),
+                at -> choices.get(SearchSpace.level(at, choices.size())),
                 value -> Optional.ofNullable(places.get(meaning(value))),
                 choices.size() == 1
                         || (amounts.size() == choices.size()

@@ -28,7 +28,7 @@ public final class Search implements Job<StudyTask, Evaluation> {
 
     private final StudyTask template;
     private final StudyFile study;
-    private final Itinerary itinerary;
+    private final SearchPlan searchPlan;
     private final Findings findings;
     /** Every point issued, with its score once that has come. */
     private final Map<List<String>, Optional<Score>> seen = new HashMap<>();
@@ -38,19 +38,19 @@ public final class Search implements Job<StudyTask, Evaluation> {
     private String stopReason = "";
     private int lackingMetric;
 
-    public Search(String name, String uid, StudyFile study, Itinerary itinerary) {
-        this(name, uid, study, itinerary, Set.of());
+    public Search(String name, String uid, StudyFile study, SearchPlan searchPlan) {
+        this(name, uid, study, searchPlan, Set.of());
     }
 
     /**
      * @param late the points that failed in an earlier run. The strategy hears again that they did, whatever comes of them now,
      *     so that it proposes the points that have been paid for
      */
-    public Search(String name, String uid, StudyFile study, Itinerary itinerary, Set<Long> late) {
+    public Search(String name, String uid, StudyFile study, SearchPlan searchPlan, Set<Long> late) {
         this.late = late;
         template = StudyTask.newBuilder().setStudy(name).setUid(uid).build();
         this.study = study;
-        this.itinerary = itinerary;
+        this.searchPlan = searchPlan;
         findings = new Findings(study);
     }
 
@@ -71,12 +71,12 @@ public final class Search implements Job<StudyTask, Evaluation> {
 
     @Override
     public int window() {
-        return itinerary.window();
+        return searchPlan.window();
     }
 
     @Override
     public long total() {
-        return itinerary.total();
+        return searchPlan.total();
     }
 
     @Override
@@ -91,7 +91,7 @@ public final class Search implements Job<StudyTask, Evaluation> {
 
     @Override
     public Optional<StudyTask> next() {
-        for (Leg leg : itinerary.legs()) {
+        for (Leg leg : searchPlan.legs()) {
             // Repeats wait their turn too, and a strategy must not run far ahead of its scores on them alone.
             while (!leg.isSpent() && owed.size() < 4 * window()) {
                 Optional<Proposal> proposal = leg.strategy.propose();
@@ -148,7 +148,7 @@ public final class Search implements Job<StudyTask, Evaluation> {
         }
         String reason = stopReason;
         if (reason.isEmpty()) {
-            boolean spent = itinerary.legs().stream()
+            boolean spent = searchPlan.legs().stream()
                     .anyMatch(leg ->
                             leg.issued >= leg.budget && leg.strategy.propose().isPresent());
             reason = spent ? "budget" : "exhausted";

@@ -1,7 +1,7 @@
 package dev.orrery.simulator.study;
 
 import dev.orrery.proto.simulator.v1.Importance;
-import dev.orrery.simulator.strategy.Terrain;
+import dev.orrery.simulator.strategy.SearchSpace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -24,13 +24,13 @@ final class Sensitivity {
     private static final int TREES = 40;
     private static final int PROBES = 4000;
 
-    private final Space space;
+    private final ParameterSpace space;
     private final Random random = new Random(0);
     private final List<Map<String, String>> points = new ArrayList<>();
     private final double[] costs = new double[MOST_POINTS];
     private int seen;
 
-    Sensitivity(Space space) {
+    Sensitivity(ParameterSpace space) {
         this.space = space;
     }
 
@@ -120,6 +120,6 @@ final class Sensitivity {
 
     private double draw(int dimension, Random draws) {
         int levels = space.parameters.get(dimension).levels();
-        return levels == 0 ? draws.nextDouble() : Terrain.middle(draws.nextInt(levels), levels);
+        return levels == 0 ? draws.nextDouble() : SearchSpace.middle(draws.nextInt(levels), levels);
     }
 }

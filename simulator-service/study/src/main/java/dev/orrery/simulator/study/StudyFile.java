@@ -65,7 +65,7 @@ public final class StudyFile {
     /** The total that it has been extended to, which takes the place of every rule for stopping. */
     final Optional<Long> extension;
 
-    final Space space;
+    final ParameterSpace space;
     final Optional<Double> timeLimit;
     final Optional<Double> tokens;
     final Optional<Double> price;
@@ -126,7 +126,7 @@ public final class StudyFile {
         retries = config.find("retries").map(value -> (int) value.whole(0, 100)).orElse(4);
         extension = Optional.of(definition.getExtendedEvaluationCount()).filter(total -> total > 0);
         goals = new Goals(config, this::varies);
-        space = new Space(config, parameters, fixed, goals);
+        space = new ParameterSpace(config, parameters, fixed, goals);
     }
 
     /** Whether its objective differs from one measurement to the next. */

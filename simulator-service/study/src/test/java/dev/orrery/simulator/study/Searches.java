@@ -57,13 +57,13 @@ final class Searches {
                         .build();
             }
         };
-        Itinerary itinerary = Itinerary.of(study);
-        Search search = new Search("studies/test", "uid", study, itinerary);
+        SearchPlan searchPlan = SearchPlan.of(study);
+        Search search = new Search("studies/test", "uid", study, searchPlan);
         try (Workers workers =
                 new LocalWorkers(Collections.nCopies(threads, new WorkerDevice("function", "f", false, null)))) {
             workers.run(kind, search, Journal.NONE, Progress.NONE);
         }
-        return search.finish(itinerary.outline()).toBuilder()
+        return search.finish(searchPlan.outline()).toBuilder()
                 .clearElapsedSeconds()
                 .clearDevices()
                 .build();

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.orrery.proto.simulator.v1.Study;
 import dev.orrery.simulator.strategy.Score;
+import dev.orrery.simulator.strategy.SearchSpace;
 import dev.orrery.simulator.strategy.Shortlist;
 import dev.orrery.simulator.strategy.Strategy;
-import dev.orrery.simulator.strategy.Terrain;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -212,7 +212,7 @@ class StrategiesTest {
         Shortlist shortlist = new Shortlist(items);
         List<Integer> tried = new ArrayList<>();
         for (Optional<Strategy.Proposal> next = shortlist.propose(); next.isPresent(); next = shortlist.propose()) {
-            int i = Terrain.level(next.get().point()[0], items.size());
+            int i = SearchSpace.level(next.get().point()[0], items.size());
             tried.add(i);
             next.get().then().accept(new Score(items.get(i).guess() * (i == 109 ? 0.86 : i / 10 == 10 ? 0.88 : 1)));
         }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.proto.simulator.v1.Objective;
 import dev.orrery.proto.simulator.v1.SimulateRequest;
-import dev.orrery.simulator.strategy.Terrain;
+import dev.orrery.simulator.strategy.SearchSpace;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -22,7 +22,7 @@ class StudyFileTest {
                 .parameters
                 .get(0);
         return IntStream.range(0, read.levels())
-                .mapToObj(i -> read.values().apply(Terrain.middle(i, read.levels())))
+                .mapToObj(i -> read.values().apply(SearchSpace.middle(i, read.levels())))
                 .toList();
     }
 
@@ -73,7 +73,7 @@ class StudyFileTest {
             `  x: {a: {from: 1, to: 9999}, b: {from: 1, to: 9999}}` | A grid of
             """)
     void aFaultIsNamedWithItsRemedy(String line, String message) {
-        assertThatThrownBy(() -> Itinerary.of(Searches.read(BASE + line)))
+        assertThatThrownBy(() -> SearchPlan.of(Searches.read(BASE + line)))
                 .isInstanceOf(Problem.class)
                 .hasMessageContaining(message);
     }
@@ -89,11 +89,11 @@ class StudyFileTest {
 
     @Test
     void aBudgetBelowTheGridIsSpreadOverAllOfIt() {
-        assertThat(Itinerary.of(Searches.read(BASE + "stop: {evaluations: 1}"))
+        assertThat(SearchPlan.of(Searches.read(BASE + "stop: {evaluations: 1}"))
                         .outline()
                         .getStrategy())
                 .isEqualTo("tpe");
-        assertThat(Itinerary.of(Searches.read(BASE + "stop: {evaluations: 2}"))
+        assertThat(SearchPlan.of(Searches.read(BASE + "stop: {evaluations: 2}"))
                         .outline()
                         .getStrategy())
                 .isEqualTo("grid");

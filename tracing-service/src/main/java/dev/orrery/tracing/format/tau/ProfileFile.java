@@ -27,6 +27,8 @@ record ProfileFile(
     private static final Pattern ATTRIBUTE = Pattern.compile("<name>([^<]*)</name>\\s*<value>([^<]*)</value>");
     private static final Pattern GROUPS = Pattern.compile("\\sGROUP=\"([^\"]*)\"$");
     private static final Pattern BLANKS = Pattern.compile("\\s+");
+    private static final Pattern SECTION = Pattern.compile("\\d+\\s+(aggregates|userevents)");
+    private static final Pattern GROUP_SEPARATOR = Pattern.compile(" *\\| *");
 
     static Optional<ProfileFile> read(InputFile file, LineWarnings faults) {
         List<String> lines = new ArrayList<>();
@@ -58,7 +60,7 @@ record ProfileFile(
                     for (Matcher each = ATTRIBUTE.matcher(line); each.find(); ) {
                         attributes.put(unescape(each.group(1)), unescape(each.group(2)));
                     }
-                } else if (!line.startsWith("\"") && line.matches("\\d+\\s+(aggregates|userevents)")) {
+                } else if (!line.startsWith("\"") && SECTION.matcher(line).matches()) {
                     pastTimers = true;
                 } else if (!line.isEmpty() && pastTimers) {
                     UserEvent event = userEvent(line);
@@ -98,7 +100,12 @@ record ProfileFile(
         }
         return Timer.newBuilder()
                 .setName(name(rest))
-                .setGroups(grouped ? groups.group(1).strip().replaceAll(" *\\| *", "|") : "")
+                .setGroups(
+                        grouped
+                                ? GROUP_SEPARATOR
+                                        .matcher(groups.group(1).strip())
+                                        .replaceAll("|")
+                                : "")
                 .setCallCount(values[0])
                 .setChildCallCount(values[1])
                 .addExclusive(values[2])

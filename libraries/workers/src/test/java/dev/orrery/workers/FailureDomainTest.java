@@ -7,8 +7,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-class NeighboursTest {
-    private final Neighbours neighbours = new Neighbours();
+class FailureDomainTest {
+    private final FailureDomain neighbours = new FailureDomain();
     private final AtomicInteger tries = new AtomicInteger();
 
     @Test

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Objects;
 
 /** Says so when a run cannot end because a device or a link has failed for good. */
-final class Outages {
-    private Outages() {}
+final class PermanentFailures {
+    private PermanentFailures() {}
 
     /** Called when nothing more is due. */
     static void check(List<LogicalProcess> processes) {

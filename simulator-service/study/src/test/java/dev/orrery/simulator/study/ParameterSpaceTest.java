@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Guesses, constraints on parameters, the choice of strategy, and which parameters matter. */
-class SpaceTest {
+class ParameterSpaceTest {
     private static final String PLANE =
             "{evaluator: f, objectives: y, parameters: {a: {from: 0, to: 10}, b: {from: 0.1, to: 100, scale: log}}}";
 
@@ -37,7 +37,7 @@ class SpaceTest {
                 "parameters=" + parameters,
                 "objectives=" + objectives,
                 "stop.evaluations=" + budget);
-        assertThat(Itinerary.of(study).outline().getStrategy()).isEqualTo(expected);
+        assertThat(SearchPlan.of(study).outline().getStrategy()).isEqualTo(expected);
     }
 
     /** The well is too narrow to find by chance, and the better guess lies on its side. */
@@ -81,7 +81,7 @@ class SpaceTest {
 
     @Test
     void conditionsCompareQuantitiesInAnyUnit() {
-        Space space = Searches.read(
+        ParameterSpace space = Searches.read(
                         "{evaluator: f, objectives: y, parameters: {net.rate: [100 Gb/s, 400 Gb/s], wait: [1 us, 1 ms]}}",
                         "require=[net.rate < 25 GB/s, 2 * wait < 5 us]")
                 .space;

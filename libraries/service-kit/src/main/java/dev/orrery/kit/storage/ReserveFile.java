@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** A file that holds some room beside a SQLite database, which needs room for its journal even to delete a row. */
-record Reserve(Path file) {
+record ReserveFile(Path file) {
     private static final int BYTES = 256 << 10;
 
     void take() {

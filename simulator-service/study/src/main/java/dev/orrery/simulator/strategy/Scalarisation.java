@@ -4,11 +4,11 @@ import java.util.Arrays;
 import java.util.Random;
 
 /** Makes one cost of several objectives, with weights drawn at random, so that each walker heads for its own part of the front. */
-final class Blend {
+final class Scalarisation {
     private final double[] weights;
     private boolean scaled;
 
-    Blend(int objectives, Random random) {
+    Scalarisation(int objectives, Random random) {
         weights = new double[objectives];
         Arrays.setAll(weights, unused -> objectives == 1 ? 1 : -StrictMath.log(1 - random.nextDouble()));
     }

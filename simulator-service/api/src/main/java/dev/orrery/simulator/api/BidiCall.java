@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The server's end of a two-way stream, as plain code on a thread of its own. It reads no faster than that code, and
  * all the call's state lives on that thread's stack, so a call that is cancelled or left idle leaves nothing behind.
  */
-final class Dialogue<Q> implements StreamObserver<Q> {
+final class BidiCall<Q> implements StreamObserver<Q> {
 
     private final ServerCallStreamObserver<?> call;
     private final Queue<Q> arrived = new ConcurrentLinkedQueue<>();
@@ -25,15 +25,15 @@ final class Dialogue<Q> implements StreamObserver<Q> {
     private volatile boolean ended;
     private volatile boolean broken;
 
-    private Dialogue(ServerCallStreamObserver<?> call) {
+    private BidiCall(ServerCallStreamObserver<?> call) {
         this.call = call;
     }
 
-    static <Q, R> StreamObserver<Q> start(StreamObserver<R> responses, IOBiConsumer<Dialogue<Q>, Consumer<R>> party) {
+    static <Q, R> StreamObserver<Q> start(StreamObserver<R> responses, IOBiConsumer<BidiCall<Q>, Consumer<R>> party) {
         ServerCallStreamObserver<R> call = (ServerCallStreamObserver<R>) responses;
         call.disableAutoRequest();
         call.request(1);
-        Dialogue<Q> requests = new Dialogue<>(call);
+        BidiCall<Q> requests = new BidiCall<>(call);
         Calls.stream(responses, send -> party.accept(requests, send));
         return requests;
     }

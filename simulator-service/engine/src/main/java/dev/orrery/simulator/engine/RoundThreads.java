@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * so they spin between rounds. Each prefers the same processes every time, which then stay in its cache, and takes the
  * others' when it has run out.
  */
-final class Crew implements AutoCloseable {
+final class RoundThreads implements AutoCloseable {
     private static final int SPINS_BEFORE_SLEEP = 1 << 12;
     private static final long SLEEP_NANOS = 100_000;
 
@@ -67,7 +67,7 @@ final class Crew implements AutoCloseable {
     private volatile boolean closed;
 
     /** The first worker is the calling thread. {@code stop} makes a turn that is under way throw. */
-    Crew(List<Worker> workers, Runnable stop) {
+    RoundThreads(List<Worker> workers, Runnable stop) {
         this.workers = workers;
         this.stop = stop;
     }

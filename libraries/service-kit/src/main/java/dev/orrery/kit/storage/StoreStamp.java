@@ -16,7 +16,7 @@ import java.util.UUID;
  * Whether a catalogue belongs to a blob store. With each name that it stores, the catalogue issues a random stamp, which
  * the blob store then bears. An empty catalogue, another store's and an older copy have all never issued that stamp.
  */
-record Custody(Database database, Blobs blobs) {
+record StoreStamp(Database database, Blobs blobs) {
     /** Writers overtake each other, so the stamp that is borne need not be the last issued. */
     private static final Duration REMEMBERED = Duration.ofHours(1);
 

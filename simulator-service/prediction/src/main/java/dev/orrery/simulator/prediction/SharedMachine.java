@@ -31,7 +31,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Several jobs on one machine: run together, and then each alone in the same place and at the same time. */
-public record Neighbours(
+public record SharedMachine(
         Machine machine,
         SimulationOptions options,
         Translator translator,

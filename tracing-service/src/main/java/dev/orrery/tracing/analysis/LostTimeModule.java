@@ -15,7 +15,7 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /** The module that sorts a PE's lost time by cause, as far as the PE alone can tell, and matches its messages. */
-final class Losses implements TableModule {
+final class LostTimeModule implements TableModule {
     /** A longer gap between executions is something other than the cost of scheduling one. */
     private static final long LONGEST_SCHEDULING = 100 * Event.MICROSECOND;
 
@@ -48,7 +48,7 @@ final class Losses implements TableModule {
 
     private final Accounting clock;
     private final Run run;
-    private final Flights.Cursor flights;
+    private final InFlightTimes.Cursor flights;
     private boolean started;
     private long scheduling;
     private long idle;
@@ -60,7 +60,7 @@ final class Losses implements TableModule {
     private long matchedEarly;
     private boolean communicating;
 
-    Losses(Accounting clock, Run run, Flights flights) {
+    LostTimeModule(Accounting clock, Run run, InFlightTimes flights) {
         this.flights = flights.new Cursor();
         this.clock = clock;
         this.run = run;

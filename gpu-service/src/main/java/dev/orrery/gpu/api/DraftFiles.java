@@ -13,14 +13,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** An operation's files while they are being written. Several may be open at once. Closing this removes them. */
-final class Drafts implements OutputFiles, Closeable {
+final class DraftFiles implements OutputFiles, Closeable {
     record Draft(String name, Path path, OutputStream file) {}
 
     private final List<Draft> drafts = new ArrayList<>();
 
     private final Progress progress;
 
-    Drafts(Progress progress) {
+    DraftFiles(Progress progress) {
         this.progress = progress;
     }
 

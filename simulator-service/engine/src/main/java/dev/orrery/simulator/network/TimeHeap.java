@@ -11,7 +11,7 @@ import java.util.List;
  * <p>A thing that moves or leaves leaves its old entry behind, to be dropped when that comes to the top. Sifting then
  * reads no thing, which would be a cache miss for each level.
  */
-public final class Agenda<T extends Timed> {
+public final class TimeHeap<T extends Timed> {
     private Timed[] items = new Timed[8];
     private long[] times = new long[8];
     private int size;

@@ -4,7 +4,7 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 
 /** The times at which the critical path is a message in flight. Any thread may read it once it is full. */
-final class Flights {
+final class InFlightTimes {
     private static final int NEAR = 4;
 
     // Latest first, as the path is found. Begins are negated, so that they rise.

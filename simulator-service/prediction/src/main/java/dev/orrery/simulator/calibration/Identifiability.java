@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * network's, large buffers hide latencies, and small ones hide rates. A fit that moved such a constant would match its
  * log and spoil every other prediction.
  */
-public final class Evidence {
+public final class Identifiability {
     /** With more than this for each rank, a collective is nearly all streaming. */
     private static final double LATENCY_SHOWS = 1 << 20;
 
@@ -25,7 +25,7 @@ public final class Evidence {
     private static final List<Constant> EXTRAS =
             List.of(Constant.HOST_RATE, Constant.NVLS_STEP, Constant.NETWORK_LATENCY);
 
-    private Evidence() {}
+    private Identifiability() {}
 
     public static List<Constant> unidentified(List<Collective> measured, Library library) {
         return Stream.of(Constant.values())

@@ -11,7 +11,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 
 /** What a worker has fetched for its last few jobs. One device fetches, and the others wait for it. */
-public final class Fetched<K, V> {
+public final class FetchCache<K, V> {
     private final Cache<K, V> known = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumSize(8)

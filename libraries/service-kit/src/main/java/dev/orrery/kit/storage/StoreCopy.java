@@ -9,14 +9,14 @@ import java.util.Optional;
 import org.apache.commons.io.function.IOSupplier;
 
 /** Copies a store's sound resources and finished operations into another, and tells what was not sound. */
-final class Copy {
+final class StoreCopy {
 
     private final List<String> faults = new ArrayList<>();
     private final List<String> lacking = new ArrayList<>();
     private long count;
 
-    static Copy of(IOSupplier<SqlStore> source, SqlStore to, boolean replace) throws IOException {
-        Copy copy = new Copy();
+    static StoreCopy of(IOSupplier<SqlStore> source, SqlStore to, boolean replace) throws IOException {
+        StoreCopy copy = new StoreCopy();
         try (SqlStore from = source.get()) {
             copy.everything(from, to, replace);
         } catch (Problem problem) {
@@ -42,8 +42,8 @@ final class Copy {
     }
 
     private void everything(SqlStore from, SqlStore to, boolean replace) throws IOException {
-        if (from.custody().isAnothers()) {
-            note(from.custody().doubt(), true);
+        if (from.storeStamp().isAnothers()) {
+            note(from.storeStamp().doubt(), true);
         }
         for (String collection : from.collections()) {
             String token = "";

@@ -6,7 +6,7 @@ import dev.orrery.model.problem.Names;
 import dev.orrery.model.quantity.Amounts;
 import dev.orrery.model.quantity.Expression;
 import dev.orrery.model.quantity.Expression.Value;
-import dev.orrery.simulator.strategy.Terrain;
+import dev.orrery.simulator.strategy.SearchSpace;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /** A study's parameters, the constraints on them, and the guesses to start from. */
-final class Space {
+final class ParameterSpace {
     private static final int MOST_GUESSES = 1000;
 
     final List<Parameter> parameters;
@@ -25,7 +25,7 @@ final class Space {
     private final Goals goals;
     private final List<double[]> guesses;
 
-    Space(Config study, List<Parameter> parameters, Map<String, String> fixed, Goals goals) {
+    ParameterSpace(Config study, List<Parameter> parameters, Map<String, String> fixed, Goals goals) {
         this.parameters = parameters;
         this.fixed = fixed;
         this.goals = goals;
@@ -46,8 +46,8 @@ final class Space {
         }
     }
 
-    Terrain terrain(long horizon) {
-        return new Terrain(
+    SearchSpace searchSpace(long horizon) {
+        return new SearchSpace(
                 parameters.stream().map(Parameter::levels).toList(),
                 IntStream.range(0, parameters.size())
                         .filter(i -> !parameters.get(i).ordered())

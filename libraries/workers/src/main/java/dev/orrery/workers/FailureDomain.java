@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Tasks that share something, such as a heap or an evaluator, and so may fail through each other's fault. */
-public final class Neighbours {
+public final class FailureDomain {
     private int running;
     private long started;
     /** Tasks that run alone, or wait to. */

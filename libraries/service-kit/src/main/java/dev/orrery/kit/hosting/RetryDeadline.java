@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Bounds one call's retries by time, where gRPC only counts them. A tracer is the one hook that each attempt passes. */
-final class Attempts extends ClientStreamTracer.Factory {
+final class RetryDeadline extends ClientStreamTracer.Factory {
     /** For a replica to take over. With two keepalive timeouts, a frozen one is still reported within a minute. */
     private static final Duration PATIENCE = Duration.ofSeconds(15);
     /** For a peer that was never reached, which is more likely a wrong address. */
@@ -28,7 +28,7 @@ final class Attempts extends ClientStreamTracer.Factory {
     private volatile @Nullable Failure last;
     private volatile boolean givenUp;
 
-    Attempts(Peer peer, Context.CancellableContext call) {
+    RetryDeadline(Peer peer, Context.CancellableContext call) {
         this.peer = peer;
         this.call = call;
     }

@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  * @param guesses where the user would start
  * @param allows whether a point meets the constraints on parameters
  */
-public record Terrain(
+public record SearchSpace(
         List<Integer> levels,
         Set<Integer> unordered,
         int objectives,
@@ -25,7 +25,7 @@ public record Terrain(
         Predicate<double[]> allows) {
     private static final int MOST_DRAWS = 100;
 
-    public Terrain(List<Integer> levels, int objectives, long horizon) {
+    public SearchSpace(List<Integer> levels, int objectives, long horizon) {
         this(levels, Set.of(), objectives, horizon, List.of(), point -> true);
     }
 
@@ -80,7 +80,7 @@ public record Terrain(
         return middle;
     }
 
-    Terrain withGuesses(List<double[]> others) {
-        return new Terrain(levels, unordered, objectives, horizon, others, allows);
+    SearchSpace withGuesses(List<double[]> others) {
+        return new SearchSpace(levels, unordered, objectives, horizon, others, allows);
     }
 }

@@ -16,14 +16,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The prices and start times of a simulation's ranks, by their tenants and devices. */
-final class Roster implements Engine.Roster {
+final class TenantPrices implements Engine.RankPrices {
     private final Plan plan;
     private final List<Tenant> tenants;
     private final int[] firstRanks;
     /** By tenant, and then by kind of device. */
     private final List<List<Prices>> prices = new ArrayList<>();
 
-    Roster(Plan plan, List<Tenant> tenants, ComputeModel.Source source, Warnings warnings) {
+    TenantPrices(Plan plan, List<Tenant> tenants, ComputeModel.Source source, Warnings warnings) {
         this.plan = plan;
         this.tenants = tenants;
         firstRanks = tenants.stream().mapToInt(Tenant::firstRank).toArray();

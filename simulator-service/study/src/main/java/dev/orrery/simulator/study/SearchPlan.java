@@ -5,8 +5,8 @@ import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.Study;
+import dev.orrery.simulator.strategy.SearchSpace;
 import dev.orrery.simulator.strategy.Strategies;
-import dev.orrery.simulator.strategy.Terrain;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -18,19 +18,19 @@ import java.util.stream.Stream;
  * @param outline what is known before any evaluation
  * @param total the evaluations to expect, or 0
  */
-public record Itinerary(Study outline, List<Leg> legs, int window, long total) {
+public record SearchPlan(Study outline, List<Leg> legs, int window, long total) {
     private static final long USUAL_BUDGET = 1000;
 
     /** For a study with parameters. */
-    public static Itinerary of(StudyFile study) {
+    public static SearchPlan of(StudyFile study) {
 
-        Terrain terrain = study.space.terrain(study.budget.orElse(USUAL_BUDGET));
-        double grid = Strategies.gridSize(terrain, study.strategyOptions)
-                + terrain.guesses().size();
+        SearchSpace space = study.space.searchSpace(study.budget.orElse(USUAL_BUDGET));
+        double grid = Strategies.gridSize(space, study.strategyOptions)
+                + space.guesses().size();
         // The start of a grid holds one value of its first parameter, so a budget that ends there is better spent.
         Strategies asked = study.strategy.orElse(
                 study.budget.filter(most -> most < grid).isPresent() ? Strategies.AUTO : Strategies.GRID);
-        Strategies kind = asked.resolved(terrain);
+        Strategies kind = asked.resolved(space);
         Study.Builder outline = outline(study, kind.label())
                 .addAllParameters(study.parameters.stream().map(Parameter::name).toList());
         boolean open = study.timeLimit.isPresent() || kind == Strategies.GRID;
@@ -49,12 +49,12 @@ public record Itinerary(Study outline, List<Leg> legs, int window, long total) {
             outline.addWarnings("The study has no stop.evaluations or stop.time, so its budget is "
                     + Units.count(budget, "evaluation") + ".");
         }
-        Leg leg = new Leg(asked.create(terrain, study.strategyOptions, study.seed), study.space::at, budget);
+        Leg leg = new Leg(asked.create(space, study.strategyOptions, study.seed), study.space::at, budget);
         if (kind == Strategies.GRID) {
             leg.patience = Math.max(leg.patience, Limit.EVALUATIONS.value());
         }
-        return new Itinerary(
-                outline.build(), List.of(leg), window(study, kind.window(terrain, study.strategyOptions)), total);
+        return new SearchPlan(
+                outline.build(), List.of(leg), window(study, kind.window(space, study.strategyOptions)), total);
     }
 
     static int window(StudyFile study, int standard) {

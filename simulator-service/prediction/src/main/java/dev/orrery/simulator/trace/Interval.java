@@ -11,5 +11,5 @@ import org.jspecify.annotations.Nullable;
  * @param sent when its data began to move
  * @param begin when it began to occupy the rank: for a receive, not before it was posted
  */
-record Stint(
+record Interval(
         int instruction, int precedence, Tables.@Nullable Role role, long bytes, long sent, long begin, long end) {}

@@ -9,7 +9,7 @@ import dev.orrery.model.quantity.Picos;
  * @param payload the data in one packet, in bytes
  * @param unevenPicos the queue that one packet's choice of path leaves behind, which grows as a random walk does
  */
-public record Tail(double payload, double unevenPicos, long roundTripPicos) {
+public record PacketTail(double payload, double unevenPicos, long roundTripPicos) {
     /** The share of its time that a flow loses to trimmed packets and to windows that overshoot, while it is held back. */
     private static final double LOSS = 0.085;
     /** Congestion control settles, so the loss stops at so many round trips. */

@@ -13,7 +13,7 @@ import java.util.List;
  * <p>All that happens at one height happens in one round, so no rounding depends on the order of flows, on what else
  * is solved with them, or on whether equal flows were folded into one with a weight.
  */
-final class Filling {
+final class ProgressiveFilling {
     private static final int CHECK_IN_EVERY = 1 << 17;
 
     /** What the last solve worked out again. */

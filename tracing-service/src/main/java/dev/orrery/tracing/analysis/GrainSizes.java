@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** The module that tallies executions by their length and by their object. Tallies of several PEs add up. */
-final class Grains implements TraceModule {
+final class GrainSizes implements TraceModule {
     private static final long NANOSECOND = 1000;
     private static final int OBJECTS_SHOWN = 100;
 
@@ -35,7 +35,7 @@ final class Grains implements TraceModule {
         }
     }
 
-    Grains(Glossary glossary, int pe, BooleanSupplier counted) {
+    GrainSizes(Glossary glossary, int pe, BooleanSupplier counted) {
         this.glossary = glossary;
         this.pe = pe;
         this.counted = counted;
@@ -70,7 +70,7 @@ final class Grains implements TraceModule {
     }
 
     /** Twins have objects of their own, so those are taken once. An object that migrates adds up over its PEs. */
-    void add(Grains other, int weight) {
+    void add(GrainSizes other, int weight) {
         for (int bin = 0; bin < counts.length; bin++) {
             counts[bin] += weight * other.counts[bin];
             picos[bin] += weight * other.picos[bin];

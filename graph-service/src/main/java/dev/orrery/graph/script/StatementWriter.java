@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
  * Writes statements that one node runs in order: its script, or what it does for one caller. Replies are sent eagerly
  * and wait at the caller, so a {@code waiton} only has to receive those that are owed.
  */
-final class Strand {
+final class StatementWriter {
     private static final long MESSAGE = 1;
     private static final long REQUEST = 2;
     private static final long FIRST_REPLY = 3;
@@ -41,11 +41,11 @@ final class Strand {
     private final SortedMap<Integer, Debt> owed;
     private int last = Draft.NONE;
 
-    Strand(Zones zones, int rank, List<Message> messages, Draft draft, Progress progress) {
+    StatementWriter(Zones zones, int rank, List<Message> messages, Draft draft, Progress progress) {
         this(zones, rank, messages, draft, progress, new TreeMap<>());
     }
 
-    private Strand(
+    private StatementWriter(
             Zones zones,
             int rank,
             List<Message> messages,
@@ -101,7 +101,7 @@ final class Strand {
                 statements,
                 each -> each instanceof Statement.Step
                         || (each instanceof Statement.Call call
-                                && call.bodies().values().stream().anyMatch(Strand::steps)));
+                                && call.bodies().values().stream().anyMatch(StatementWriter::steps)));
     }
 
     private void run(Statement statement) {
@@ -219,11 +219,12 @@ final class Strand {
                 .anyMatch(each -> kind.test(each) || (each instanceof Statement.Loop loop && holds(loop.body(), kind)));
     }
 
-    private void repeat(long count, Consumer<Strand> body) {
+    private void repeat(long count, Consumer<StatementWriter> body) {
         if (count == 1) {
             body.accept(this);
         } else if (count > 1) {
-            Strand inner = new Strand(zones, rank, messages, draft.inner("loop body"), progress, owed);
+            StatementWriter inner =
+                    new StatementWriter(zones, rank, messages, draft.inner("loop body"), progress, owed);
             body.accept(inner);
             then(Instruction.of(Opcode.WHILE, "loop")
                     .running(inner.draft.build(count), draft.inner("loop test").build(count)));

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * loop's passes, so it finds the period of a ring, of a loop, or of a pipeline of many ranks' loops alike. It looks
  * seldom enough to cost a small share of the run, and ever more seldom while it finds nothing.
  */
-final class Skipper {
+final class PeriodSkipper {
     /** The depth of the repeats in schedules. A program's loops are at depth 1 or more. */
     static final int SCHEDULES = 0;
 
@@ -40,7 +40,7 @@ final class Skipper {
     private @Nullable Watch due;
     private long stateSize;
 
-    Skipper(LogicalProcess process, boolean enabled) {
+    PeriodSkipper(LogicalProcess process, boolean enabled) {
         this.process = process;
         this.enabled = enabled;
         int classes = process.cell.rankClasses.size();
