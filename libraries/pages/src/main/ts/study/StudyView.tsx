@@ -26,7 +26,7 @@ const ENDINGS: Record<string, string> = {
   budget: "Its budget is spent.",
   time: "Its time is up.",
   shortlist: "No other layout looks likely to win.",
-  exhausted: "The strategy has no new points.",
+  exhausted: "It has no points left to try.",
 };
 
 const settingsOf = (study: Study, point?: Evaluation) =>

@@ -2,6 +2,7 @@ package dev.orrery.cli.gpu;
 
 import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
+import dev.orrery.cli.shell.CsvFlag;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.cli.shell.Table;
 import dev.orrery.model.problem.Problem;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -49,11 +51,15 @@ class TimeCommand extends ClientCommand {
                     "The number type, such as bf16, fp8, fp8_row, fp8_block, mxfp8, nvfp4, mxfp4 or int4. Default: fp16.")
     String type = "";
 
+    @Mixin
+    private CsvFlag csv = new CsvFlag();
+
     @Override
     protected void run() throws IOException {
         if (file == null && shapes.isEmpty()) {
             throw Problem.badInput("NO_SHAPES", "Give --shapes FILE.csv or --shape MxNxK.");
         }
+        csv.open(this);
         TimeGemmsRequest.Builder request =
                 TimeGemmsRequest.newBuilder().setPreset(gpu).setNumberType(type);
         if (MachineArgument.isFile(gpu)) {
@@ -69,6 +75,7 @@ class TimeCommand extends ClientCommand {
         TimeGemmsResponse response =
                 GpuServiceGrpc.newBlockingStub(channel("gpu")).timeGemms(request.build());
         warn(response.getWarningsList());
+        csv.write(response.getResultsList());
         print(response, out -> {
             Table table = new Table(">m", ">n", ">k", ">batch", "type", ">time", ">rate", "tile", ">waves", "bound by");
             for (GemmTime time : response.getResultsList()) {
@@ -89,7 +96,7 @@ class TimeCommand extends ClientCommand {
                                 : time.getTileRows() + "x" + time.getTileColumns()
                                         + (time.getSplitCount() > 1 ? ", k/" + time.getSplitCount() : ""),
                         Units.number(time.getWaves()),
-                        time.getLaunchBound() ? "launch" : time.getMemoryBound() ? "memory" : "arithmetic");
+                        time.getLaunchBound() ? "launch" : time.getMemoryBound() ? "memory" : "compute");
             }
             table.print(out);
         });

@@ -27,7 +27,7 @@ record CalibrationText(CalibrateMachineResponse result, PrintWriter out) {
     }
 
     private void sweeps() {
-        Table table = new Table("Collective", "Nodes x ranks", ">Sizes", ">Error before", ">Error after");
+        Table table = new Table("collective", "nodes x ranks", ">sizes", ">error before", ">error after");
         for (CalibrationSweep sweep : result.getSweepsList()) {
             table.row(
                     sweep.getKind(),
@@ -40,7 +40,7 @@ record CalibrationText(CalibrateMachineResponse result, PrintWriter out) {
     }
 
     private void runs() {
-        Table table = new Table("Run", ">Measured", ">Before", ">After");
+        Table table = new Table("run", ">measured", ">before", ">after");
         for (CalibratedRun run : result.getRunsList()) {
             if (run.getMeasuredSeconds() > 0) {
                 table.row(
@@ -61,7 +61,7 @@ record CalibrationText(CalibrateMachineResponse result, PrintWriter out) {
     }
 
     private void constants() {
-        Table table = new Table("Constant", ">Before", "After");
+        Table table = new Table("constant", ">before", "after");
         for (CalibratedConstant each : result.getConstantsList()) {
             table.row(
                     each.getKey(),

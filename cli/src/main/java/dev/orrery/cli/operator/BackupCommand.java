@@ -12,6 +12,7 @@ public final class BackupCommand extends CopyCommand {
     public Integer call() throws IOException {
         return end(
                 backup().write(live()),
+                "Backed up to " + folder + ".",
                 "All that is sound was copied, but not what is named above. Store that again or delete it, or restore an earlier backup.");
     }
 }

@@ -49,12 +49,13 @@ abstract class CopyCommand implements Callable<Integer> {
     }
 
     /** Names each fault, and fails if there is any. */
-    int end(List<String> faults, String verdict) {
+    int end(List<String> faults, String success, String verdict) {
         commandLine().getOut().flush();
         faults.forEach(fault -> commandLine().getErr().println("error: " + Table.printable(fault)));
         if (!faults.isEmpty()) {
             throw Problem.damaged("PARTIAL_COPY", verdict);
         }
+        commandLine().getOut().println(success);
         return 0;
     }
 

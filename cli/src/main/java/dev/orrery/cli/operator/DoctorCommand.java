@@ -71,7 +71,7 @@ public final class DoctorCommand extends ClientCommand {
         check("gpu", this::timeGemm);
         check("tracing", this::storeTrace);
         check("simulator", this::simulate);
-        Table table = new Table("Service", "State", "Finding");
+        Table table = new Table("service", "state", "finding");
         checkup.getFindingsList()
                 .forEach(each -> table.row(each.getService(), each.getSound() ? "ok" : "BROKEN", each.getDetail()));
         print(checkup.build(), table::print);

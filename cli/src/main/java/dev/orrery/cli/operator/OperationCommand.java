@@ -33,7 +33,7 @@ public final class OperationCommand {
         @Override
         protected void run() throws IOException {
             ListOperationsResponse.Builder all = ListOperationsResponse.newBuilder();
-            Table table = new Table("Name", "State", "Work");
+            Table table = new Table("name", "state", "work");
             for (Service service :
                     Services.all().stream().filter(Service::keepsData).toList()) {
                 all.addAllOperations(StoreCommand.allPages(

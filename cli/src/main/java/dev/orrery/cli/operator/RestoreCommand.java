@@ -22,6 +22,9 @@ public final class RestoreCommand extends CopyCommand {
                     .println("warning: " + folder
                             + " has no record of a finished backup. Check that the counts are what you expect.");
         }
-        return end(faults, "The backup is not whole. All that is sound in it was restored.");
+        return end(
+                faults,
+                "Restored from " + folder + ".",
+                "The backup is not whole. All that is sound in it was restored.");
     }
 }

@@ -3,6 +3,7 @@ package dev.orrery.cli.predict;
 import com.google.longrunning.Operation;
 import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
+import dev.orrery.cli.shell.CsvFlag;
 import dev.orrery.cli.shell.Table;
 import dev.orrery.cli.shell.Uses;
 import dev.orrery.cli.trace.ReportFile;
@@ -73,6 +74,9 @@ public final class CollectiveCommand extends ClientCommand {
     @Mixin
     private ModelOptions models = new ModelOptions();
 
+    @Mixin
+    private CsvFlag csv = new CsvFlag();
+
     @Override
     protected void run() throws IOException {
         if (ranksPerNode != null && ranksPerNode < 1) {
@@ -87,6 +91,7 @@ public final class CollectiveCommand extends ClientCommand {
         if (detaches() && report != null) {
             warn(List.of("--detach writes no file."));
         }
+        csv.open(this);
         ReportFile page = report == null ? null : new ReportFile(this, report);
         Calls.Answer<Operation> operation = () -> SimulatorServiceGrpc.newBlockingStub(channel("simulator"))
                 .startCollectiveTiming(StartCollectiveTimingRequest.newBuilder()
@@ -99,6 +104,7 @@ public final class CollectiveCommand extends ClientCommand {
                     .setAnswer(Answer.newBuilder().setSubject(kind).setCollective(timed))
                     .build());
         }
+        csv.write(timed.getResultsList());
         print(timed, out -> describe(timed, out));
     }
 

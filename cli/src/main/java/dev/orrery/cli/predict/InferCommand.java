@@ -4,6 +4,7 @@ import dev.orrery.cli.graph.ServingArgument;
 import dev.orrery.cli.graph.WorkloadArgument;
 import dev.orrery.cli.machine.MachineArgument;
 import dev.orrery.cli.shell.ClientCommand;
+import dev.orrery.cli.shell.CsvFlag;
 import dev.orrery.cli.shell.LocalFiles;
 import dev.orrery.cli.shell.Uses;
 import dev.orrery.cli.trace.TraceArgument;
@@ -89,6 +90,9 @@ public final class InferCommand extends ClientCommand {
     @Mixin
     private TraceOutputs traces = new TraceOutputs();
 
+    @Mixin
+    private CsvFlag csv = new CsvFlag();
+
     @Override
     protected boolean storesData() {
         return traces.stores();
@@ -100,6 +104,8 @@ public final class InferCommand extends ClientCommand {
         if (!prices.isEmpty() && (prices.size() != count || Collections.min(prices) <= 0)) {
             throw Problem.badInput(
                     "BAD_OPTIONS", "Give a --price above 0 for each of " + Units.count(count, "machine") + ".");
+        } else if (best && csv.isGiven()) {
+            throw Problem.badInput("BAD_OPTIONS", "--csv writes the loads of one deployment. With --best, use --json.");
         } else if (best ? prefillMachine != null || traces.keepsTrace() : machines.size() > 1) {
             throw Problem.badInput(
                     "BAD_OPTIONS",
@@ -123,6 +129,7 @@ public final class InferCommand extends ClientCommand {
                     .build());
         }
         traces.prepare(this, 1);
+        csv.open(this);
         if (best) {
             search(source, offers);
         } else {
@@ -151,6 +158,7 @@ public final class InferCommand extends ClientCommand {
         if (!traces.write(this, List.of(result.getTrace()), answer().setServing(result.build()))) {
             result.clearTrace();
         }
+        csv.write(result.getResultsList());
         print(result.build(), out -> new ServingText(out, !prices.isEmpty()).print(model, result.build()));
     }
 

@@ -33,8 +33,8 @@ record ServingText(PrintWriter out, boolean priced) {
                     time(result.getTtftMeanSeconds()),
                     time(result.getTpotMeanSeconds()),
                     result.hasUserTokensPerSecond() ? Units.number(result.getUserTokensPerSecond()) : "-",
-                    Units.number(result.getOutputTokensPerSecondPerDevice()),
-                    Units.count(Math.round(result.getOutputTokensPerSecond())),
+                    Units.figure(result.getOutputTokensPerSecondPerDevice()),
+                    Units.figure(result.getOutputTokensPerSecond()),
                     Units.number(result.getCostPerMillionTokens()),
                     result.getLimit() + (result.getSustainable() ? "" : "; not sustained"));
         }
@@ -82,7 +82,7 @@ record ServingText(PrintWriter out, boolean priced) {
                     Units.number(result.getRequestsPerSecond()),
                     time(result.getTtftMeanSeconds()),
                     time(result.getTpotMeanSeconds()),
-                    Units.number(result.getOutputTokensPerSecondPerDevice()),
+                    Units.figure(result.getOutputTokensPerSecondPerDevice()),
                     Units.number(result.getCostPerMillionTokens()));
         }
         table.print(out);

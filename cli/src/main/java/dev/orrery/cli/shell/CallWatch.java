@@ -1,6 +1,7 @@
 package dev.orrery.cli.shell;
 
 import com.google.common.base.CaseFormat;
+import dev.orrery.formats.otf2.Listener;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -77,7 +78,7 @@ final class CallWatch implements ClientInterceptor {
         public synchronized void run() {
             if (!ended && (line.terminal || (seconds - StatusLine.QUIET_SECONDS) % StatusLine.SECONDS_A_LINE == 0)) {
                 String words = CaseFormat.UPPER_CAMEL.to(CaseFormat.LOWER_HYPHEN, method);
-                line.show("waiting for " + words.replace('-', ' ') + ": " + seconds + " s");
+                line.show("still working after " + seconds + " s (" + words.replace('-', ' ') + ")");
             }
             seconds++;
         }

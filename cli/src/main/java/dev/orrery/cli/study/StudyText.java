@@ -11,12 +11,28 @@ import dev.orrery.proto.simulator.v1.Sizing;
 import dev.orrery.proto.simulator.v1.Study;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A study for people. */
 record StudyText(Study study, int top, PrintWriter out) {
     private static final int MOST_METRICS = 6;
+    private static final Map<String, String> DEGREES = Map.of(
+            "parallel.tensor",
+            "TP",
+            "parallel.pipeline",
+            "PP",
+            "parallel.virtual_stages",
+            "VPP",
+            "parallel.context",
+            "CP",
+            "parallel.data",
+            "DP",
+            "parallel.expert",
+            "EP");
+    private static final List<String> SERVING_METRICS = List.of(
+            "cost", "ttft_seconds", "tpot_seconds", "tokens_per_second", "tokens_per_second_per_device", "devices");
     private static final List<String> LAYOUT_METRICS =
             List.of("seconds", "utilisation", "memory_bytes", "goodput", "days", "cost", "deadline_chance");
 
@@ -111,8 +127,8 @@ record StudyText(Study study, int top, PrintWriter out) {
         out.println("\nWhat moves " + heading(study.getObjectives(0).getMetric()) + " (by a model that explains "
                 + Units.percent(study.getImportance().getExplained()) + " of its variance)");
         Table table = new Table("parameter", ">share");
-        study.getImportance().getParametersList().stream()
-                .limit(top)
+        study.getImportance()
+                .getParametersList()
                 .forEach(each -> table.row(each.getName(), Units.percent(each.getShare())));
         table.print(out);
     }
@@ -135,7 +151,7 @@ record StudyText(Study study, int top, PrintWriter out) {
             case "budget" -> "Its budget is spent.";
             case "time" -> "Its time is up.";
             case "shortlist" -> "No other layout looks likely to win.";
-            default -> "The strategy has no new points.";
+            default -> "It has no points left to try.";
         };
     }
 
@@ -207,6 +223,13 @@ record StudyText(Study study, int top, PrintWriter out) {
                     .filter(metric -> best.containsMetrics(metric.equals("cost") ? "days" : metric))
                     .toList();
         }
+        if (best.containsMetrics("tpot_p99_seconds")) {
+            return Stream.concat(
+                            study.getObjectivesList().stream().map(Objective::getMetric),
+                            SERVING_METRICS.stream().filter(best::containsMetrics))
+                    .distinct()
+                    .toList();
+        }
         boolean simulated = best.containsMetrics("exposed_communication");
         boolean networksDiffer = Stream.of("links", "switches", "bisection")
                         .anyMatch(name -> study.getRankingList().stream()
@@ -231,7 +254,10 @@ record StudyText(Study study, int top, PrintWriter out) {
 
     private List<String> headings(List<String> parameters) {
         return Stream.concat(
-                        parameters.stream().map(name -> study.hasSizing() ? name.replaceFirst(".*\\.", "") : name),
+                        parameters.stream()
+                                .map(name -> study.hasSizing()
+                                        ? DEGREES.getOrDefault(name, name.replaceFirst(".*\\.", ""))
+                                        : name),
                         metrics().stream().map(StudyText::heading))
                 .map(name -> ">" + name)
                 .toList();
@@ -251,7 +277,13 @@ record StudyText(Study study, int top, PrintWriter out) {
     }
 
     private static String heading(String metric) {
-        return Table.printable(metric.equals("seconds") ? "time" : metric.replaceAll("_(bytes|joules)", ""));
+        return Table.printable(
+                switch (metric) {
+                    case "seconds" -> "time";
+                    case "utilisation" -> "MFU";
+                    case "deadline_chance" -> "in time";
+                    default -> metric.replaceAll("_(bytes|joules|seconds)$", "");
+                });
     }
 
     private static String metric(Evaluation point, String name) {
@@ -265,10 +297,7 @@ record StudyText(Study study, int top, PrintWriter out) {
             case "utilisation", "goodput", "deadline_chance" -> Units.percent(value);
             case "energy_joules" -> Units.energy(value);
             case "memory_bytes" -> Units.bytes(value);
-            default ->
-                Math.abs(value) >= 1000 && Math.abs(value) < 1e15
-                        ? Units.count(Math.round(value))
-                        : Units.number(value);
+            default -> metric.endsWith("_seconds") ? Units.seconds(value) : Units.figure(value);
         };
     }
 

@@ -85,7 +85,7 @@ final class ClusterCommand extends AnalysisCommand {
                 .forEachRemaining(part -> merged.mergeFrom(part.getClustering()));
         Clustering clustering = merged.build();
         warn(clustering.getWarningsList());
-        csv.write(this, TraceTable.of(clustering));
+        csv.write(TraceTable.of(clustering));
         print(clustering, out -> {
             members(clustering, out);
             centres(clustering, out);

@@ -65,7 +65,7 @@ final class CompareCommand extends AnalysisCommand {
                 .forEachRemaining(part -> merged.mergeFrom(part.getComparison()));
         warn(merged.getWarningsList());
         Comparison comparison = merged.build();
-        csv.write(this, TraceTable.of(comparison));
+        csv.write(TraceTable.of(comparison));
         print(comparison, out -> new CompareText(comparison, top, out).print());
     }
 }

@@ -1,12 +1,10 @@
 package dev.orrery.cli.trace;
 
-import com.google.protobuf.ByteString;
 import dev.orrery.cli.shell.ClientCommand;
-import dev.orrery.cli.shell.Downloads;
+import dev.orrery.cli.shell.CsvFile;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.pages.TraceTable;
-import dev.orrery.proto.type.v1.FileChunk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,12 +27,12 @@ final class CsvFlags {
             description = "Which table --csv writes, where there are several.")
     private String table = "";
 
-    private @Nullable Downloads downloads;
+    private @Nullable CsvFile csv;
 
     /** Checks the place, before any long work. */
     void open(ClientCommand command) {
         if (file != null) {
-            downloads = Downloads.beside(command, file);
+            csv = new CsvFile(command, file);
         } else if (!table.isEmpty()) {
             throw Problem.badInput("BAD_OPTIONS", "--table chooses what --csv writes. Give --csv FILE.csv too.");
         }
@@ -44,16 +42,9 @@ final class CsvFlags {
         return file != null;
     }
 
-    void write(ClientCommand command, List<TraceTable> tables) throws IOException {
-        if (file != null && downloads != null) {
-            ByteString.Output text = ByteString.newOutput();
-            (table.isEmpty() ? tables.get(0) : Names.choose("table", table, tables, TraceTable::name)).write(text);
-            downloads.add(FileChunk.newBuilder()
-                    .setName(String.valueOf(file.getFileName()))
-                    .setData(text.toByteString())
-                    .build());
-            var unused = downloads.keep(name -> name);
-            command.err().println("Wrote " + file + ".");
+    void write(List<TraceTable> tables) throws IOException {
+        if (csv != null) {
+            csv.write(table.isEmpty() ? tables.get(0) : Names.choose("table", table, tables, TraceTable::name));
         }
     }
 }

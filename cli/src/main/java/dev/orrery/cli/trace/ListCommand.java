@@ -34,7 +34,7 @@ final class ListCommand extends StoreCommand {
                                 .build()),
                 ListTracesResponse::getTracesList,
                 ListTracesResponse::getNextPageToken);
-        csv.write(this, TraceTable.of(all));
+        csv.write(TraceTable.of(all));
         print(ListTracesResponse.newBuilder().addAllTraces(all).build(), table(all)::print);
     }
 }

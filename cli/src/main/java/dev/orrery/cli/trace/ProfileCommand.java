@@ -64,7 +64,7 @@ final class ProfileCommand extends AnalysisCommand {
                 ? profile.getMetricsList()
                 : List.of(Names.choose("metric", metric, profile.getMetricsList(), Metric::getName));
         warn(profile.getWarningsList());
-        csv.write(this, TraceTable.of(profile));
+        csv.write(TraceTable.of(profile));
         print(profile, out -> new ProfileText(profile, top, out).print(metrics, callpaths || timers.asksForPaths()));
     }
 }

@@ -44,7 +44,7 @@ final class PutCommand extends StoreCommand {
                                 .setReplace(naming.replaces())
                                 .build());
         warn(stored.getWarningsList());
-        csv.write(this, TraceTable.of(List.of(stored)));
+        csv.write(TraceTable.of(List.of(stored)));
         print(stored, out -> ListCommand.table(List.of(stored)).print(out));
     }
 }

@@ -22,12 +22,14 @@ public final class TraceFiles {
     private final ClientCommand command;
     private final String format;
     private final Path output;
+    private final Path given;
     private final boolean single;
     private final Downloads downloads;
 
     /** An empty format goes by the extension. */
     public TraceFiles(ClientCommand command, Path output, String format) {
         this.command = command;
+        given = output;
         this.output = output.toAbsolutePath().normalize();
         String name = TraceArgument.titleOf(output.toString()).toLowerCase(Locale.ROOT);
         String implied = name.endsWith(".json")
@@ -60,6 +62,6 @@ public final class TraceFiles {
             command.warn(response.getWarningsList());
         }
         int count = downloads.keep(name -> single ? last : last + "/" + name).size();
-        return "Wrote " + (single ? "" : Units.count(count, "file") + " in ") + output + ".";
+        return "Wrote " + (single ? "" : Units.count(count, "file") + " in ") + given + ".";
     }
 }

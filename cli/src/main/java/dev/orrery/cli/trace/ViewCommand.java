@@ -50,10 +50,8 @@ final class ViewCommand extends AnalysisCommand {
     @Override
     void analyse(RenderReportRequest.Builder request) throws IOException {
         if (csv.isWanted()) {
-            csv.write(
-                    this,
-                    TraceTable.of(
-                            profile(request, ProfileTraceRequest.newBuilder()).build()));
+            csv.write(TraceTable.of(
+                    profile(request, ProfileTraceRequest.newBuilder()).build()));
         }
         var tracing = TraceCommand.service(this);
         Trace trace = tracing.getTrace(GetTraceRequest.newBuilder()

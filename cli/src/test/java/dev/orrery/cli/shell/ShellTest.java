@@ -104,8 +104,8 @@ class ShellTest {
         try {
             var unused = GraphServiceGrpc.newBlockingStub(channel).getWorkload(GetWorkloadRequest.getDefaultInstance());
             assertThat(err.toString())
-                    .startsWith("\r\u001b[Kwaiting for get workload: 2 s")
-                    .endsWith(" s\r\u001b[K");
+                    .startsWith("\r\u001b[Kstill working after 2 s (get workload)")
+                    .endsWith(" s (get workload)\r\u001b[K");
         } finally {
             watch.close();
             channel.shutdownNow();

@@ -86,8 +86,10 @@ public final class CharmImporter implements Importer {
             warnings.add("Only " + logs.size() + " of " + count
                     + " PEs have a log. The others do nothing, and their messages are left out.");
         }
-        warnings.add(
-                "Each PE keeps its recorded order of executions and their times, on any machine. For other processors, add --set charm.speed=2 or the like.");
+        if (speed == 1) {
+            warnings.add(
+                    "Each PE keeps its recorded order of executions and their times, on any machine. For other processors, add --set charm.speed=2 or the like.");
+        }
         Deliveries deliveries = new Deliveries(all, workers, symbols, warnings, progress);
         RankPrograms programs = new RankPrograms();
         logs.forEach((pe, log) -> {

@@ -52,6 +52,11 @@ public final class Units {
         return count(count) + " " + noun + (count == 1 ? "" : noun.matches(".*(s|ch)") ? "es" : "s");
     }
 
+    /** A figure for people: whole and with separators from 1,000, and else to four digits. */
+    public static String figure(double value) {
+        return Math.abs(value) >= 1000 && Math.abs(value) < 1e15 ? count(Math.round(value)) : number(value);
+    }
+
     public static String number(double value) {
         if (!Double.isFinite(value)) {
             return Double.toString(value);

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** The software that runs a machine's collectives: its usual algorithm, and the constants that differ from NCCL's. */
@@ -112,9 +113,7 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
 
     private static final Config DEFAULTS = new DataFiles("defaults", "collective-defaults").config("common");
 
-    private static final double[] USUAL = Stream.of(Constant.values())
-            .mapToDouble(constant -> constant.read(DEFAULTS.get(constant.key())))
-            .toArray();
+    private static final Map<Constant, Double> USUAL = read(DEFAULTS, "").constants();
 
     public Library {
         Map<Constant, Double> ordered = new EnumMap<>(Constant.class);
@@ -177,6 +176,6 @@ public record Library(String algorithm, Map<Constant, Double> constants, String 
 
     public double get(Constant constant) {
         Double own = constants.get(constant);
-        return own == null ? USUAL[constant.ordinal()] : own;
+        return own == null ? Objects.requireNonNull(USUAL.get(constant)) : own;
     }
 }

@@ -54,7 +54,7 @@ final class PinnedSimulation implements Work {
             return simulator.apply(request, progress);
         }
         while (!found.isDone()) {
-            progress.report("loading", 0, 0);
+            progress.report("loading the workload", 0, 0);
             Calls.pause(answered);
         }
         String digest;

@@ -91,7 +91,7 @@ record Predictions(ServiceContext context) {
         Machine machine = Machines.read(request.getMachine(), warnings);
         List<SharedMachine.Job> jobs = new ArrayList<>();
         for (Job job : request.getJobsList()) {
-            progress.report("loading", jobs.size(), request.getJobsCount());
+            progress.report("loading the workload", jobs.size(), request.getJobsCount());
             IntList nodes = nodesOf(job);
             SimulateRequest.Builder one = SimulateRequest.newBuilder().setWorkload(job.getWorkload());
             Workload workload = job.hasTraining()
@@ -142,7 +142,7 @@ record Predictions(ServiceContext context) {
         if (replay && (request.getMachine().hasPreset() || request.getMachine().hasFile())) {
             warnings.add("A replay uses recorded times alone, so the machine plays no part.");
         }
-        progress.report("loading", 0, 0);
+        progress.report("loading the workload", 0, 0);
         int nodes = machine == null ? 0 : nodesOf(request, machine);
         Workload workload = given != null
                 ? given

@@ -48,7 +48,7 @@ public final class Communicators {
         }
         IntArrayList found = new IntArrayList();
         for (int use = 0; use < tables.uses.size(); use++) {
-            progress.report("loading", use, tables.uses.size());
+            progress.report("loading the workload", use, tables.uses.size());
             attach(use, tables.uses.get(use), found);
         }
         int count = found.size() / 3;

@@ -83,7 +83,7 @@ public final class Plan {
         Reservation.reserve(code.instructions.length * Footprint.OBJECT * 2);
         communicators = new Communicators(workload, tables, progress);
         Reservation.reserve(((long) communicators.useOf.length + communicators.count()) * Footprint.ROW);
-        progress.report("routing", 0, 0);
+        progress.report("routing messages", 0, 0);
         scheduleTables = cluster == null
                 ? ScheduleTables.recorded(communicators)
                 : ScheduleTables.scheduled(communicators, cluster, source, progress);

@@ -260,7 +260,7 @@ final class Router implements Bundles.Receiver {
         pairsDone += (double) pairs;
         // One route over a list of links may search the whole fabric.
         if (++routed % 64 == 0) {
-            progress.report("routing", (long) pairsDone, (long) allPairs);
+            progress.report("routing messages", (long) pairsDone, (long) allPairs);
         }
         if (traffic.hops.size() > claimedHops + Plan.REPORT_EVERY) {
             Reservation.reserve((traffic.hops.size() - claimedHops) * Footprint.SLOT);

@@ -38,7 +38,7 @@ final class ScheduleTables {
             if (communicators.isPair(c)) {
                 continue;
             }
-            progress.report("routing", 0, 0);
+            progress.report("routing messages", 0, 0);
             int[] devices = devicesOf(communicators.membersOf(c), cluster);
             int root = devices[0];
             Arrays.sort(devices);

@@ -160,7 +160,7 @@ final class TrafficPattern {
 
         private void append(int from, int to, double share) {
             if (pattern.listed() % CLAIMED_AT_ONCE == CLAIMED_AT_ONCE - 1) {
-                progress.report("routing", 0, 0);
+                progress.report("routing messages", 0, 0);
                 Reservation.reserve(CLAIMED_AT_ONCE * Footprint.ROW);
             }
             pattern.from.add(from);

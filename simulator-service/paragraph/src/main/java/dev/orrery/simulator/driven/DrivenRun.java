@@ -112,7 +112,7 @@ public final class DrivenRun {
                         Map.of()));
                 instructionCount += graph.size();
                 Limit.INSTRUCTIONS.check(instructionCount, "The sum of the ranks' lowered programs");
-                progress.report("loading", ranks.size(), 0);
+                progress.report("loading the workload", ranks.size(), 0);
                 DrivenRank added = new DrivenRank(graph, setup, traced.get(rank), progress);
                 ranks.put(rank, added);
                 logBytes += added.log.size();

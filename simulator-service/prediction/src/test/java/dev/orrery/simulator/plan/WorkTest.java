@@ -100,7 +100,7 @@ class WorkTest {
         long[] reserved = {0};
         List<Double> routed = new ArrayList<>();
         Progress progress = (stage, done, total) -> {
-            if (stage.equals("routing") && total > 0) {
+            if (stage.equals("routing messages") && total > 0) {
                 routed.add((double) done / (double) total);
             }
         };

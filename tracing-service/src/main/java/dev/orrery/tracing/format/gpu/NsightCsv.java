@@ -88,7 +88,7 @@ public record NsightCsv(List<String> communication) implements TraceReader {
         NsightGpus gpus = new NsightGpus(communication);
         traces.forEach(file -> readTrace(file, gpus, progress));
         warnings.add(
-                "A CSV report has no launch times, so all of a GPU's idling counts as gaps between kernels. The SQLite export has them.");
+                "A CSV report has no launch times, so all of a GPU's idling is put down to its host. The SQLite export has them.");
         return gpus.run(traces, spool, warnings, progress);
     }
 
