@@ -11,6 +11,7 @@ import dev.orrery.model.kernel.HostWork;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The model cut into chunks, which its stages hold. */
 public final class Stages {
@@ -70,6 +71,12 @@ public final class Stages {
     /** A stage's own chunk of some number. */
     public List<Run> chunk(int stage, int own) {
         return chunks.get(layout.chunkOf(stage, own));
+    }
+
+    List<List<Run>> chunksOf(int stage) {
+        return IntStream.range(0, layout.ownChunks())
+                .mapToObj(own -> chunk(stage, own))
+                .toList();
     }
 
     /** All that a stage holds. */

@@ -8,8 +8,12 @@ import dev.orrery.llm.work.Software;
 import dev.orrery.llm.work.Step;
 import dev.orrery.llm.work.Work;
 import dev.orrery.model.workload.Opcode;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** A closed-form estimate of a step's time from its kernels' prices, which puts layouts in order and guides fits. No prediction uses it. */
 public final class StepEstimate {
@@ -21,6 +25,7 @@ public final class StepEstimate {
     private final Target target;
     private final Degrees degrees;
     private final IdentityHashMap<List<Step>, Double> known = new IdentityHashMap<>();
+    private final Map<List<Stages.Run>, Double> chunks = new HashMap<>();
 
     public StepEstimate(Stages stages, Target target) {
         this.stages = stages;
@@ -30,8 +35,12 @@ public final class StepEstimate {
 
     public double seconds() {
         double slowest = 0;
+        // Most stages hold the same chunks, and most chunks the same layers.
+        Set<List<List<Stages.Run>>> seen = new HashSet<>();
         for (int stage = 0; stage < stages.count(); stage++) {
-            slowest = Math.max(slowest, ofStage(stage));
+            if (seen.add(stages.chunksOf(stage))) {
+                slowest = Math.max(slowest, ofStage(stage));
+            }
         }
         return slowest;
     }
@@ -40,9 +49,9 @@ public final class StepEstimate {
         Layout layout = stages.layout;
         Replicas replicas = new Replicas(stages.recipe, layout);
         double work = 0;
-        for (int own = 0; own < layout.ownChunks(); own++) {
-            work += ofPass(stages.chunk(stage, own), Direction.FORWARD)
-                    + ofPass(stages.chunk(stage, own), Direction.BACKWARD);
+        for (List<Stages.Run> chunk : stages.chunksOf(stage)) {
+            work += chunks.computeIfAbsent(
+                    chunk, unseen -> ofPass(chunk, Direction.FORWARD) + ofPass(chunk, Direction.BACKWARD));
         }
         work = work * layout.virtualStages() / layout.ownChunks();
         if (stages.count() > 1) {

@@ -2,11 +2,14 @@ package dev.orrery.simulator.prediction;
 
 import dev.orrery.hardware.Chip;
 import dev.orrery.llm.layout.Device;
+import dev.orrery.model.kernel.Kernel;
 import dev.orrery.proto.graph.v1.TrainingTarget;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.machine.Machine;
 import dev.orrery.simulator.topology.Level;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Describes a machine as the choice of a training layout needs it. */
 public final class TrainingTargets {
@@ -52,10 +55,13 @@ public final class TrainingTargets {
     /** The slowest of so many such chips. */
     public static Device deviceOf(Chip chip, int ranks) {
         double clock = chip.sustained().over(Double.POSITIVE_INFINITY, ranks);
+        // The layouts of one search share most of their kernels.
+        Map<Kernel, Double> prices = new ConcurrentHashMap<>();
         return new Device(
                 chip.peaks().memoryBytes(),
                 chip.peaks().gemmRates().keySet(),
-                kernel -> chip.price(kernel, clock).seconds(),
+                kernel -> prices.computeIfAbsent(
+                        kernel, unseen -> chip.price(unseen, clock).seconds()),
                 chip::overlapSeconds,
                 chip.runtime()::bytes);
     }
