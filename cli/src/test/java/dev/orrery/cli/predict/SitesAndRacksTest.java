@@ -29,6 +29,19 @@ class SitesAndRacksTest {
 
     /** A piece goes once round the ring less one hop, so it crosses every long link; an all-reduce does so twice. */
     @Test
+    void aRackHasALeafOnEachOfItsNodesFourRails() {
+        JsonNode fabric = Orrery.json("machine", "show", "gb200-nvl72", "--nodes", "36")
+                .findValue("levels")
+                .get(1);
+
+        // Eight leaves of 18 ports down and 18 up, under spines of 36 ports.
+        assertThat(fabric.get("switch_count").asInt()).isEqualTo(8 + 8 * 18 / 36);
+        assertThat(fabric.get("link_count").asInt()).isEqualTo(2 * 144);
+        assertThat(Orrery.refusal("machine", "show", "gb200-nvl72", "--nodes=36", "--set=network.scale_out.rails=5"))
+                .contains("must divide a member's 72 ports");
+    }
+
+    @Test
     void aRingPaysALongLinkAsOftenAsAPieceCrossesIt() throws IOException {
         for (int count : new int[] {2, 3}) {
             for (String algorithm : List.of("ring", "nccl-ring")) {

@@ -1,10 +1,13 @@
 package dev.orrery.simulator.topology;
 
+import com.google.common.math.IntMath;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.quantity.Quantities;
+import dev.orrery.model.quantity.Units;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Leaves, spines and, past one pod, cores. In a rail-optimised tree a leaf takes the same port of many members,
@@ -13,6 +16,9 @@ import java.util.Optional;
 final class FatTree implements Topology {
     static final List<String> KEYS =
             List.of("leaf_size", "pod_size", "oversubscription", "core_oversubscription", "routing", "seed");
+
+    static final List<String> RAIL_KEYS =
+            Stream.concat(KEYS.stream(), Stream.of("rails")).toList();
 
     private final Site site;
     private final Wiring wiring;
@@ -63,6 +69,16 @@ final class FatTree implements Topology {
         if (pods > 1) {
             connectSpines(spine);
         }
+    }
+
+    /** A rail for each of a member's ports, unless it says that several share one, as a rack's nodes do. */
+    static FatTree withRails(Site site) {
+        int rails = site.level().count("rails", site.ports());
+        Optional<Config> own = site.level().config().find("rails").filter(given -> !given.isPreset());
+        if (own.isPresent() && site.ports() % rails != 0) {
+            throw own.get().problem("this must divide a member's " + Units.count(site.ports(), "port") + ".");
+        }
+        return new FatTree(site, IntMath.gcd(rails, site.ports()));
     }
 
     @Override

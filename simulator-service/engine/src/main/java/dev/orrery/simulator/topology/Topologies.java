@@ -24,7 +24,7 @@ final class Topologies {
             new Kind("mesh", Grid.KEYS, site -> new Grid(site, false, 2), Grid::impliedSize),
             new Kind("torus", Grid.KEYS, site -> new Grid(site, true, 2), Grid::impliedSize),
             new Kind("fat-tree", FatTree.KEYS, site -> new FatTree(site, 1)),
-            new Kind("rail-optimised", FatTree.KEYS, site -> new FatTree(site, site.ports())),
+            new Kind("rail-optimised", FatTree.RAIL_KEYS, FatTree::withRails),
             new Kind("dragonfly", Dragonfly.KEYS, Dragonfly::new),
             new Kind("simgrid", ClusterZone.KEYS, ClusterZone::new),
             new Kind("graph", LinkList.KEYS, LinkList::new, LinkList::impliedSize));
