@@ -29,8 +29,9 @@ class EveryReaderTest {
     /** For each command, and five times as many for each reader alone. {@code -Dmutations=2000} runs it for longer. */
     private static final int MUTATIONS = Integer.getInteger("mutations", 20);
 
-    /** The samples whose every word names a thing. In the others, the tool that writes them fixes the case. */
-    private static final String TYPED_BY_HAND = "(?!bridge).*\\.(ya?ml|ini|csv)|(system|translation)\\.json|mpi\\.txt";
+    /** The samples whose every word names a thing. In the others, a tool or a path fixes the case. */
+    private static final String TYPED_BY_HAND =
+            "(?!bridge|network).*\\.(ya?ml|ini|csv)|(system|translation)\\.json|mpi\\.txt";
 
     private static final Mutations DAMAGE = new Mutations(List.of());
     private static List<Sample> samples;
@@ -80,6 +81,9 @@ class EveryReaderTest {
                     Pattern.compile("(?<!\\d |[\\w/])[a-z][\\w-]*")
                             .matcher(text)
                             .replaceAll(word -> word.group().toUpperCase(Locale.ROOT)));
+        }
+        if (sample.name().endsWith(".yaml")) {
+            forms.put("no-break spaces before units", text.replaceAll("(?<=\\d) (?=[a-zA-Z])", "\u00a0"));
         }
         if (sample.name().endsWith(".csv")) {
             forms.put("tabs", text.replace(',', '\t'));

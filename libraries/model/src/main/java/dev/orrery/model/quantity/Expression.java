@@ -44,7 +44,7 @@ public final class Expression {
 
     /** Whether a quantity is a time. */
     public static boolean isTime(String quantity) {
-        return quantity.matches("(?i).*[\\d.\\s]([^/]?s|min|h|d)");
+        return quantity.matches("(?i).*[\\d.\\h]([^/]?s|min|h|d)");
     }
 
     /** Whether an expression draws random numbers. */
@@ -59,7 +59,7 @@ public final class Expression {
     /** Without a source of random numbers, an expression that draws any is refused. */
     public static Value evaluate(String text, Map<String, Value> variables, @Nullable Random random) {
         List<String> tokens = new ArrayList<>();
-        String plain = text.strip();
+        String plain = text.replace('\u00a0', ' ').strip();
         Matcher token = TOKEN.matcher(plain);
         for (int from = 0; from < plain.length(); from = token.end()) {
             if (tokens.size() == MOST_TOKENS) {

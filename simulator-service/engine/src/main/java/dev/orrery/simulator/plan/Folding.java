@@ -34,7 +34,7 @@ record Folding(Classes ranks, Classes communicators, Classes flows, Classes reso
                 Classes.apart(routes.resourceCount()));
     }
 
-    /** A rank's nature is whatever, besides its program and its place, decides what it does. */
+    /** A rank's signature is whatever, besides its program and its place, decides what it does. */
     static Folding find(
             Communicators communicators,
             ScheduleTable[] scheduleTables,

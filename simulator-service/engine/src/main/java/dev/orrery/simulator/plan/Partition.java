@@ -156,7 +156,7 @@ public final class Partition {
         Communicators communicators = plan.communicators;
         for (int rankClass : cell.rankClasses.toIntArray()) {
             int rank = plan.ranks.first(rankClass);
-            hash = mix(mix(hash, plan.programOf(rank)), plan.natureOf(rank));
+            hash = mix(mix(hash, plan.programOf(rank)), plan.signatureOf(rank));
             for (int a = communicators.firstAttachment[rank]; a < communicators.firstAttachment[rank + 1]; a++) {
                 Plan.Endpoint endpoint = plan.endpointsOf(rankClass).get(communicators.useOf[a]);
                 hash = mix(mix(hash, communicators.useOf[a]), communicators.aliasOf[a]);

@@ -72,7 +72,7 @@ public final class Plan {
     private final Folding folding;
     private final List<Int2ObjectMap<Endpoint>> endpoints = new ArrayList<>();
     private final double[] capacities;
-    private final IntToLongFunction natures;
+    private final IntToLongFunction signatures;
 
     public Plan(Workload workload, Options options, ScheduleSource source, Progress progress) {
         this.workload = workload;
@@ -87,8 +87,8 @@ public final class Plan {
         scheduleTables = cluster == null
                 ? ScheduleTables.recorded(communicators)
                 : ScheduleTables.scheduled(communicators, cluster, source, progress);
-        natures = natures(workload, code, communicators, options);
-        Folded folded = fold(options, communicators, scheduleTables, natures, progress);
+        signatures = signatures(workload, code, communicators, options);
+        Folded folded = fold(options, communicators, scheduleTables, signatures, progress);
         routes = folded.routes();
         folding = folded.folding();
         ranks = folding.ranks();
@@ -118,8 +118,8 @@ public final class Plan {
     }
 
     /** A hash of whatever, besides its program and its place, decides what a rank does. */
-    long natureOf(int rank) {
-        return natures.applyAsLong(rank);
+    long signatureOf(int rank) {
+        return signatures.applyAsLong(rank);
     }
 
     /** The endpoints of a class of ranks, by the use of a table. There is none where it owns no group. */
@@ -244,7 +244,7 @@ public final class Plan {
         return options.cluster() == null ? rank : options.cluster().deviceOf(rank);
     }
 
-    private static IntToLongFunction natures(
+    private static IntToLongFunction signatures(
             Workload workload, Code code, Communicators communicators, Options options) {
         BitSet branching = new BitSet();
         for (int program = 0;
@@ -259,12 +259,12 @@ public final class Plan {
         Cluster cluster = options.cluster();
         return rank -> {
             int program = communicators.programOfRank[rank];
-            long nature = program >= 0 && branching.get(program) ? ~rank : 0;
+            long signature = program >= 0 && branching.get(program) ? ~rank : 0;
             for (int epoch = 0; cluster != null && epoch < options.epochCount(); epoch++) {
-                nature = Refinement.mix(
-                        nature, 2L * cluster.kindOf(rank, epoch) + (cluster.isDead(rank, epoch) ? 1 : 0));
+                signature = Refinement.mix(
+                        signature, 2L * cluster.kindOf(rank, epoch) + (cluster.isDead(rank, epoch) ? 1 : 0));
             }
-            return nature;
+            return signature;
         };
     }
 
@@ -272,7 +272,7 @@ public final class Plan {
             Options options,
             Communicators communicators,
             ScheduleTable[] tables,
-            IntToLongFunction natures,
+            IntToLongFunction signatures,
             Progress progress) {
         Cluster cluster = options.cluster();
         int[] colourOfLink = {};
@@ -291,7 +291,7 @@ public final class Plan {
                             : new Router(options, epoch, tables.length, bundles, progress).route(communicators, tables))
                     .toList());
             Folding folding = options.fold()
-                    ? Folding.find(communicators, tables, routes, natures, progress)
+                    ? Folding.find(communicators, tables, routes, signatures, progress)
                     : Folding.none(communicators, routes);
             if (cluster == null || routes.first().keepsBundlesWhole(folding.resources())) {
                 return new Folded(routes, folding);

@@ -32,14 +32,16 @@ final class RequestTrace {
 
     private static final int LONGEST = 1 << 24;
 
+    private static final List<String> OWN_COLUMNS = List.of("arrival_s", "input_tokens", "output_tokens");
     /** The columns of the time, the prompt's tokens and the answer's. */
     private static final List<List<String>> TABLES = List.of(
             List.of("TIMESTAMP", "ContextTokens", "GeneratedTokens"),
+            List.of("Timestamp", "Context tokens", "Generated tokens"),
             List.of("Timestamp", "Request tokens", "Response tokens"),
-            List.of("arrival_s", "input_tokens", "output_tokens"));
+            OWN_COLUMNS);
 
-    private static final DateTimeFormatter DATE =
-            DateTimeFormatter.ofPattern("[uuuu-M-d][uuuu/M/d][d.M.uuuu][ ]['T']H:mm:ss", Locale.ROOT);
+    private static final DateTimeFormatter DATE = DateTimeFormatter.ofPattern(
+            "[uuuu-M-d][uuuu/M/d][d.M.uuuu][d MMM uuuu][d-MMM-uuuu][ ]['T']H:mm:ss", Locale.ENGLISH);
     private static final DateTimeFormatter INSTANT = new DateTimeFormatterBuilder()
             .append(DATE)
             .optionalStart()
@@ -47,7 +49,7 @@ final class RequestTrace {
             .optionalEnd()
             .appendPattern("[XXX]")
             .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
-            .toFormatter(Locale.ROOT);
+            .toFormatter(Locale.ENGLISH);
 
     private final List<Prompt> prompts = new ArrayList<>();
     private final int most;
@@ -64,15 +66,15 @@ final class RequestTrace {
         if (head.stripLeading().startsWith("{")) {
             trace.readLines(file);
         } else {
-            String bare = bare(head);
+            String headings = canonical(head);
             List<String> columns = TABLES.stream()
-                    .filter(table -> bare.contains(bare(table.get(1))))
+                    .filter(table -> headings.contains(canonical(table.get(1))))
                     .findFirst()
                     .orElseThrow(() -> Problem.badInput(
                             "BAD_TRACE",
                             file.name()
                                     + ": this is no trace of Azure, BurstGPT or Mooncake. Give a table with the columns "
-                                    + String.join(", ", TABLES.get(2)) + "."));
+                                    + String.join(", ", OWN_COLUMNS) + "."));
             TableReader.read(
                     file,
                     columns,
@@ -159,7 +161,7 @@ final class RequestTrace {
         }
     }
 
-    private static String bare(String text) {
-        return text.toLowerCase(Locale.ROOT).replaceAll("[ _-]", "");
+    private static String canonical(String text) {
+        return text.toLowerCase(Locale.ROOT).replaceAll("[\\h-]", "_");
     }
 }

@@ -33,6 +33,14 @@ class RequestTraceTest {
     }
 
     @Test
+    void aSpreadsheetsMonthNamesAndSpacedHeadingsAreRead() throws IOException {
+        assertThat(
+                        read(
+                                "Timestamp,Context Tokens,Generated Tokens\n30 Nov 2023 23:59:59,3,4\n1-Dec-2023 0:00:01,5,6\n"))
+                .containsExactly(new Prompt(0, 3, 4, List.of()), new Prompt(2, 5, 6, List.of()));
+    }
+
+    @Test
     void burstGptsFailuresAreLeftOutAndCounted() throws IOException {
         assertThat(
                         read(
