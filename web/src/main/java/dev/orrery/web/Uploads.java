@@ -25,7 +25,17 @@ final class Uploads {
     private Uploads() {}
 
     static void read(Reply reply, Json json, Message prototype, Consumer<Message> send) throws IOException {
-        FileUpload form = new FileUpload();
+        FileUpload form = new FileUpload() {
+            /** The library checks the form's own boundary, but not that of a form nested in it. */
+            @Override
+            protected byte[] getBoundary(String contentType) {
+                byte[] boundary = super.getBoundary(contentType);
+                if (boundary == null) {
+                    throw malformed("it names no boundary");
+                }
+                return boundary;
+            }
+        };
         form.setPartHeaderSizeMax(LONGEST_PART_HEADER);
         try {
             for (FileItemIterator parts = form.getItemIterator(new Body(reply)); parts.hasNext(); ) {
@@ -40,10 +50,16 @@ final class Uploads {
                     }
                 }
             }
-        } catch (FileUploadException | MultipartStream.MalformedStreamException | InvalidFileNameException e) {
-            throw Problem.badInput("BAD_UPLOAD", "The form is malformed or cut short: " + e.getMessage() + ".")
-                    .causedBy(e);
+        } catch (FileUploadException
+                | MultipartStream.MalformedStreamException
+                | MultipartStream.IllegalBoundaryException
+                | InvalidFileNameException e) {
+            throw malformed(String.valueOf(e.getMessage())).causedBy(e);
         }
+    }
+
+    private static Problem malformed(String cause) {
+        return Problem.badInput("BAD_UPLOAD", "The form is malformed or cut short: " + cause + ".");
     }
 
     private record Body(Reply reply) implements UploadContext {

@@ -206,6 +206,11 @@ class DoorTest {
                         upload("--cut\r\nContent-Disposition: form-data; name=f; filename=f\r\n\r\nhalf"
                                 .getBytes(UTF_8))))
                 .contains("cut short");
+        for (String boundary : List.of("", "; boundary=longer")) {
+            String nested = "--cut\r\nContent-Disposition: form-data; name=f\r\nContent-Type: multipart/mixed"
+                    + boundary + "\r\n\r\n--cut--\r\n";
+            assertThat(messageOf(400, upload(nested.getBytes(UTF_8)))).contains("malformed", "boundary");
+        }
         assertThat(shelf.files).isEmpty();
     }
 
