@@ -6,6 +6,7 @@ import dev.orrery.model.problem.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Locale;
 import java.util.function.Consumer;
 import org.apache.commons.fileupload.FileItemIterator;
 import org.apache.commons.fileupload.FileItemStream;
@@ -26,14 +27,14 @@ final class Uploads {
 
     static void read(Reply reply, Json json, Message prototype, Consumer<Message> send) throws IOException {
         FileUpload form = new FileUpload() {
-            /** The library checks the form's own boundary, but not that of a form nested in it. */
+            /** No browser nests forms, and the library crashes on damaged ones. */
             @Override
             protected byte[] getBoundary(String contentType) {
-                byte[] boundary = super.getBoundary(contentType);
-                if (boundary == null) {
-                    throw malformed("it names no boundary");
+                if (contentType.toLowerCase(Locale.ROOT).startsWith(MULTIPART_MIXED)) {
+                    throw Problem.badInput(
+                            "BAD_UPLOAD", "A part holds a nested form. Give each file a part of its own.");
                 }
-                return boundary;
+                return super.getBoundary(contentType);
             }
         };
         form.setPartHeaderSizeMax(LONGEST_PART_HEADER);
@@ -50,16 +51,10 @@ final class Uploads {
                     }
                 }
             }
-        } catch (FileUploadException
-                | MultipartStream.MalformedStreamException
-                | MultipartStream.IllegalBoundaryException
-                | InvalidFileNameException e) {
-            throw malformed(String.valueOf(e.getMessage())).causedBy(e);
+        } catch (FileUploadException | MultipartStream.MalformedStreamException | InvalidFileNameException e) {
+            throw Problem.badInput("BAD_UPLOAD", "The form is malformed or cut short: " + e.getMessage() + ".")
+                    .causedBy(e);
         }
-    }
-
-    private static Problem malformed(String cause) {
-        return Problem.badInput("BAD_UPLOAD", "The form is malformed or cut short: " + cause + ".");
     }
 
     private record Body(Reply reply) implements UploadContext {

@@ -206,10 +206,10 @@ class DoorTest {
                         upload("--cut\r\nContent-Disposition: form-data; name=f; filename=f\r\n\r\nhalf"
                                 .getBytes(UTF_8))))
                 .contains("cut short");
-        for (String boundary : List.of("", "; boundary=longer")) {
+        for (String boundary : List.of("", "; boundary=sub", "; boundary=longer")) {
             String nested = "--cut\r\nContent-Disposition: form-data; name=f\r\nContent-Type: multipart/mixed"
                     + boundary + "\r\n\r\n--cut--\r\n";
-            assertThat(messageOf(400, upload(nested.getBytes(UTF_8)))).contains("malformed", "boundary");
+            assertThat(messageOf(400, upload(nested.getBytes(UTF_8)))).contains("nested form");
         }
         assertThat(shelf.files).isEmpty();
     }
