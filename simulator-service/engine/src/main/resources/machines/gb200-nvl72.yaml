@@ -9,6 +9,7 @@ network:
   scale_out:
     rails: 4  # one for each GPU of a node, not of a rack
     leaf_size: 18  # assumed: a rack has a leaf on each rail
+    pod_size: 16  # assumed: four whole racks
 collectives:
   # Fitted to GB200s in one rack: 8 by Oracle (oracle-quickstart/oci-hpc-oke), and 16 and 72 by XLA's own tables.
   ll128_setup: 1.33 us

@@ -26,9 +26,12 @@ record LiveHeap(double peakMegabytes, double resultMegabytes) {
             peak = Math.max(peak, collected());
         }
         Object result = task.get();
-        long after = Math.max(before, settled());
-        Reference.reachabilityFence(result);
-        return new LiveHeap((double) (Math.max(peak, after) - before) / 1e6, (double) (after - before) / 1e6);
+        try {
+            long after = Math.max(before, settled());
+            return new LiveHeap((double) (Math.max(peak, after) - before) / 1e6, (double) (after - before) / 1e6);
+        } finally {
+            Reference.reachabilityFence(result);
+        }
     }
 
     private static long settled() {

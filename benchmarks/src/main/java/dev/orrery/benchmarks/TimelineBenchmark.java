@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** The time between frames of {@code trace view} on 16,384 ranks, in headless Chromium, which must be installed with its driver. */
 public final class TimelineBenchmark {
@@ -66,8 +67,8 @@ public final class TimelineBenchmark {
         Markdown.row(
                 "%s | %.1f ms | %.1f ms | %.0f ms",
                 gesture.get("name").asText(),
-                moving.get(50),
-                moving.get(95),
+                Objects.requireNonNull(moving.get(50)),
+                Objects.requireNonNull(moving.get(95)),
                 gaps.stream()
                         .mapToDouble(gap -> gap.get("millis").asDouble())
                         .max()
