@@ -62,7 +62,7 @@ record StudyText(Study study, int top, PrintWriter out) {
                     study.getFinished() ? "finished" : "unfinished",
                     study.getStrategy(),
                     Units.count(study.getEvaluationCount()),
-                    study.hasBest() ? heading(metric) + " " + metric(study.getBest(), metric) : "",
+                    study.hasBest() ? heading(study, metric) + " " + metric(study.getBest(), metric) : "",
                     study.getTitle());
         }
         table.print(out);
@@ -91,8 +91,9 @@ record StudyText(Study study, int top, PrintWriter out) {
         if (study.hasBest()) {
             out.println("\nBest"
                     + (study.getObjectivesCount() > 1
-                            ? " by " + heading(study.getObjectives(0).getMetric())
-                            : "") + ": " + Table.printable(new BestPoint(study).keys()));
+                            ? " by " + heading(study, study.getObjectives(0).getMetric())
+                            : "")
+                    + ": " + Table.printable(new BestPoint(study).keys()));
             if (study.getBestRemeasured()) {
                 remeasured();
             }
@@ -124,7 +125,7 @@ record StudyText(Study study, int top, PrintWriter out) {
     }
 
     private void importance() {
-        out.println("\nWhat moves " + heading(study.getObjectives(0).getMetric()) + " (by a model that explains "
+        out.println("\nWhat moves " + heading(study, study.getObjectives(0).getMetric()) + " (by a model that explains "
                 + Units.percent(study.getImportance().getExplained()) + " of its variance)");
         Table table = new Table("parameter", ">share");
         study.getImportance()
@@ -138,7 +139,7 @@ record StudyText(Study study, int top, PrintWriter out) {
         out.println("Measured " + best.getMeasurementCount() + " more times, with standard errors: "
                 + study.getObjectivesList().stream()
                         .map(Objective::getMetric)
-                        .map(name -> heading(name) + " " + metric(best, name) + " +/- "
+                        .map(name -> heading(study, name) + " " + metric(best, name) + " +/- "
                                 + amount(name, best.getStandardErrorsOrDefault(name, 0)))
                         .collect(Collectors.joining(", "))
                 + ". The values in the table were chosen for being good, and flatter.");
@@ -258,7 +259,7 @@ record StudyText(Study study, int top, PrintWriter out) {
                                 .map(name -> study.hasSizing()
                                         ? DEGREES.getOrDefault(name, name.replaceFirst(".*\\.", ""))
                                         : name),
-                        metrics().stream().map(StudyText::heading))
+                        metrics().stream().map(name -> heading(study, name)))
                 .map(name -> ">" + name)
                 .toList();
     }
@@ -276,11 +277,12 @@ record StudyText(Study study, int top, PrintWriter out) {
                 .collect(Collectors.joining(" "));
     }
 
-    private static String heading(String metric) {
+    /** Only a model's utilisation is its MFU. */
+    private static String heading(Study study, String metric) {
         return Table.printable(
                 switch (metric) {
                     case "seconds" -> "time";
-                    case "utilisation" -> "MFU";
+                    case "utilisation" -> study.getBest().containsMetrics("tokens_per_second") ? "MFU" : metric;
                     case "deadline_chance" -> "in time";
                     default -> metric.replaceAll("_(bytes|joules|seconds)$", "");
                 });
