@@ -283,7 +283,7 @@ record StudyText(Study study, int top, PrintWriter out) {
                 switch (metric) {
                     case "seconds" -> "time";
                     case "utilisation" -> study.getBest().containsMetrics("tokens_per_second") ? "MFU" : metric;
-                    case "deadline_chance" -> "in time";
+                    case "deadline_chance" -> "chance";
                     default -> metric.replaceAll("_(bytes|joules|seconds)$", "");
                 });
     }
