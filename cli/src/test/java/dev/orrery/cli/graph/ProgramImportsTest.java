@@ -8,9 +8,9 @@ import static dev.orrery.cli.Orrery.shared;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.orrery.cli.Orrery;
+import dev.orrery.testkit.Programs;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -241,11 +241,10 @@ class ProgramImportsTest {
 
     /** The list of the files that SimGrid writes for a program on four ranks. */
     private Path traced(Path source) throws IOException, InterruptedException {
-        assumeTrue(Files.isExecutable(Path.of("/usr/bin/smpirun")), "needs SimGrid (Debian's libsimgrid-dev)");
         for (List<String> command : List.of(
-                List.of("smpicc", "-O1", source.toAbsolutePath().toString(), "-o", "program"),
+                List.of(Programs.find("smpicc"), "-O1", source.toAbsolutePath().toString(), "-o", "program"),
                 List.of(
-                        "smpirun",
+                        Programs.find("smpirun"),
                         "-np",
                         "4",
                         "-platform",

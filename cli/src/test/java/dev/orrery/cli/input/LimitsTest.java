@@ -102,7 +102,11 @@ class LimitsTest {
             Orrery run = sample.with(bomb.toByteArray(), "--server", server.address);
             // A reader may stop at the end of its data, or at the first byte that cannot be its format's.
             if (run.status() != 0) {
-                refused(run, sample.isText() ? "_BYTES where" : sample.name());
+                refused(
+                        run,
+                        sample.isText()
+                                ? "_BYTES where"
+                                : Path.of(sample.name()).getFileName().toString());
             }
         }
     }

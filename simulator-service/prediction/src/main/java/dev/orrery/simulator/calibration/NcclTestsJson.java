@@ -3,6 +3,7 @@ package dev.orrery.simulator.calibration;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.orrery.model.problem.Limit;
@@ -37,8 +38,11 @@ final class NcclTestsJson {
             JsonLocation at = e.getLocation();
             throw Problem.badInput(
                             "BAD_LOG",
-                            file + (at == null ? "" : ":" + at.getLineNr())
-                                    + ": this JSON is cut short or damaged. Give the report of a run that finished, or what it printed.")
+                            file + (at == null ? "" : ":" + at.getLineNr()) + ": this JSON is "
+                                    + (e instanceof StreamConstraintsException
+                                            ? "nested too deeply, or has a value too long"
+                                            : "cut short or damaged")
+                                    + ". Give the report of a run that finished, or what it printed.")
                     .causedBy(e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
