@@ -9,7 +9,7 @@ rules:
   - {when: "^nemo;.*DeepSeek.*B200", run: [model.extra_heads=1]}
 
   - {when: "DeepSeek-V3", run: [model.expert_groups=8, model.active_groups=4]}
-  - {when: "GPT-OSS", run: [model.window=128, model.window_layers=18]}
+  - {when: "GPT-OSS", run: [model.window=128, model.window_layers=18, model.biases=true, model.norm=rms]}
   - {when: "Nemotron_3_Nano", run: [model=../shared/models/NVIDIA-Nemotron-3-Nano-30B-A3B-BF16.json]}
   - {when: "Nemotron_3_Super", run: [model=../shared/models/NVIDIA-Nemotron-3-Super-120B-A12B-FP8.json, model.extra_heads=1]}
   - {when: "DeepSeekV4Flash", run: [model=../shared/models/DeepSeek-V4-Flash.json]}
@@ -31,6 +31,8 @@ rules:
   - {when: "^bridge-moe.*B200-DeepSeek.*NeMo 26.04.01", run: [software.cuda_graphs=true, software.overlap_experts=true]}
   - {when: "^bridge-moe.*GB300-DeepSeek.*NeMo 26.0[68]", run: [training.recompute=none]}
   - {when: "H100-Nemotron_3_Nano", run: ["training.recompute=[norm, scores, dispatch, mlp_up, activation, mlp_down]"]}
+  - {when: "-B200-Nemotron_3_Super", run: [software.cuda_graphs=false]}
+  - {when: "-B200-Nemotron_3_Super|-B300-Nemotron_3_Super-NVFP4", run: ["training.recompute=[norm, activation]"]}
   - {when: "^bridge.*LoRA", run: ["training.lora={rank: 32, targets: attention}"]}
 
   - {when: "^moe-zoo.*recompute norm, act", run: ["training.recompute=[norm, activation]"]}

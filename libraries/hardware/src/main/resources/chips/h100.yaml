@@ -38,12 +38,14 @@ paged_attention: {efficiency: 64.4%, softmax_share: 59.7%, ramp_keys: 390, least
 attention_efficiency: 72.9%
 attention: {softmax_share: 32.1%, ramp_keys: 343, backward_efficiency: 83.7%}
 memory_efficiency: 80.6%
+# To flash-linear-attention's Gated DeltaNet on an H200.
+scan: {memory_efficiency: 36.1%, token: 26.3 ns}
 
 # Fitted to the training runs of docs/accuracy.md.
 sustained_clock: 81.8%
-narrow_clock: 90.5%
+narrow_clock: 90.6%
 clock_spread: 1.03%
-portable_memory_share: 75.6%
+portable_memory_share: 76%
 portable_attention_efficiency: 19.1%
 
 launch: 2 us  # assumed: the gap between kernels that are queued ahead

@@ -84,7 +84,7 @@ gemma4_text:
 gpt_oss:
   {num_hidden_layers: 36, hidden_size: 2880, intermediate_size: 2880, num_attention_heads: 64, num_key_value_heads: 8,
    head_dim: 64, vocab_size: 201088, num_local_experts: 128, num_experts_per_tok: 4, sliding_window: 128,
-   sliding_window_pattern: 2}
+   sliding_window_pattern: 2, model: {biases: true, norm: rms}}
 llama4_text:
   {num_hidden_layers: 48, hidden_size: 5120, intermediate_size: 8192, intermediate_size_mlp: 16384, num_attention_heads: 40,
    num_key_value_heads: 8, head_dim: 128, vocab_size: 202048, num_local_experts: 16, num_experts_per_tok: 1,

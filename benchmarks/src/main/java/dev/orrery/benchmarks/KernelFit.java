@@ -121,6 +121,7 @@ final class KernelFit {
                 new Constant("attention.softmax_share", 1, 90, "%"),
                 new Constant("attention.ramp_keys", 64, 1000, ""));
         fit(standIn("training-attention backward"), false, share("attention.backward_efficiency", 30));
+        fit(standIn("scan .*"), false, share("scan.memory_efficiency", 10), new Constant("scan.token", 0, 100, " ns"));
         return settings;
     }
 

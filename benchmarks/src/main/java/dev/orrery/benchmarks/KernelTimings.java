@@ -8,6 +8,7 @@ import dev.orrery.model.kernel.GroupedGemm;
 import dev.orrery.model.kernel.Kernel;
 import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.kernel.Routing;
+import dev.orrery.model.kernel.Scan;
 import dev.orrery.model.table.Row;
 import dev.orrery.model.table.TableReader;
 import java.nio.file.Path;
@@ -42,6 +43,8 @@ final class KernelTimings {
     /** What timing by the wall clock adds: that source's least time, 30 us, less the 15 us of Vidur's on the same chip. */
     private static final double WALL_CLOCK_SECONDS = 15e-6;
 
+    private static final String SCANS = "benchmarks/src/main/resources/scan-timings.csv";
+
     private record Key(String chip, String set, String series, String sizes) {}
 
     private final Map<Key, KernelTiming> shapes = new LinkedHashMap<>();
@@ -61,6 +64,7 @@ final class KernelTimings {
         read("measured/kernels/training_attention", all::trainingAttention);
         read("measured/kernels/serving_moe", all::experts);
         read("measured/kernels/training_norm", all::norm);
+        TableReader.read(InputFile.of(Path.of(SCANS)), List.of("gpu"), all::scan);
         return List.copyOf(all.shapes.values());
     }
 
@@ -253,6 +257,27 @@ final class KernelTimings {
                     row.number(pass + "_ms") * 1e-3,
                     chip -> chip.price(kernel).seconds());
         }
+    }
+
+    /** Gated DeltaNet with heads of 128, as Qwen3.5 has them on each rank of a tensor-parallel group. */
+    private void scan(Row row) {
+        String direction = row.text("direction");
+        Scan shape = new Scan(
+                size(row, "sequences"),
+                size(row, "tokens"),
+                size(row, "heads"),
+                128,
+                128,
+                true,
+                direction.equals("backward"));
+        Kernel kernel = Kernel.of(shape, NumberType.BF16, shape.bytes(NumberType.BF16));
+        add(
+                row,
+                "scan " + direction,
+                row.text("heads"),
+                row.place(),
+                micros(row),
+                chip -> chip.price(kernel).seconds());
     }
 
     /** SimuMax's B200 GEMMs reach 70% of the engines' rate, so its rows are taken to be timed under the power limit. */

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param gemms the model of its GEMM kernels, or null to price them by the roofline
  * @param attention likewise for training's fused attention; it needs the SMs of {@code gemms}
  * @param pagedAttention likewise for serving engines'
+ * @param scans likewise for scans over many tokens
  * @param launchSeconds what a kernel costs however little it does
  * @param overlapPasses how often a collective moves its buffer through memory, which kernels beside it lose
  * @param speed 1, or less for a straggler
@@ -37,6 +38,7 @@ public record Chip(
         @Nullable GemmModel gemms,
         @Nullable AttentionModel attention,
         @Nullable AttentionModel pagedAttention,
+        @Nullable ScanModel scans,
         double launchSeconds,
         SustainedClock sustained,
         Host host,
@@ -66,6 +68,7 @@ public record Chip(
                 "kernels",
                 "attention",
                 "paged_attention",
+                "scan",
                 "launch",
                 "sustained_clock",
                 "clock_spread",
@@ -88,6 +91,7 @@ public record Chip(
                 config.find("kernels").map(GemmModel::read).orElse(null),
                 config.find("attention").map(model).orElse(null),
                 config.find("paged_attention").map(model).orElse(null),
+                config.find("scan").map(ScanModel::read).orElse(null),
                 config.find("launch").map(Config::seconds).orElse(0.0),
                 SustainedClock.read(config),
                 Host.read(filled.get("host")),
@@ -174,8 +178,10 @@ public record Chip(
         Shape shape = kernel.shape() instanceof GroupedGemm grouped ? grouped.experts() : kernel.shape();
         if (gemms != null && shape instanceof Gemm gemm) {
             gemms.warnOf(gemm, peaks.runsAs(type), warnings);
-        } else if (shape instanceof Scan) {
-            warnings.add("No timings of scans were fitted. They are priced as portable attention is.");
+        } else if (shape instanceof Scan && scans == null) {
+            warnings.add("No timings of scans on " + name + " were fitted. They are priced by the roofline.");
+        } else if (shape instanceof Scan scan && !scan.deltaRule()) {
+            warnings.add("No timings of Mamba's scan were fitted. It takes the constants of Gated DeltaNet's.");
         }
         if (timedOn.equals("none")) {
             warnings.add(
@@ -190,7 +196,10 @@ public record Chip(
 
     /** The price by the model of that kind of kernel, without the launch, or null if the chip has none. */
     private @Nullable Price tiled(Kernel kernel, double clock) {
-        if (gemms == null) {
+        if (kernel.shape() instanceof Scan scan) {
+            // Decoding's single step is one tuned kernel, which the roofline prices.
+            return scans == null || scan.tokens() == 1 ? null : scans.price(scan, kernel.bytes() / peaks.memoryRate());
+        } else if (gemms == null) {
             return null;
         }
         NumberType type = peaks.runsAs(kernel.type());

@@ -28,7 +28,7 @@ public record Efficiencies(
     }
 
     double memoryOf(Shape shape) {
-        // A scan over a sequence is a chain of Triton kernels. Decoding's single step is one tuned kernel.
+
         boolean portable = shape == Unshaped.PORTABLE_POINTWISE || (shape instanceof Scan scan && scan.tokens() > 1);
         return portable ? portableMemory : memory;
     }

@@ -179,7 +179,7 @@ class ChipTest {
                 new Attention(1, 512, 512, 8, 8, 64, 64, 0, true, true),
                 new Attention(1, 512, 512, 8, 8, 64, 64, 0, true, false),
                 new Attention(4, 1, 512, 8, 1, 64, 64, 0, false, false).served(),
-                new Scan(1, 512, 8, 64, 128, false));
+                new Scan(1, 512, 8, 64, 128, false, false));
         assertThat(Chips.FILES.names()).contains("h100", "tpu-v4");
         for (String name : Chips.FILES.names()) {
             Chip chip = Chips.named(name);

@@ -9,6 +9,7 @@ import dev.orrery.model.kernel.GroupedGemm;
 import dev.orrery.model.kernel.Kernel;
 import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.kernel.Routing;
+import dev.orrery.model.kernel.Scan;
 import org.assertj.core.data.Percentage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,6 +84,18 @@ class MeasuredKernelsTest {
                     "h100", Kernel.of(each, NumberType.BF16, each.experts().bytes(NumberType.BF16, 2)));
         }
         assertThat(sum).isCloseTo(measured, CLOSE);
+    }
+
+    /** Gated DeltaNet in flash-linear-attention's README, on a GB200. No constant was fitted to that table. */
+    @ParameterizedTest
+    @CsvSource({"1,8192,96,1265,4738", "2,16384,16,1029,3616", "4,4096,64,1581,5964"})
+    void aScan(int sequences, int tokens, int heads, double forward, double both) {
+        double sum = 0;
+        for (boolean backward : new boolean[] {false, true}) {
+            Scan shape = new Scan(sequences, tokens, heads, 128, 128, true, backward);
+            sum += micros("gb200", Kernel.of(shape, NumberType.BF16, shape.bytes(NumberType.BF16)));
+            assertThat(sum).isCloseTo(backward ? both : forward, CLOSE);
+        }
     }
 
     /** cuDNN's RMS norm: NVIDIA/cudnn-frontend 3929da2e, benchmark/norms. */

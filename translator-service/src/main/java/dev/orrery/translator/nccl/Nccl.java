@@ -64,8 +64,10 @@ public final class Nccl implements Algorithm {
         return choose(collective.opcode(), collective.bytes(), shape, library).map(choice -> {
             Cost cost = choice.cost();
             Step body = choice.method().steps(collective.opcode(), shape, evensTrees);
+            // Each send of a group has its own protocol, so there is none to name.
+            String protocol = SendsMethod.runs(collective.opcode()) ? "" : "/" + choice.protocol().label;
             return new Schedule(
-                    choice.method().name(shape) + "/" + choice.protocol().label,
+                    choice.method().name(shape) + protocol,
                     false,
                     cost.innerEfficiency(),
                     cost.outerEfficiency(),

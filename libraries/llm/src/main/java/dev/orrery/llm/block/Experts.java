@@ -86,6 +86,7 @@ public record Experts(int count, int active, Mlp expert, Mlp shared, int groups,
         how.linears().experts(part, "experts up", new Gemm(rows, expert.gated() ? 2 * share : share, hidden, local));
         expert.activate(part, how, (double) rows * (double) local * (double) share);
         how.linears().experts(part, "experts down", new Gemm(rows, hidden, share, local));
+        addBiases(part, how, (double) rows * (double) local * (double) hidden, local);
         dispatch.combine(part, beside.steps(Direction.BACKWARD));
         part.routed(false);
         part.needs(2 * held * (double) hidden * how.element());
@@ -94,6 +95,17 @@ public record Experts(int count, int active, Mlp expert, Mlp shared, int groups,
         }
         if (shared.width() > 0 && !hides) {
             shared.addTo(part, how);
+        }
+    }
+
+    /**
+     * A row's bias is weighed by its routing score, so it cannot join the GEMM. Eager code multiplies and adds for one
+     * expert at a time, in the scores' fp32, and then joins the pieces and narrows them.
+     */
+    private void addBiases(Part part, Execution how, double elements, long local) {
+        if (expert.biases() && !how.has(Software.Feature.FUSE_EXPERTS) && !how.has(Software.Feature.COMPILE)) {
+            part.pointwise("experts' biases", elements, 24 + 2 * how.element(), 32 + 4 * how.element(), 0);
+            part.launches(2.0 * (double) local, 2.0 * (double) local);
         }
     }
 

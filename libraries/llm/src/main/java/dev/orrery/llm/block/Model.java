@@ -10,7 +10,8 @@ import java.util.function.ToDoubleFunction;
  * @param layers those that a pipeline shares out, with the multi-token heads' at the end
  * @param vocab 0 leaves out the embedding and the head
  * @param positions learned position embeddings, or 0
- * @param biases whether norms have biases, as GPT's do
+ * @param biases whether the linear layers have biases
+ * @param layerNorm whether the norms are LayerNorms, which have biases, or RMSNorms
  * @param extraHeads multi-token prediction modules: each is a layer, a projection and another use of the head
  * @param streams copies of the residual stream, which hyper-connections mix round each block; usually 1
  * @param finalNorm whether the norm before the head has weights, which in Calculon's models it has not
@@ -23,6 +24,7 @@ public record Model(
         boolean tied,
         int positions,
         boolean biases,
+        boolean layerNorm,
         int extraHeads,
         int streams,
         boolean finalNorm) {
@@ -82,7 +84,7 @@ public record Model(
 
     /** Tables that are looked up, norms and biases. */
     private double unmultiplied() {
-        double norm = (biases ? 2.0 : 1.0) * hidden;
+        double norm = (layerNorm ? 2.0 : 1.0) * hidden;
         return ((tied ? 0.0 : vocab) + positions) * hidden
                 + sum(block -> norm + block.vectors() + (double) streams * hidden * mixes())
                 + (finalNorm ? norm : 0);

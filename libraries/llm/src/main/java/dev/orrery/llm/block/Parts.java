@@ -146,7 +146,7 @@ public final class Parts {
 
     /** Backward, the input and the gradient are read twice: once for the input's gradient and once for the weight's. */
     private void norm(Part part) {
-        if (model.biases() || how.has(Software.Feature.FUSE_NORM)) {
+        if (model.layerNorm() || how.has(Software.Feature.FUSE_NORM)) {
             part.pointwise("norm", stream(), 2 * element, 5 * element, element);
         } else {
             // An RMSNorm that is written out: widen, square, mean, scale, narrow and weigh, and autograd's dozen in

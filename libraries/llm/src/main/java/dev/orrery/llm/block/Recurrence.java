@@ -7,6 +7,7 @@ import dev.orrery.llm.work.Operator;
 import dev.orrery.llm.work.Part;
 import dev.orrery.llm.work.Work;
 import dev.orrery.model.kernel.Kernel;
+import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.kernel.Scan;
 import dev.orrery.model.workload.Opcode;
 import java.util.Optional;
@@ -15,12 +16,11 @@ import java.util.Optional;
  * Mamba-2, or linear attention as Gated DeltaNet has it. One projection gives each head's input and gate, and each
  * group's two vectors of {@code stateSize}. A short convolution and a scan follow.
  *
- * @param scalars what the projection also gives for each head: a step, or a step and a strength
+ * @param deltaRule whether it is the latter. The projection also gives each head a step, and then a strength too
  */
 public record Recurrence(
-        String name, int hidden, int heads, int headSize, int groups, int stateSize, int convolution, int scalars)
+        String name, int hidden, int heads, int headSize, int groups, int stateSize, int convolution, boolean deltaRule)
         implements Block {
-    private static final int CHUNK_TOKENS = 128;
 
     @Override
     public double weights() {
@@ -34,7 +34,7 @@ public record Recurrence(
 
     @Override
     public double mixingFlops(long sequence) {
-        return new Scan(1, 1, heads, headSize, stateSize, false).flops();
+        return new Scan(1, 1, heads, headSize, stateSize, deltaRule, false).flops();
     }
 
     @Override
@@ -45,11 +45,6 @@ public record Recurrence(
     @Override
     public double cacheShare(int tensor) {
         return 1.0 / tensor;
-    }
-
-    @Override
-    public boolean isUnchecked() {
-        return true;
     }
 
     @Override
@@ -70,31 +65,14 @@ public record Recurrence(
         int tensor = how.degrees().tensor();
         double element = how.element();
         double tokens = (double) how.tokens() / tensor;
-        Batch batch = how.batch();
+
         how.linears().columns(part, name + " in", hidden, projected() / tensor);
         part.exchange(
                 "heads", Opcode.ALL_TO_ALL, Opcode.ALL_TO_ALL, Axis.CONTEXT, tokens * (double) projected() * element);
         part.pointwise("convolution", tokens * (double) convolved(), 2 * element, 4 * element, 2 * element);
-        long steps = batch.newTokens() / how.degrees().context();
-        // The state is in fp32, and is read and written where a sequence goes on from it.
-        double state = batch.contextTokens() == 0 ? 0 : 8.0 * (double) batch.sequences() * stateValues() / tensor;
-        // A scan goes by chunks. Each one's state is written, passed along and read, in fp32; the inputs are read
-        // twice.
-        double chunks = steps < CHUNK_TOKENS ? 0 : 16 * tokens / CHUNK_TOKENS * (double) inner() * stateSize;
-        double bytes = tokens * (double) ((chunks > 0 ? 2 : 1) * convolved() + inner()) * element + chunks + state;
         part.begin(Operator.ATTENTION);
-        (how.served().isPresent() ? part.mixing : part.forward)
-                .then(scan(
-                        "scan",
-                        new Scan(batch.sequences(), steps, heads / tensor, headSize, stateSize, false),
-                        how,
-                        bytes));
-        part.undo()
-                .then(scan(
-                        "scan backward",
-                        new Scan(batch.sequences(), steps, heads / tensor, headSize, stateSize, true),
-                        how,
-                        3 * bytes));
+        (how.served().isPresent() ? part.mixing : part.forward).then(scan(how, false));
+        part.undo().then(scan(how, true));
         // Five kernels forward. Backward, three of them run again before seven more.
         part.launches(4, 9);
         part.exchange("heads", Opcode.ALL_TO_ALL, Opcode.ALL_TO_ALL, Axis.CONTEXT, tokens * (double) inner() * element);
@@ -104,8 +82,22 @@ public record Recurrence(
         how.linears().rows(part, name + " out", inner() / tensor, hidden);
     }
 
-    private static Work scan(String label, Scan shape, Execution how, double bytes) {
-        return new Work.Compute(label, "scan", Kernel.of(shape, how.activationType(), bytes));
+    private Work scan(Execution how, boolean backward) {
+        Batch batch = how.batch();
+        int tensor = how.degrees().tensor();
+        Scan shape = new Scan(
+                batch.sequences(),
+                batch.newTokens() / how.degrees().context(),
+                heads / tensor,
+                headSize,
+                stateSize,
+                deltaRule,
+                backward);
+        // The state is in fp32, and is read and written where a sequence goes on from it.
+        double state = batch.contextTokens() == 0 ? 0 : 8.0 * (double) batch.sequences() * stateValues() / tensor;
+        NumberType type = how.activationType();
+        return new Work.Compute(
+                backward ? "scan backward" : "scan", "scan", Kernel.of(shape, type, shape.bytes(type) + state));
     }
 
     private long inner() {
@@ -117,6 +109,6 @@ public record Recurrence(
     }
 
     private long projected() {
-        return convolved() + inner() + (long) scalars * heads;
+        return convolved() + inner() + (deltaRule ? 2L : 1L) * heads;
     }
 }

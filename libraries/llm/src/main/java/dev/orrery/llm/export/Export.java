@@ -111,6 +111,7 @@ public final class Export {
                 other.tied(),
                 other.positions(),
                 other.biases(),
+                other.layerNorm(),
                 other.extraHeads(),
                 other.streams(),
                 other.finalNorm()));

@@ -130,7 +130,8 @@ final class MegatronScript {
                 "max-position-embeddings " + Math.max(model.positions(), recipe.sequence()),
                 "seq-length " + recipe.sequence(),
                 "vocab-size " + model.vocab());
-        add(!model.biases(), "disable-bias-linear", "normalization RMSNorm");
+        add(!model.biases(), "disable-bias-linear");
+        add(!model.layerNorm(), "normalization RMSNorm");
         add(!model.tied(), "untie-embeddings-and-output-weights");
         need(
                 model.extraHeads() == 0 || model.positions() == 0,

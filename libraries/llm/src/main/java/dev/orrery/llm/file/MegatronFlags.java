@@ -24,7 +24,7 @@ final class MegatronFlags {
                     + "|log|logging|save|load|ckpt|dist-ckpt|async-save|auto-detect|tensorboard|wandb|one-logger|timing|profile|data-(path|cache|args|impl)|dataloader"
                     + "|valid|test|split|mock|mmap|create-attention-mask|num-workers|num-dataset|tokenizer|tiktoken|vocab-file|merge-file"
                     + "|weight-decay|loss-scale|initial-loss|min-loss|hysteresis|distributed|rotary|rope-(type|scaling)|use-rope|mscale|norm-epsilon"
-                    + "|normalization|apply-layernorm|apply-query|use-mcore|position-embedding|max-position|manual-gc|calculate|finetune|override"
+                    + "|apply-layernorm|apply-query|use-mcore|position-embedding|max-position|manual-gc|calculate|finetune|override"
                     + "|fp8-(amax|margin)|eod|te-rng|use-precision-aware|moe-(aux|z|grouped|per-layer|permute)|mtp-loss|use-flash-attn"
                     + "|moe-router-(load|score|pre|topk-scaling|enable|bias|dtype)|check-for|overlap-param-gather$)(-.*)?");
 

@@ -85,6 +85,7 @@ final class MegatronModel {
         keys.put("model.ffn", swiglu ? 8 * hidden / 3 / 64 * 64 : 4 * hidden);
         flags.copy("ffn-hidden-size", "model.ffn");
         keys.put("model.biases", !flags.has("disable-bias-linear", "model.biases"));
+        keys.put("model.norm", flags.choice("normalization", "model.norm", "LayerNorm layer", "RMSNorm rms"));
         keys.put("model.tied_embeddings", !flags.has("untie-embeddings-and-output-weights", "model.tied_embeddings"));
         String positions = flags.has("use-rotary-position-embeddings", "model.rotary")
                 ? "rotary"

@@ -74,8 +74,8 @@ final class Mixers {
                     case CHUNKED -> attention(new Mask(keys.need("chunk"), true));
                     case COMPRESSED -> compressed(keys.need("compression"), false);
                     case SPARSE_COMPRESSED -> compressed(keys.need("sparse_compression"), true);
-                    case LINEAR -> recurrence("linear attention", 2);
-                    case MAMBA -> recurrence("Mamba", 1);
+                    case LINEAR -> recurrence("linear attention", true);
+                    case MAMBA -> recurrence("Mamba", false);
                     case NONE -> null;
                 });
     }
@@ -135,7 +135,7 @@ final class Mixers {
                 tokensPerKey);
     }
 
-    private Block recurrence(String name, int scalars) {
+    private Block recurrence(String name, boolean deltaRule) {
         return new Recurrence(
                 name,
                 hidden,
@@ -144,7 +144,7 @@ final class Mixers {
                 keys.need("scan_groups"),
                 keys.need("state_size"),
                 keys.count("convolution").orElse(4),
-                scalars);
+                deltaRule);
     }
 
     private Optional<Integer> kvHeads(String key) {

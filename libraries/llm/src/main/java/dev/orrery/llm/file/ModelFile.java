@@ -23,7 +23,7 @@ public final class ModelFile {
 
     static final int MOST_LAYERS = 4096;
     private static final String KEYS =
-            "name weights layers hidden vocab tied_embeddings final_norm positions rotary biases extra_heads streams mixers mlps"
+            "name weights layers hidden vocab tied_embeddings final_norm positions rotary biases norm extra_heads streams mixers mlps"
                     + " heads kv_heads head_size window window_layers chunk attention_gate full_kv_heads full_head_size full_keys_as_values"
                     + " q_rank kv_rank rope_size value_size index_heads index_size index_topk compression sparse_compression output_groups output_rank"
                     + " scan_heads scan_head_size scan_groups state_size convolution"
@@ -34,6 +34,11 @@ public final class ModelFile {
         RELU,
         SWIGLU,
         GEGLU
+    }
+
+    private enum Norm {
+        LAYER,
+        RMS
     }
 
     /** The values of {@code model.mlps}. */
@@ -105,6 +110,7 @@ public final class ModelFile {
                 keys.flag("tied_embeddings").orElse(!gated),
                 keys.orZero("positions"),
                 biases,
+                keys.or("norm", key -> keys.choice(key, Norm.values()), biases ? Norm.LAYER : Norm.RMS) == Norm.LAYER,
                 extraHeads,
                 config.find("streams").map(value -> (int) value.whole(1, 64)).orElse(1),
                 keys.flag("final_norm").orElse(true));

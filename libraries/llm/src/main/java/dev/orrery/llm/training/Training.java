@@ -254,7 +254,7 @@ public final class Training {
                 .ifPresent(type -> warnings.add("The checkpoint's weights are " + type + ", but it is trained in "
                         + recipe.dtype().label() + ". Set training.dtype for another."));
         if (recipe.model().blocks().stream().anyMatch(Block::isUnchecked)) {
-            warnings.add("No measured kernel checks the time of this model's scans or sparse attention.");
+            warnings.add("No measured kernel checks the time of this model's sparse or compressed attention.");
         }
         if (targetAssumed && filled.stream().anyMatch(key -> key.matches(".*\\.(recompute|micro_batch|sharding)=.*"))) {
             warnings.add("No machine was given, so the layout's omitted keys were chosen for nodes of 8 devices with "

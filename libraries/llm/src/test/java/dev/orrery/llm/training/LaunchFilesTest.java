@@ -20,7 +20,7 @@ class LaunchFilesTest {
     private static final String LLAMA =
             " --num-layers 32 --hidden-size 4096 --ffn-hidden-size 11008 --num-attention-heads 32"
                     + " --swiglu --disable-bias-linear --position-embedding-type rope --untie-embeddings-and-output-weights"
-                    + " --vocab-size 32000 --seq-length 4096 --micro-batch-size 1 --bf16 ";
+                    + " --vocab-size 32000 --seq-length 4096 --micro-batch-size 1 --normalization RMSNorm --bf16 ";
     private static final String LAUNCH = "torchrun --nproc_per_node 8 --nnodes 2 pretrain_gpt.py" + LLAMA;
 
     private static PlanTrainingResponse plan(String text, int ranks, String... settings) {
@@ -49,6 +49,14 @@ class LaunchFilesTest {
                         "training.recompute=none",
                         "parallel.sequence_parallel=false");
         assertThat(run.getWarningsList()).isEmpty();
+    }
+
+    @Test
+    void theDefaultNormHasBiasesThoughTheLinearLayersHaveNone() {
+        assertThat(plan(LLAMA.replace("--normalization RMSNorm", ""), 8)
+                        .getPlan()
+                        .getParameterCount())
+                .isEqualTo(6_738_415_616L + (2 * 32 + 1) * 4096);
     }
 
     @Test

@@ -67,6 +67,21 @@ class TechniquesTest {
     }
 
     @Test
+    void eagerExpertsPassOverTheirOutputsInFp32ToAddTheirBiases() {
+        // A product, a sum, a join and a narrowing, for each element of the four rows of a token.
+        double forward = 8 * 4 * TOKENS * H * (4 + (2 + 4 + 4) + (4 + 4) + (4 + 2));
+        assertThat(biasBytes("model.biases=true")).isEqualTo(forward);
+        assertThat(biasBytes("model.biases=true software.fuse_experts=true")).isZero();
+        assertThat(biasBytes("model.biases=false")).isZero();
+    }
+
+    private static double biasBytes(String settings) {
+        Workload step = training(MOE + settings).generate();
+        return total(step, each -> each.name().equals("experts' biases") ? each.bytesIn() + each.bytesOut() : 0)
+                / step.rankCount();
+    }
+
+    @Test
     void anOperatorThatIsRecomputedRunsAgainAndKeepsNothing() {
         // The first GEMM of the MLP has 4 h^2 weights and gives 4 h values of 2 bytes. One layer's come back at a time.
         String up = ONE + "training.recompute=[mlp_up]";

@@ -49,6 +49,7 @@ public final class ShapeMessages {
                     .setHeadCount(s.heads())
                     .setHeadSize(s.headSize())
                     .setStateSize(s.stateSize())
+                    .setDeltaRule(s.deltaRule())
                     .setBackward(s.backward());
         } else if (shape instanceof HostWork work) {
             message.getHostWorkBuilder()
@@ -85,6 +86,7 @@ public final class ShapeMessages {
                     s.getHeadCount(),
                     s.getHeadSize(),
                     s.getStateSize(),
+                    s.getDeltaRule(),
                     s.getBackward());
         } else if (message.hasHostWork()) {
             var work = message.getHostWork();

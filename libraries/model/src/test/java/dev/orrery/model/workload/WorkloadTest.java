@@ -125,7 +125,8 @@ class WorkloadTest {
                 new GroupedGemm(new Gemm(5, 6, 7, 8), false, true),
                 new Attention(1, 2, 3, 4, 2, 6, 7, 8, false, false).served(),
                 new Attention(1, 2, 3, 4, 2, 6, 7, 8, true, false),
-                new Scan(1, 2, 3, 4, 5, true),
+                new Scan(1, 2, 3, 4, 5, false, true),
+                new Scan(1, 2, 3, 4, 5, true, false),
                 new HostWork(HostWork.Kind.COPY, 6));
         Subroutine.Builder main = Subroutine.named("main");
         shapes.forEach(shape -> main.then(Instruction.of(Opcode.DELAY, "kernel").shape(shape)));

@@ -62,7 +62,7 @@ public final class ServingFile {
             }
         }
         if (deployment.model().blocks().stream().anyMatch(Block::isUnchecked)) {
-            warnings.add("No measured run checks the time of this model's scans or sparse attention.");
+            warnings.add("No measured run checks the time of this model's sparse or compressed attention.");
         }
         if (keys.find("limits").isPresent()) {
             warnings.add("Only a search keeps the limits, so this deployment may break them. Add --best.");
