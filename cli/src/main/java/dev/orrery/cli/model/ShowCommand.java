@@ -36,8 +36,9 @@ final class ShowCommand extends ClientCommand {
                 .getModel();
         warn(model.getWarningsList());
         print(model, out -> {
-            out.println(Table.printable(model.getName()) + " has " + billions(model.getParameterCount())
-                    + " parameters, of which a token meets " + billions(model.getActiveParameterCount()) + ".\n");
+            out.println(Table.printable(spec.hasFile() ? name : model.getName()) + " has "
+                    + billions(model.getParameterCount()) + " parameters, of which a token meets "
+                    + billions(model.getActiveParameterCount()) + ".\n");
             Table facts = new Table("", "");
             facts.row(
                     "shape",

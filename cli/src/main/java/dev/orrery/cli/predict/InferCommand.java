@@ -24,7 +24,6 @@ import dev.orrery.proto.simulator.v1.StartServingPredictionRequest;
 import dev.orrery.proto.tracing.v1.Answer;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -68,11 +67,11 @@ public final class InferCommand extends ClientCommand {
 
     @Option(
             names = "--price",
-            paramLabel = "PRICE",
+            paramLabel = "AMOUNT",
             split = ",",
             order = 4,
             description = "That of a device for an hour: one for each machine, the prefill machine's last.")
-    private List<Double> prices = new ArrayList<>();
+    private List<String> prices = new ArrayList<>();
 
     @Option(
             names = "--set",
@@ -101,9 +100,9 @@ public final class InferCommand extends ClientCommand {
     @Override
     protected void run() throws IOException {
         int count = machines.size() + (prefillMachine == null ? 0 : 1);
-        if (!prices.isEmpty() && (prices.size() != count || Collections.min(prices) <= 0)) {
-            throw Problem.badInput(
-                    "BAD_OPTIONS", "Give a --price above 0 for each of " + Units.count(count, "machine") + ".");
+        List<Double> amounts = RunFlags.amounts(prices);
+        if (!prices.isEmpty() && prices.size() != count) {
+            throw Problem.badInput("BAD_OPTIONS", "Give a --price for each of " + Units.count(count, "machine") + ".");
         } else if (best && csv.isGiven()) {
             throw Problem.badInput("BAD_OPTIONS", "--csv writes the loads of one deployment. With --best, use --json.");
         } else if (best ? prefillMachine != null || traces.keepsTrace() : machines.size() > 1) {
@@ -125,7 +124,7 @@ public final class InferCommand extends ClientCommand {
             MachineChoice choice = MachineArgument.choice(machine, null, names.getMachineSettingsList());
             offers.add(PricedMachine.newBuilder()
                     .setMachine(MachineArgument.withChip(choice, offers.size() < machines.size() ? chip : null))
-                    .setPrice(prices.isEmpty() ? 0 : prices.get(offers.size()))
+                    .setPrice(prices.isEmpty() ? 0 : amounts.get(offers.size()))
                     .build());
         }
         traces.prepare(this, 1);

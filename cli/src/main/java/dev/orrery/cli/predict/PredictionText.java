@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 record PredictionText(Prediction prediction, PrintWriter out) {
     private static final int OPERATIONS = 8;
     private static final int LINES = 4;
-    private static final double NOTICEABLE = 0.01;
+
     private static final int LONGEST_NAME = 44;
 
     void print(String workload) {
@@ -73,14 +73,7 @@ record PredictionText(Prediction prediction, PrintWriter out) {
 
     private void operations() {
         Table table = new Table("name", ">runs", ">time", ">FLOP/byte", "bound by");
-        // A host that runs ahead of its device costs nothing, however long it works.
-        boolean hostIsHidden = prediction.getCriticalPath().getHostSeconds() < NOTICEABLE * prediction.getSeconds();
-        List<OperationCost> costs = prediction.getOperationsList().stream()
-                .filter(cost -> !(hostIsHidden
-                        && prediction.hasTraining()
-                        && cost.getBound().equals("host")))
-                .toList();
-        for (OperationCost cost : first(costs, OPERATIONS)) {
+        for (OperationCost cost : first(prediction.getOperationsList(), OPERATIONS)) {
             String how = (cost.getOpcode().equals("delay") ? "" : cost.getOpcode() + " " + cost.getAlgorithm()).strip();
             table.row(
                     shorten(cost.getName()),

@@ -69,6 +69,10 @@ final class RunFlags {
         if (!prices.isEmpty() && prices.size() != Math.max(1, machines)) {
             throw Problem.badInput("BAD_OPTIONS", "Give one --price for each --machine, in the same order.");
         }
+        return amounts(prices);
+    }
+
+    static List<Double> amounts(List<String> prices) {
         return prices.stream()
                 .map(price -> read("--price", price, Quantities::money))
                 .toList();

@@ -115,6 +115,11 @@ class TrainingPredictionTest {
         assertThat(slow.at("/training/host_bound").asDouble()).isEqualTo(1);
         assertThat(slow.at("/training/straggler_wait").asDouble()).isZero();
         assertThat(slow.get("warnings").toString()).contains("host-bound", "cuda_graphs");
+        assertThat(slow.at("/operations/0/bound").asText()).isEqualTo("host");
+        assertThat(predict("llama3-8b", "dgx-h100", run + "1us")
+                        .get("operations")
+                        .findValuesAsText("bound"))
+                .doesNotContain("host");
         double free = Predict.seconds("llama3-8b", "dgx-h100", run + "0");
         assertThat(Predict.seconds("llama3-8b", "dgx-h100", run + "1us")).isEqualTo(free);
         assertThat(Predict.seconds("llama3-8b", "dgx-h100", run + "1ms software.step_graph=true"))

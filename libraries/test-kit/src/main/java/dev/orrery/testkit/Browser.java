@@ -108,11 +108,6 @@ public final class Browser implements BeforeEachCallback, AfterEachCallback, Aft
         }
     }
 
-    /** Drops the console's messages so far, as after a refusal that the test asked for. */
-    public void forgive() {
-        var unused = log(LogType.BROWSER);
-    }
-
     private List<String> log(String type) {
         return driver().manage().logs().get(type).getAll().stream()
                 .map(LogEntry::getMessage)

@@ -12,7 +12,7 @@ import dev.orrery.tracing.event.TraceModule;
 import dev.orrery.tracing.log.Run;
 import dev.orrery.tracing.log.Send;
 import dev.orrery.tracing.log.Timeline;
-import dev.orrery.tracing.log.Wake;
+import dev.orrery.tracing.log.WakeUp;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayDeque;
@@ -60,7 +60,7 @@ final class PathFinder {
                             stay(each.getPe(), Picos.of(each.getBeginSeconds()), Picos.of(each.getEndSeconds())));
             return;
         }
-        Map<Timeline, Iterator<Wake>> cursors = new HashMap<>();
+        Map<Timeline, Iterator<WakeUp>> cursors = new HashMap<>();
         int pe = Collections.max(run.timelines(), Comparator.comparingLong(Timeline::workEnd))
                 .pe();
         long end = run.timeline(pe).workEnd();
@@ -71,8 +71,8 @@ final class PathFinder {
                 progress.report("finding the critical path", hops, 0);
             }
             Timeline timeline = run.timeline(pe);
-            Iterator<Wake> wakes = cursors.computeIfAbsent(timeline, Timeline::wakesBackwards);
-            Wake wake = null;
+            Iterator<WakeUp> wakes = cursors.computeIfAbsent(timeline, Timeline::wakesBackwards);
+            WakeUp wake = null;
             Send send = null;
             while (send == null && wakes.hasNext()) {
                 wake = wakes.next();
@@ -126,7 +126,7 @@ final class PathFinder {
                 .build();
     }
 
-    private @Nullable Send awaited(Wake wake) {
+    private @Nullable Send awaited(WakeUp wake) {
         Send send = part.run.causeOf(wake.source(), wake.message(), wake.entry(), wake.bytes());
         return send != null && send.time() >= wake.freeSince() ? send : null;
     }

@@ -20,7 +20,7 @@ final class Block {
         EVENTS(0),
         /** Message number, time, entry, bytes and ordinal. */
         SENDS(5),
-        /** The fields of a {@link Wake}. */
+        /** The fields of a {@link WakeUp}. */
         WAKES(7),
         /** The arguments of {@link Timeline.Tiles#tile}. */
         TILES(5);

@@ -194,7 +194,7 @@ public final class Timeline {
     }
 
     /** The wake-ups, latest first. */
-    public Iterator<Wake> wakesBackwards() {
+    public Iterator<WakeUp> wakesBackwards() {
         return new Iterator<>() {
             private int block = blocks.size();
             private long[] rows = new long[0];
@@ -210,12 +210,12 @@ public final class Timeline {
             }
 
             @Override
-            public Wake next() {
+            public WakeUp next() {
                 if (!hasNext()) {
                     throw new NoSuchElementException();
                 }
                 at -= Block.Section.WAKES.width;
-                return new Wake(
+                return new WakeUp(
                         rows[at],
                         rows[at + 1],
                         (int) rows[at + 2],

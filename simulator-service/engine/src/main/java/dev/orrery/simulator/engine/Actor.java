@@ -40,7 +40,7 @@ public final class Actor {
     @Nullable
     Frame root;
 
-    Trail trail = Trail.START;
+    WorkChain chain = WorkChain.START;
     long finished;
 
     private GpuStream[] streams = {};

@@ -21,7 +21,7 @@ final class Communication {
 
     final MatchQueue queue;
     /** By endpoint, those that have joined and still wait. */
-    final @Nullable Party[] parties;
+    final @Nullable Participant[] participants;
 
     @Nullable
     Communication earlier;
@@ -40,34 +40,34 @@ final class Communication {
     private double bytes;
     private long started;
     private long ended;
-    private Trail trail = Trail.START;
+    private WorkChain chain = WorkChain.START;
     private @Nullable Transfer transfer;
 
     Communication(LogicalProcess process, MatchQueue queue) {
         this.process = process;
         this.queue = queue;
-        parties = new Party[queue.channel.endpoints()];
+        participants = new Participant[queue.channel.endpoints()];
     }
 
-    void join(int endpoint, Party party) {
+    void join(int endpoint, Participant participant) {
         joined++;
         if (stage == Stage.DELIVERED) {
-            checkSizes(party);
-            party.collected(this);
+            checkSizes(participant);
+            participant.collected(this);
             close();
             return;
         }
-        parties[endpoint] = party;
+        participants[endpoint] = participant;
         if (stage == Stage.MOVING) {
-            checkSizes(party);
-            party.began(process.clock.now, 0);
+            checkSizes(participant);
+            participant.began(process.clock.now, 0);
         } else if (!queue.pair) {
-            if (joined == parties.length) {
-                startCollective(party);
+            if (joined == participants.length) {
+                startCollective(participant);
             }
         } else if (joined == 2
-                || (endpoint == Channel.SENDER && !instructionOf(party).rendezvous())) {
-            startMessage(party.trail);
+                || (endpoint == Channel.SENDER && !instructionOf(participant).rendezvous())) {
+            startMessage(participant.chain);
         }
     }
 
@@ -75,17 +75,17 @@ final class Communication {
     void complete() {
         ended = process.clock.now;
         transfer = null;
-        Trail after = trail.then(instruction, rank, picos());
-        trail = Trail.START;
-        for (int endpoint = 0; endpoint < parties.length; endpoint++) {
-            Party party = parties[endpoint];
-            if (party != null) {
-                parties[endpoint] = null;
-                party.ended(this, after);
+        WorkChain after = chain.then(instruction, rank, picos());
+        chain = WorkChain.START;
+        for (int endpoint = 0; endpoint < participants.length; endpoint++) {
+            Participant participant = participants[endpoint];
+            if (participant != null) {
+                participants[endpoint] = null;
+                participant.ended(this, after);
             }
         }
         stage = Stage.DELIVERED;
-        if (joined == parties.length) {
+        if (joined == participants.length) {
             close();
         }
     }
@@ -109,10 +109,10 @@ final class Communication {
 
     void walk(Walk walk) {
         walk.fixed(stage.name().hashCode());
-        for (Party party : parties) {
-            walk.fixed(party != null);
-            if (party != null) {
-                party.walk(walk);
+        for (Participant participant : participants) {
+            walk.fixed(participant != null);
+            if (participant != null) {
+                participant.walk(walk);
             }
         }
         if (stage != Stage.GATHERING) {
@@ -120,28 +120,28 @@ final class Communication {
         }
         if (transfer != null) {
             started = walk.since(started);
-            trail = walk.trail(trail);
+            chain = walk.chain(chain);
             transfer.walk(walk);
         }
     }
 
-    private void startCollective(Party last) {
+    private void startCollective(Participant last) {
         CollectiveCall call = process.plan.tables.calls[last.instruction];
-        for (Party party : parties) {
-            CollectiveCall other = process.plan.tables.calls[Objects.requireNonNull(party).instruction];
+        for (Participant participant : participants) {
+            CollectiveCall other = process.plan.tables.calls[Objects.requireNonNull(participant).instruction];
             if (!other.equals(call)) {
-                process.disagreements.between(party, last);
+                process.disagreements.between(participant, last);
                 call = call.max(other);
             }
         }
-        begin(last, call.bytes(), last.trail, Math.round(call.bytes() * (call.opcode() == Opcode.ALL_REDUCE ? 2 : 1)));
+        begin(last, call.bytes(), last.chain, Math.round(call.bytes() * (call.opcode() == Opcode.ALL_REDUCE ? 2 : 1)));
         process.transfers.startCollective(this, call);
     }
 
-    private void startMessage(Trail cause) {
-        Party sender = Objects.requireNonNull(parties[Channel.SENDER]);
+    private void startMessage(WorkChain cause) {
+        Participant sender = Objects.requireNonNull(participants[Channel.SENDER]);
         begin(sender, instructionOf(sender).bytesIn(), cause, 0);
-        Party receiver = parties[Channel.RECEIVER];
+        Participant receiver = participants[Channel.RECEIVER];
         if (receiver != null) {
             checkSizes(receiver);
         }
@@ -153,16 +153,16 @@ final class Communication {
         transfer = mover;
     }
 
-    private void begin(Party leader, double size, Trail cause, long movedBytes) {
+    private void begin(Participant leader, double size, WorkChain cause, long movedBytes) {
         stage = Stage.MOVING;
         instruction = leader.instruction;
         rank = leader.rank();
         bytes = size;
         started = process.clock.now;
-        trail = cause;
-        for (Party party : parties) {
-            if (party != null) {
-                party.began(started, movedBytes);
+        chain = cause;
+        for (Participant participant : participants) {
+            if (participant != null) {
+                participant.began(started, movedBytes);
             }
         }
     }
@@ -173,14 +173,14 @@ final class Communication {
         queue.remove(this);
     }
 
-    private void checkSizes(Party receiver) {
+    private void checkSizes(Participant receiver) {
         double expected = process.code.expectedBytes[receiver.instruction];
         if (expected > 0 && Math.abs(expected - bytes) > 1e-9 * expected) {
             process.disagreements.onSize(instruction, rank, receiver, expected);
         }
     }
 
-    private Instruction instructionOf(Party party) {
-        return process.code.instructions[party.instruction];
+    private Instruction instructionOf(Participant participant) {
+        return process.code.instructions[participant.instruction];
     }
 }

@@ -57,8 +57,8 @@ final class Deadlock {
     }
 
     private void addWaits(Communication communication, List<Wait> waits) {
-        for (int endpoint = 0; endpoint < communication.parties.length; endpoint++) {
-            if (!(communication.parties[endpoint] instanceof Job job)) {
+        for (int endpoint = 0; endpoint < communication.participants.length; endpoint++) {
+            if (!(communication.participants[endpoint] instanceof Job job)) {
                 continue;
             }
             Channel channel = communication.queue.channel;
@@ -78,7 +78,7 @@ final class Deadlock {
     }
 
     private static boolean isAbsent(Communication communication, int endpoint) {
-        return endpoint < 0 || communication.parties[endpoint] == null;
+        return endpoint < 0 || communication.participants[endpoint] == null;
     }
 
     private String describe(Wait wait) {

@@ -32,7 +32,7 @@ final class Disagreements {
         warnings.addAll(all.values());
     }
 
-    void between(Party one, Party other) {
+    void between(Participant one, Participant other) {
         Instruction a = code.instructions[one.instruction];
         Instruction b = code.instructions[other.instruction];
         if (a.opcode() != b.opcode()) {
@@ -51,7 +51,7 @@ final class Disagreements {
         }
     }
 
-    void onSize(int send, int sender, Party receiver, double expected) {
+    void onSize(int send, int sender, Participant receiver, double expected) {
         if (isNew(receiver.instruction)) {
             Instruction sent = code.instructions[send];
             found.put(

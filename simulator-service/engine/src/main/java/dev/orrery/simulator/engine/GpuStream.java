@@ -22,7 +22,7 @@ final class GpuStream extends Clock.Alarm {
     private @Nullable Job running;
     private long started;
     /** What led to the start of the running job, or else to the end of the last. */
-    private Trail trail = Trail.START;
+    private WorkChain chain = WorkChain.START;
 
     private boolean listed;
     private boolean fused;
@@ -57,7 +57,7 @@ final class GpuStream extends Clock.Alarm {
         running = job;
         started = process.clock.now;
         if (job.released == started) {
-            trail = job.trail;
+            chain = job.chain;
         }
         actor.account(started);
         if (isModelled(job)) {
@@ -111,7 +111,7 @@ final class GpuStream extends Clock.Alarm {
                 started + picos < process.clock.now;
                 picos = prices.picos[job.instruction]) {
             process.worker.tally.add(job.instruction, actor.size, picos);
-            trail = trail.then(job.instruction, actor.rank, picos);
+            chain = chain.then(job.instruction, actor.rank, picos);
             started += picos;
             job.instruction = prices.nextInChain[job.instruction];
             job.released = started;
@@ -140,8 +140,8 @@ final class GpuStream extends Clock.Alarm {
         } else if (process.observer != null) {
             process.observer.delayed(actor.number, process.code.instructions[job.instruction], started, now);
         }
-        trail = trail.then(job.instruction, actor.rank, now - started);
-        process.interpreter.finish(job.frame, job.instruction, trail);
+        chain = chain.then(job.instruction, actor.rank, now - started);
+        process.interpreter.finish(job.frame, job.instruction, chain);
         process.worker.jobs.give(job);
         askToDispatch();
     }
@@ -151,7 +151,7 @@ final class GpuStream extends Clock.Alarm {
         if (running != null) {
             running.walk(walk);
             started = walk.since(started);
-            trail = walk.trail(trail);
+            chain = walk.chain(chain);
         }
         walk.fixed(fused);
         walk.fixed(more);

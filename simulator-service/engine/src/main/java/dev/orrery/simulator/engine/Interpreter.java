@@ -33,20 +33,20 @@ final class Interpreter {
         Code.Block entry =
                 code.blockOf(process.plan.workload.programs().get(program).entry());
         expectedSteps += entry.steps;
-        process.hold(Math.min((long) entry.steps, Trail.LONGEST) * Footprint.ROW);
+        process.hold(Math.min((long) entry.steps, WorkChain.LONGEST) * Footprint.ROW);
         actor.ordinals = process.engine.ordinals.of(actor, entry);
         Frame root = new Frame(actor, entry);
         actor.root = root;
         long start = process.engine.rankPrices.startPicos(actor.rank);
         if (start == 0) {
-            enter(root, entry, Trail.START);
+            enter(root, entry, WorkChain.START);
             return;
         }
         root.enter(entry, code);
         actor.starter = new Clock.Alarm() {
             @Override
             void ring() {
-                enter(root, entry, Trail.START);
+                enter(root, entry, WorkChain.START);
             }
         };
         process.clock.after(start, actor.starter);
@@ -85,27 +85,27 @@ final class Interpreter {
     }
 
     /** Counts one of the things that an instruction waits for before its release. */
-    void satisfy(Frame frame, int instruction, Trail trail) {
+    void satisfy(Frame frame, int instruction, WorkChain chain) {
         if (--frame.pending[instruction - frame.block.first] == 0) {
-            released.push(process.worker.jobs.take(frame, instruction, process.clock.now, trail));
+            released.push(process.worker.jobs.take(frame, instruction, process.clock.now, chain));
         }
     }
 
-    void finish(Frame innermost, int finished, Trail trail) {
+    void finish(Frame innermost, int finished, WorkChain chain) {
         Frame frame = innermost;
         int instruction = finished;
         while (true) {
             for (int i = code.firstUser[instruction]; i < code.firstUser[instruction + 1]; i++) {
-                satisfy(frame, code.users[i], trail);
+                satisfy(frame, code.users[i], chain);
             }
             Frame parent = frame.parent;
-            if (--frame.unfinished > 0 || (parent != null && moveOn(frame, trail))) {
+            if (--frame.unfinished > 0 || (parent != null && moveOn(frame, chain))) {
                 return;
             }
             if (parent == null) {
                 frame.actor.root = null;
                 frame.actor.finished = process.clock.now;
-                frame.actor.trail = trail;
+                frame.actor.chain = chain;
                 return;
             }
             if (process.observer != null) {
@@ -127,7 +127,7 @@ final class Interpreter {
     }
 
     private void pass(Job job) {
-        finish(job.frame, job.instruction, job.trail);
+        finish(job.frame, job.instruction, job.chain);
         process.worker.jobs.give(job);
     }
 
@@ -153,12 +153,12 @@ final class Interpreter {
         Frame frame = spare.isEmpty() ? new Frame(actor, callees[first]) : spare.pop();
         frame.attach(job.frame, job.instruction, process.clock.now);
         frame.callee = first;
-        enter(frame, callees[first], job.trail);
+        enter(frame, callees[first], job.chain);
         process.worker.jobs.give(job);
     }
 
     /** Enters the next subroutine of a frame's caller, if there is one. */
-    private boolean moveOn(Frame frame, Trail trail) {
+    private boolean moveOn(Frame frame, WorkChain chain) {
         Code.Block[] callees = code.callees[frame.caller];
         if (code.kinds[frame.caller] == Code.Kind.BRANCH) {
             return false;
@@ -172,14 +172,14 @@ final class Interpreter {
             process.skipper.passing(frame, frame.depth, left);
             frame.callee = firstBusy(callees, 0);
         }
-        enter(frame, callees[frame.callee], trail);
+        enter(frame, callees[frame.callee], chain);
         return true;
     }
 
-    private void enter(Frame frame, Code.Block block, Trail trail) {
+    private void enter(Frame frame, Code.Block block, WorkChain chain) {
         frame.enter(block, code);
         for (int i = block.sources.length - 1; i >= 0; i--) {
-            released.push(process.worker.jobs.take(frame, block.sources[i], process.clock.now, trail));
+            released.push(process.worker.jobs.take(frame, block.sources[i], process.clock.now, chain));
         }
     }
 

@@ -6,7 +6,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** An instruction that has been released and waits for something. Jobs are used again, through a {@link Pool}. */
-final class Job extends Party {
+final class Job extends Participant {
     Frame frame;
     long released;
 
@@ -15,8 +15,8 @@ final class Job extends Party {
 
     long post;
 
-    private Job(Frame frame, Trail trail) {
-        super(trail);
+    private Job(Frame frame, WorkChain chain) {
+        super(chain);
         this.frame = frame;
     }
 
@@ -36,12 +36,12 @@ final class Job extends Party {
     }
 
     @Override
-    void ended(Communication communication, Trail cause) {
+    void ended(Communication communication, WorkChain cause) {
         communication.show(this);
         endedAfter(communication.picos(), cause);
     }
 
-    void endedAfter(long picos, Trail cause) {
+    void endedAfter(long picos, WorkChain cause) {
         Actor actor = frame.actor;
         LogicalProcess process = actor.process;
         actor.communicating(process.code.categories[instruction], -1, process.clock.now);
@@ -55,7 +55,7 @@ final class Job extends Party {
     @Override
     void collected(Communication communication) {
         communication.show(this);
-        frame.actor.process.matcher.settle(this, trail);
+        frame.actor.process.matcher.settle(this, chain);
     }
 
     /** Orders one rank's jobs: the earliest released first, and then by position in the program. */
@@ -65,7 +65,7 @@ final class Job extends Party {
                 : Frame.compare(a.frame, a.instruction, b.frame, b.instruction);
     }
 
-    /** Walks all but the trail, which counts for nothing once a job has had to wait. */
+    /** Walks all but the chain, which counts for nothing once a job has had to wait. */
     @Override
     void walk(Walk walk) {
         walk.fixed(frame.key);
@@ -76,17 +76,17 @@ final class Job extends Party {
     static final class Pool {
         private final Deque<Job> spare = new ArrayDeque<>();
 
-        Job take(Frame frame, int instruction, long now, Trail trail) {
-            Job job = spare.isEmpty() ? new Job(frame, trail) : spare.pop();
+        Job take(Frame frame, int instruction, long now, WorkChain chain) {
+            Job job = spare.isEmpty() ? new Job(frame, chain) : spare.pop();
             job.frame = frame;
             job.instruction = instruction;
             job.released = now;
-            job.trail = trail;
+            job.chain = chain;
             return job;
         }
 
         void give(Job job) {
-            job.trail = Trail.START;
+            job.chain = WorkChain.START;
             spare.push(job);
         }
     }

@@ -9,14 +9,14 @@ import java.util.List;
 /** A process's communication on the channels between cells: what it has to post there, and what it awaits. */
 final class Mail {
     /** A twin's rank, where it meets the ranks of other cells. */
-    private static final class Proxy extends Party {
+    private static final class Proxy extends Participant {
         private final Twin twin;
         private final long post;
         private final int rank;
         private final boolean beginsAtOnce;
 
         Proxy(Twin twin, Job job, int rank, boolean beginsAtOnce) {
-            super(job.trail);
+            super(job.chain);
             this.twin = twin;
             this.rank = rank;
             this.beginsAtOnce = beginsAtOnce;
@@ -32,18 +32,18 @@ final class Mail {
         @Override
         void began(long time, long movedBytes) {
             if (!beginsAtOnce) {
-                twin.tell(new Notice(time, post, Notice.Kind.BEGAN, movedBytes, Trail.START));
+                twin.tell(new Notice(time, post, Notice.Kind.BEGAN, movedBytes, WorkChain.START));
             }
         }
 
         @Override
-        void ended(Communication communication, Trail cause) {
+        void ended(Communication communication, WorkChain cause) {
             twin.tell(new Notice(communication.now(), post, Notice.Kind.ENDED, communication.picos(), cause));
         }
 
         @Override
         void collected(Communication communication) {
-            twin.tell(new Notice(communication.now(), post, Notice.Kind.COLLECTED, 0, Trail.START));
+            twin.tell(new Notice(communication.now(), post, Notice.Kind.COLLECTED, 0, WorkChain.START));
         }
 
         @Override
@@ -101,10 +101,10 @@ final class Mail {
             Notice notice = notices.get(i);
             switch (notice.kind) {
                 case BEGAN -> awaited.get(notice.post).began(notice.time, notice.amount);
-                case ENDED -> awaited.remove(notice.post).endedAfter(notice.amount, notice.trail);
+                case ENDED -> awaited.remove(notice.post).endedAfter(notice.amount, notice.chain);
                 case COLLECTED -> {
                     Job job = awaited.remove(notice.post);
-                    process.matcher.settle(job, job.trail);
+                    process.matcher.settle(job, job.chain);
                 }
             }
         }

@@ -28,7 +28,7 @@ final class MatchQueue {
         next = new Communication[channel.endpoints()];
     }
 
-    void join(int endpoint, Party party) {
+    void join(int endpoint, Participant participant) {
         Communication communication = next[endpoint];
         if (communication == null) {
             communication = spare == null ? new Communication(process, this) : spare;
@@ -46,7 +46,7 @@ final class MatchQueue {
             }
         }
         next[endpoint] = communication.later;
-        communication.join(endpoint, party);
+        communication.join(endpoint, participant);
     }
 
     /** Drops a communication that every endpoint has joined. */

@@ -59,12 +59,12 @@ final class Matcher {
     }
 
     /** Ends one part of a posted instruction. */
-    void settle(Job job, Trail trail) {
+    void settle(Job job, WorkChain chain) {
         Frame frame = job.frame;
         if (code.kinds[job.instruction] == Code.Kind.START) {
-            process.interpreter.satisfy(frame, frame.block.first + code.instructions[job.instruction].bond(), trail);
+            process.interpreter.satisfy(frame, frame.block.first + code.instructions[job.instruction].bond(), chain);
         } else if (--frame.pending[job.instruction - frame.block.first] == 0) {
-            process.interpreter.finish(frame, job.instruction, trail);
+            process.interpreter.finish(frame, job.instruction, chain);
         }
         process.worker.jobs.give(job);
     }
@@ -83,21 +83,21 @@ final class Matcher {
     private void post(Job job) {
         Frame frame = job.frame;
         int instruction = job.instruction;
-        Trail trail = job.trail;
+        WorkChain chain = job.chain;
         Port out = portOf(frame.actor, instruction, 0);
         Port in = portOf(frame.actor, instruction, 1);
         if (code.kinds[instruction] == Code.Kind.START) {
-            process.interpreter.finish(frame, instruction, trail);
+            process.interpreter.finish(frame, instruction, chain);
         } else {
             frame.pending[instruction - frame.block.first] = out != Port.NONE && in != Port.NONE ? 2 : 1;
         }
         if (in != Port.NONE) {
-            join(in, out == Port.NONE ? job : process.worker.jobs.take(frame, instruction, job.released, trail));
+            join(in, out == Port.NONE ? job : process.worker.jobs.take(frame, instruction, job.released, chain));
         }
         if (out != Port.NONE) {
             join(out, job);
         } else if (in == Port.NONE) {
-            settle(job, trail);
+            settle(job, chain);
         }
     }
 

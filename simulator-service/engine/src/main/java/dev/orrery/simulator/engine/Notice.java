@@ -2,7 +2,7 @@ package dev.orrery.simulator.engine;
 
 import java.util.Objects;
 
-/** News of a communication that a cell has posted outside itself. Which of several tied trails led to it is no news. */
+/** News of a communication that a cell has posted outside itself. Which of several tied chains led to it is no news. */
 final class Notice {
     enum Kind {
         /** The amount is the bytes that it takes through the rank's memory. */
@@ -17,14 +17,14 @@ final class Notice {
     final long post;
     final Kind kind;
     final long amount;
-    final Trail trail;
+    final WorkChain chain;
 
-    Notice(long time, long post, Kind kind, long amount, Trail trail) {
+    Notice(long time, long post, Kind kind, long amount, WorkChain chain) {
         this.time = time;
         this.post = post;
         this.kind = kind;
         this.amount = amount;
-        this.trail = trail;
+        this.chain = chain;
     }
 
     /** Whether it only changes the account of a rank's time, so that it can wait until the process next wakes. */

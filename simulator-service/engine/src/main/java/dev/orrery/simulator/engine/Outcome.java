@@ -13,7 +13,7 @@ public final class Outcome {
     /** Those that were simulated, which between them stand for every rank. */
     public final List<Actor> actors = new ArrayList<>();
 
-    public final Trail criticalPath;
+    public final WorkChain criticalPath;
     public final Tally tally;
     /** By epoch, channel and pattern: the whole buffers that one communicator has put through it. */
     public final double[][][] buffers;
@@ -47,7 +47,7 @@ public final class Outcome {
         messageCount = (long) messages;
         Actor last = Collections.max(actors, Comparator.comparingLong(Actor::finishPicos));
         picos = last.finished;
-        criticalPath = last.trail;
+        criticalPath = last.chain;
         tally = tallies.get(0);
         tallies.subList(1, tallies.size()).forEach(tally::add);
         simulatedFlows = processes.stream()

@@ -23,7 +23,7 @@ final class PeriodSkipper {
 
         @Nullable
         Snapshot base;
-        /** What the trails gained in the period that ended at the base, if the state repeated then. */
+        /** What the chains gained in the period that ended at the base, if the state repeated then. */
         List<Int2LongMap> gains = List.of();
 
         long confirmAt;

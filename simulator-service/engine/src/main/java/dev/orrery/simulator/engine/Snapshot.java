@@ -18,7 +18,7 @@ final class Snapshot implements Walk {
     final long time;
     private final IntArrayList kinds = new IntArrayList();
     private final LongArrayList values = new LongArrayList();
-    private final List<Trail> trails = new ArrayList<>();
+    private final List<WorkChain> chains = new ArrayList<>();
 
     Snapshot(long time) {
         this.time = time;
@@ -30,7 +30,7 @@ final class Snapshot implements Walk {
 
     /** How many more times the period since an earlier snapshot is sure to repeat; 0 if this does not repeat that. */
     long repeatsAfter(Snapshot earlier) {
-        if (!kinds.equals(earlier.kinds) || trails.size() != earlier.trails.size()) {
+        if (!kinds.equals(earlier.kinds) || chains.size() != earlier.chains.size()) {
             return 0;
         }
         long period = time - earlier.time;
@@ -50,14 +50,14 @@ final class Snapshot implements Walk {
         return repeats;
     }
 
-    /** What each trail has gained, by instruction, since a snapshot that this repeats. */
+    /** What each chain has gained, by instruction, since a snapshot that this repeats. */
     List<Int2LongMap> gainsSince(Snapshot earlier) {
         List<Int2LongMap> gains = new ArrayList<>();
-        for (int i = 0; i < trails.size(); i++) {
+        for (int i = 0; i < chains.size(); i++) {
             Int2LongOpenHashMap gain = new Int2LongOpenHashMap();
-            if (trails.get(i) != earlier.trails.get(i)) {
-                Int2LongOpenHashMap later = trails.get(i).totals();
-                earlier.trails.get(i).totals().forEach((instruction, picos) -> later.addTo(instruction, -picos));
+            if (chains.get(i) != earlier.chains.get(i)) {
+                Int2LongOpenHashMap later = chains.get(i).totals();
+                earlier.chains.get(i).totals().forEach((instruction, picos) -> later.addTo(instruction, -picos));
                 later.values().removeIf((long picos) -> picos == 0);
                 gain = later;
             }
@@ -70,7 +70,7 @@ final class Snapshot implements Walk {
     Walk jump(Snapshot earlier, List<Int2LongMap> gains, long periods) {
         return new Walk() {
             private int slot;
-            private int trail;
+            private int chain;
 
             @Override
             public void fixed(long value) {
@@ -104,14 +104,14 @@ final class Snapshot implements Walk {
             }
 
             @Override
-            public Trail trail(Trail last) {
-                Int2LongMap gain = gains.get(trail++);
+            public WorkChain chain(WorkChain last) {
+                Int2LongMap gain = gains.get(chain++);
                 if (gain.isEmpty()) {
                     return last;
                 }
                 Int2LongOpenHashMap totals = last.totals();
                 gain.forEach((instruction, picos) -> totals.addTo(instruction, periods * picos));
-                return new Trail(totals);
+                return new WorkChain(totals);
             }
         };
     }
@@ -149,9 +149,9 @@ final class Snapshot implements Walk {
     }
 
     @Override
-    public Trail trail(Trail trail) {
-        trails.add(trail);
-        return trail;
+    public WorkChain chain(WorkChain chain) {
+        chains.add(chain);
+        return chain;
     }
 
     private long record(int kind, long value) {

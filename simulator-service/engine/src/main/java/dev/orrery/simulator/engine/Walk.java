@@ -12,7 +12,7 @@ interface Walk extends StateWalk {
 
     double total(double sum);
 
-    Trail trail(Trail trail);
+    WorkChain chain(WorkChain chain);
 
     default void fixed(boolean value) {
         fixed(value ? 1 : 0);

@@ -11,7 +11,7 @@ import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.simulator.engine.Actor;
 import dev.orrery.simulator.engine.Outcome;
 import dev.orrery.simulator.engine.Prices;
-import dev.orrery.simulator.engine.Trail;
+import dev.orrery.simulator.engine.WorkChain;
 import dev.orrery.simulator.machine.Cluster;
 import dev.orrery.simulator.plan.Code;
 import dev.orrery.simulator.plan.Plan;
@@ -121,10 +121,10 @@ record Report(Plan plan, Prices prices, Outcome outcome) {
                 .setPauseSeconds(Picos.toSeconds(paused))
                 .setCommunicationSeconds(Picos.toSeconds(outcome.picos - computing - onHost - paused))
                 .addAllOperations(largestFirst(seconds, PATH_OPERATIONS));
-        List<Trail> steps = outcome.criticalPath.lastSteps();
+        List<WorkChain> steps = outcome.criticalPath.lastSteps();
         long start =
                 outcome.picos - steps.stream().mapToLong(step -> step.picos).sum();
-        for (Trail step : steps) {
+        for (WorkChain step : steps) {
             Instruction instruction = plan.code.instructions[step.instruction];
             path.addStepsBuilder()
                     .setName(instruction.name())

@@ -8,6 +8,7 @@ import dev.orrery.proto.graph.v1.StageMemory;
 import dev.orrery.proto.graph.v1.TrainingPlan;
 import dev.orrery.proto.simulator.v1.CriticalPath;
 import dev.orrery.proto.simulator.v1.NamedTime;
+import dev.orrery.proto.simulator.v1.OperationCost;
 import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.simulator.v1.TrainingResult;
 import dev.orrery.simulator.machine.Cluster;
@@ -19,6 +20,9 @@ import java.util.stream.IntStream;
 final class TrainingReport {
     /** Above this share of the memory, the error of its estimate decides. */
     private static final double TIGHT = 0.97;
+
+    /** Below this share of the step, the host runs ahead of its device, and costs nothing however long it works. */
+    private static final double HOST_SHOWS = 0.01;
 
     private TrainingReport() {}
 
@@ -66,6 +70,11 @@ final class TrainingReport {
         prediction.setRange(TrainingRange.of(prediction, cluster.machine()));
         if (hostBound >= TrainingRange.HOST_BOUND) {
             prediction.addWarnings(hostBound(prediction.getCriticalPath(), hostBound));
+        } else if (hostBound < HOST_SHOWS) {
+            List<OperationCost> onDevice = prediction.getOperationsList().stream()
+                    .filter(cost -> !cost.getBound().equals("host"))
+                    .toList();
+            prediction.clearOperations().addAllOperations(onDevice);
         }
     }
 

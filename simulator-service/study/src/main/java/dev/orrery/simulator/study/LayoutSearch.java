@@ -49,7 +49,7 @@ public record LayoutSearch(StudyFile study, Function<Map<String, String>, List<L
                 SearchPlan.outline(study, study.strategy.map(Strategies::label).orElse(SHORTLIST));
         outline.getSizingBuilder().setDeadlineDays(study.deadlineDays.orElse(0.0));
         Map<String, String> common = new LinkedHashMap<>();
-        Deque<Leg> legs = new ArrayDeque<>();
+        Deque<Subsearch> subsearches = new ArrayDeque<>();
         // The largest size goes first, as its batch is that of all, unless one is given.
         for (int nodes : Lists.reverse(sizes)) {
             common.put("nodes", Integer.toString(nodes));
@@ -58,12 +58,12 @@ public record LayoutSearch(StudyFile study, Function<Map<String, String>, List<L
                     .addSizes(0, ClusterSize.newBuilder().setNodeCount(nodes).setLayoutCount(layouts.size()));
             if (!layouts.isEmpty()) {
                 common.put(BATCH, Long.toString(layouts.get(0).getLayout().getGlobalBatch()));
-                legs.addFirst(leg(nodes, layouts));
+                subsearches.addFirst(subsearch(nodes, layouts));
                 outline.clearParameters()
                         .addAllParameters(settings(nodes, layouts.get(0)).keySet());
             }
         }
-        if (legs.isEmpty()) {
+        if (subsearches.isEmpty()) {
             throw Problem.badInput(
                     "NO_LAYOUT",
                     "No layout both divides the batch and fits in memory on "
@@ -78,19 +78,19 @@ public record LayoutSearch(StudyFile study, Function<Map<String, String>, List<L
         }
         long total = study.strategy.isEmpty()
                 ? 0
-                : legs.stream().mapToLong(leg -> leg.budget).sum();
+                : subsearches.stream().mapToLong(subsearch -> subsearch.budget).sum();
         return new SearchPlan(
-                outline.build(), List.copyOf(legs), SearchPlan.window(study, isExhaustive() ? 64 : 8), total);
+                outline.build(), List.copyOf(subsearches), SearchPlan.window(study, isExhaustive() ? 64 : 8), total);
     }
 
     private boolean isExhaustive() {
         return study.strategy.equals(Optional.of(Strategies.GRID));
     }
 
-    private Leg leg(int nodes, List<LayoutCandidate> layouts) {
+    private Subsearch subsearch(int nodes, List<LayoutCandidate> layouts) {
         int count = layouts.size();
         if (study.strategy.isEmpty() || isExhaustive()) {
-            return new Leg(
+            return new Subsearch(
                     isExhaustive()
                             ? Strategies.GRID.create(
                                     new SearchSpace(List.of(count), 1, count), study.strategyOptions, study.seed)
@@ -103,7 +103,7 @@ public record LayoutSearch(StudyFile study, Function<Map<String, String>, List<L
         long budget = Math.min(count, study.budget.orElse((long) Math.max(16, count / 5)));
         SearchSpace space = new SearchSpace(
                 GENES.stream().map(gene -> valuesOf(gene, layouts).length).toList(), 1, budget);
-        return new Leg(
+        return new Subsearch(
                 study.strategy.get().create(space, study.strategyOptions, study.seed),
                 point -> settings(nodes, decode(point, layouts)),
                 Math.min(count, study.extension.orElse(budget)));

@@ -91,24 +91,25 @@ public final class Search implements Job<StudyTask, Evaluation> {
 
     @Override
     public Optional<StudyTask> next() {
-        for (Leg leg : searchPlan.legs()) {
+        for (Subsearch subsearch : searchPlan.subsearches()) {
             // Repeats wait their turn too, and a strategy must not run far ahead of its scores on them alone.
-            while (!leg.isSpent() && owed.size() < 4 * window()) {
-                Optional<Proposal> proposal = leg.strategy.propose();
+            while (!subsearch.isSpent() && owed.size() < 4 * window()) {
+                Optional<Proposal> proposal = subsearch.strategy.propose();
                 if (proposal.isEmpty()) {
                     break;
                 }
-                Map<String, String> point = leg.settings.apply(proposal.get().point());
+                Map<String, String> point =
+                        subsearch.settings.apply(proposal.get().point());
                 List<String> key = keyOf(point);
                 boolean allowed = seen.containsKey(key) || study.space.allows(point);
                 owed.add(new Owed(proposal.get(), key, allowed));
                 if (allowed && seen.putIfAbsent(key, Optional.empty()) == null) {
-                    leg.issued++;
-                    leg.repeats = 0;
+                    subsearch.issued++;
+                    subsearch.repeats = 0;
                     return Optional.of(
                             template.toBuilder().putAllParameters(point).build());
                 }
-                leg.repeats++;
+                subsearch.repeats++;
                 settle();
             }
         }
@@ -148,9 +149,9 @@ public final class Search implements Job<StudyTask, Evaluation> {
         }
         String reason = stopReason;
         if (reason.isEmpty()) {
-            boolean spent = searchPlan.legs().stream()
-                    .anyMatch(leg ->
-                            leg.issued >= leg.budget && leg.strategy.propose().isPresent());
+            boolean spent = searchPlan.subsearches().stream()
+                    .anyMatch(subsearch -> subsearch.issued >= subsearch.budget
+                            && subsearch.strategy.propose().isPresent());
             reason = spent ? "budget" : "exhausted";
         }
         return findings.describe(

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * @param outline what is known before any evaluation
  * @param total the evaluations to expect, or 0
  */
-public record SearchPlan(Study outline, List<Leg> legs, int window, long total) {
+public record SearchPlan(Study outline, List<Subsearch> subsearches, int window, long total) {
     private static final long USUAL_BUDGET = 1000;
 
     /** For a study with parameters. */
@@ -49,12 +49,13 @@ public record SearchPlan(Study outline, List<Leg> legs, int window, long total) 
             outline.addWarnings("The study has no stop.evaluations or stop.time, so its budget is "
                     + Units.count(budget, "evaluation") + ".");
         }
-        Leg leg = new Leg(asked.create(space, study.strategyOptions, study.seed), study.space::at, budget);
+        Subsearch subsearch =
+                new Subsearch(asked.create(space, study.strategyOptions, study.seed), study.space::at, budget);
         if (kind == Strategies.GRID) {
-            leg.patience = Math.max(leg.patience, Limit.EVALUATIONS.value());
+            subsearch.patience = Math.max(subsearch.patience, Limit.EVALUATIONS.value());
         }
         return new SearchPlan(
-                outline.build(), List.of(leg), window(study, kind.window(space, study.strategyOptions)), total);
+                outline.build(), List.of(subsearch), window(study, kind.window(space, study.strategyOptions)), total);
     }
 
     static int window(StudyFile study, int standard) {

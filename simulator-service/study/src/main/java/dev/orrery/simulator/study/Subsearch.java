@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** A strategy with its own budget, and the meaning of its points. A sizing has one for each size; other studies have one. */
-final class Leg {
+final class Subsearch {
 
     final Strategy strategy;
     final Function<double[], Map<String, String>> settings;
@@ -16,7 +16,7 @@ final class Leg {
     /** After so many points in a row that are old or not allowed, the strategy is taken to have no new ones. */
     long patience = 20_000;
 
-    Leg(Strategy strategy, Function<double[], Map<String, String>> settings, long budget) {
+    Subsearch(Strategy strategy, Function<double[], Map<String, String>> settings, long budget) {
         this.strategy = strategy;
         this.settings = settings;
         this.budget = budget;

@@ -5,4 +5,4 @@ package dev.orrery.tracing.log;
  *
  * @param freeSince when the PE's last execution ended, or 0 if it is known to have idled since
  */
-public record Wake(long ordinal, long time, int source, long message, int entry, long bytes, long freeSince) {}
+public record WakeUp(long ordinal, long time, int source, long message, int entry, long bytes, long freeSince) {}

@@ -1,13 +1,13 @@
 package dev.orrery.simulator.engine;
 
 /** A class of ranks in one communication. */
-abstract class Party {
+abstract class Participant {
     int instruction;
     /** What led to its release. */
-    Trail trail;
+    WorkChain chain;
 
-    Party(Trail trail) {
-        this.trail = trail;
+    Participant(WorkChain chain) {
+        this.chain = chain;
     }
 
     abstract int rank();
@@ -15,7 +15,7 @@ abstract class Party {
     /** Data moves from a time on. A collective takes so many bytes through the rank's memory. */
     abstract void began(long time, long movedBytes);
 
-    abstract void ended(Communication communication, Trail cause);
+    abstract void ended(Communication communication, WorkChain cause);
 
     /** It has come to receive a message that had arrived. */
     abstract void collected(Communication communication);

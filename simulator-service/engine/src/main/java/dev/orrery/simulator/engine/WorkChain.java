@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * A chain of work, with no gap, from time 0 to some event. It is the engine's one allocation for each timed
  * instruction, and the collector drops the chains that led nowhere. The far end of a long chain is summed up.
  */
-public final class Trail {
-    static final Trail START = new Trail(new Int2LongOpenHashMap());
+public final class WorkChain {
+    static final WorkChain START = new WorkChain(new Int2LongOpenHashMap());
 
     private static final int KEPT = 1000;
     private static final int SUMMED_AT_ONCE = 3000;
@@ -23,13 +23,13 @@ public final class Trail {
     public final long picos;
 
     /** Null in a summary. */
-    private @Nullable Trail before;
+    private @Nullable WorkChain before;
 
     private @Nullable Int2LongMap summary;
     private int room;
 
     /** A chain of which only the time in each instruction is known. */
-    Trail(Int2LongMap summary) {
+    WorkChain(Int2LongMap summary) {
         this.summary = summary;
         instruction = -1;
         rank = -1;
@@ -37,7 +37,7 @@ public final class Trail {
         room = LONGEST;
     }
 
-    private Trail(Trail before, int instruction, int rank, long picos) {
+    private WorkChain(WorkChain before, int instruction, int rank, long picos) {
         this.before = before;
         this.instruction = instruction;
         this.rank = rank;
@@ -45,16 +45,16 @@ public final class Trail {
         room = before.room - 1;
     }
 
-    Trail then(int nextInstruction, int nextRank, long duration) {
+    WorkChain then(int nextInstruction, int nextRank, long duration) {
         if (room == 0) {
             sumFarEnd();
         }
-        return duration == 0 ? this : new Trail(this, nextInstruction, nextRank, duration);
+        return duration == 0 ? this : new WorkChain(this, nextInstruction, nextRank, duration);
     }
 
     private void sumFarEnd() {
         synchronized (START) {
-            Trail old = this;
+            WorkChain old = this;
             for (int i = 0; i < KEPT && old.before != null; i++) {
                 old = old.before;
             }
@@ -75,22 +75,22 @@ public final class Trail {
     }
 
     private Int2LongOpenHashMap sum() {
-        Trail first = this;
+        WorkChain first = this;
         while (first.before != null) {
             first = first.before;
         }
         Int2LongOpenHashMap sums =
                 first.summary == null ? new Int2LongOpenHashMap() : new Int2LongOpenHashMap(first.summary);
-        for (Trail step = this; step.before != null; step = step.before) {
+        for (WorkChain step = this; step.before != null; step = step.before) {
             sums.addTo(step.instruction, step.picos);
         }
         return sums;
     }
 
     /** The last steps, in order. */
-    public List<Trail> lastSteps() {
-        List<Trail> steps = new ArrayList<>();
-        for (Trail step = this; step.before != null && steps.size() < KEPT; step = step.before) {
+    public List<WorkChain> lastSteps() {
+        List<WorkChain> steps = new ArrayList<>();
+        for (WorkChain step = this; step.before != null && steps.size() < KEPT; step = step.before) {
             steps.add(step);
         }
         Collections.reverse(steps);
