@@ -43,4 +43,4 @@ launch: 2 us  # assumed: the gap between kernels that are queued ahead
 # Fitted to the training runs of docs/accuracy.md, the last two across all GPUs.
 sustained_clock: 99.8%
 clock_spread: 1.03%
-overlap_passes: 3.07
+overlap_passes: 3.06

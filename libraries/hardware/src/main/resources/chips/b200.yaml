@@ -42,7 +42,7 @@ memory_efficiency: 79.9%
 # To flash-linear-attention's Gated DeltaNet on a GB200.
 scan: {memory_efficiency: 23.9%, token: 32.7 ns}
 
-sustained_clock: 75.7%  # fitted to the training runs of docs/accuracy.md, like the next
-portable_memory_share: 58.8%
+sustained_clock: 75.6%  # fitted to the training runs of docs/accuracy.md, like the next
+portable_memory_share: 59%
 portable_attention_efficiency: 17%  # assumed: between an H100's rate and its share
 narrow_clock: 100%  # its best fp8 GEMM is twice as fast as its best bf16 one

@@ -8,4 +8,4 @@ vector: {fp64: 1.2 TFLOP/s, fp32: 80 TFLOP/s}  # fp64 is assumed: a 64th of fp32
 memory: 275040 MiB  # as nvidia-smi shows it; sold as 288 GB
 power: 1100 W
 memory_rate: 7750 GB/s
-sustained_clock: 91.6%  # fitted to the B300 and GB300 runs of docs/accuracy.md
+sustained_clock: 91.4%  # fitted to the B300 and GB300 runs of docs/accuracy.md

@@ -7,4 +7,4 @@ matrix: {int8: 165 TFLOP/s, fp4: 15000 TFLOP/s}
 vector: {fp64: 1.2 TFLOP/s}  # assumed: a 64th of fp32
 memory: 284208 MiB  # as nvidia-smi shows it
 power: 1400 W
-sustained_clock: 91.6%  # fitted to the B300 and GB300 runs of docs/accuracy.md
+sustained_clock: 91.4%  # fitted to the B300 and GB300 runs of docs/accuracy.md

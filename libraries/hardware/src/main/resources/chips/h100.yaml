@@ -49,4 +49,4 @@ portable_memory_share: 76%
 portable_attention_efficiency: 19.1%
 
 launch: 2 us  # assumed: the gap between kernels that are queued ahead
-overlap_passes: 3.07  # fitted to the training runs; a collective stages each byte, reads it back, and reads or writes its own
+overlap_passes: 3.06  # fitted to the training runs; a collective stages each byte, reads it back, and reads or writes its own

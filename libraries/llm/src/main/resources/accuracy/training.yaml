@@ -1,7 +1,7 @@
 # How far published training runs lay from their predictions, with each set left out of the fit in turn: four runs in
 # five were nearer than this. Written by `benchmarks/run training write`.
 dense: 15.4%
-experts: 31.8%
+experts: 31.3%
 host_bound: 22.4%
 rivals: 6.0%  # the predicted gap between two layouts of one job from which four in five were measured in that order
 # What those runs cover.
