@@ -330,10 +330,10 @@ class StudyCommandsTest {
                         page.toUri())
                 .replaceFirst("(?s).*</script>", "");
         assertThat(drawn)
-                .contains("<h1>&lt;i&gt;mine", "&lt;b&gt;out of cheese", "id=\"convergence\"", "id=\"devices\"");
+                .contains("<h1>&lt;i&gt;mine", "&lt;b&gt;out of cheese", "id=\"importance\"", "id=\"devices\"");
         assertThat(drawn.split("<canvas", -1))
-                .as("convergence, importance and two parameters")
-                .hasSize(1 + 4);
+                .as("convergence, and the one parameter that varies among the feasible points")
+                .hasSize(1 + 2);
     }
 
     @Test
