@@ -4,11 +4,11 @@ runtime_memory: 0.6 GiB  # with a step's activations, what vLLM left for neither
 
 # Fitted by `benchmarks/run serving write`, to all engines' published runs.
 kernels: 95.8%  # the kernels' times after their starts, over the chip's prices
-layer: 7.27 us  # a layer's small kernels that its blocks do not list
-acceptance: 63.4%  # of a draft, once those before it are accepted; only DeepSeek's heads on random prompts show it
+layer: 6.78 us  # a layer's small kernels that its blocks do not list
+acceptance: 63.2%  # of a draft, once those before it are accepted; only DeepSeek's heads on random prompts show it
 launch: 13.8 us  # the host's time for a kernel, outside a graph
-request: 42.6 us  # the host's time for each running request, in each step
-schedule: 2.68 ms  # its other time in each step, which it spends beside the device if it overlaps
-tokenise: 1.95 us  # for each token of a prompt, one request at a time
+request: 39.8 us  # the host's time for each running request, in each step
+schedule: 2.71 ms  # its other time in each step, which it spends beside the device if it overlaps
+tokenise: 1.81 us  # for each token of a prompt, one request at a time
 # Four in five of those runs were nearer than this to predictions that had not been fitted to their set.
-errors: {tpot: 24.1%, ttft: 101.7%}
+errors: {tpot: 24.2%, ttft: 98.3%}

@@ -29,5 +29,5 @@ flags:
 
 # Fitted by `benchmarks/run serving write`, to this engine's published runs.
 starts: 100%  # of each kernel's start, what fusion and early launch leave
-step: 812 us  # between two steps, which nothing hides
-front_end: 45.7 ms  # from the client to the scheduler and back
+step: 808 us  # between two steps, which nothing hides
+front_end: 48.2 ms  # from the client to the scheduler and back

@@ -26,6 +26,6 @@ options:
   decode: "cache_transceiver_config.backend: DEFAULT"
 
 # Fitted by `benchmarks/run serving write`, to this engine's published runs.
-starts: 26.1%  # of each kernel's start, what fusion and early launch leave
-step: 320 us  # between two steps, which nothing hides
-front_end: 29.8 ms  # from the client to the scheduler and back
+starts: 27.4%  # of each kernel's start, what fusion and early launch leave
+step: 316 us  # between two steps, which nothing hides
+front_end: 33.4 ms  # from the client to the scheduler and back

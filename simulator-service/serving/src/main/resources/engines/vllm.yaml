@@ -25,6 +25,6 @@ flags:
   decode: --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'
 
 # Fitted by `benchmarks/run serving write`, to this engine's published runs.
-starts: 77.7%  # of each kernel's start, what fusion and early launch leave
-step: 298 us  # between two steps, which nothing hides
-front_end: 23.3 ms  # from the client to the scheduler and back
+starts: 78.9%  # of each kernel's start, what fusion and early launch leave
+step: 296 us  # between two steps, which nothing hides
+front_end: 23.1 ms  # from the client to the scheduler and back
