@@ -73,6 +73,11 @@ record Page(String name, String text) {
                 .toList();
     }
 
+    /** The text from the heading with this anchor to the next heading. */
+    String section(String anchor) {
+        return HEADING.split(prose(), -1)[anchors().indexOf(anchor) + 1];
+    }
+
     private String prose() {
         return FENCE.matcher(text).replaceAll("");
     }

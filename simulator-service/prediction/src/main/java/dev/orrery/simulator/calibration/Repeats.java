@@ -2,12 +2,15 @@ package dev.orrery.simulator.calibration;
 
 import dev.orrery.model.problem.Warnings;
 import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 
 /** Compares tables of the same job. No machine fits two that disagree, and a fault or a neighbour only slows a run. */
@@ -22,10 +25,14 @@ final class Repeats {
 
     /** The sweeps, less those that a repeat shows to be slow. */
     static List<Sweep> sound(List<Sweep> sweeps, Warnings warnings) {
+        List<Integer> all = IntStream.range(0, sweeps.size()).boxed().toList();
+        List<Integer> fastest = fastestOfEachKind(sweeps);
         BitSet slow = new BitSet();
-        for (int i = 0; i < sweeps.size(); i++) {
-            for (int j = 0; j < sweeps.size() && !slow.get(i); j++) {
-                double[] ratios = i == j || slow.get(j) ? new double[0] : ratios(sweeps.get(i), sweeps.get(j));
+        for (int i : all) {
+            // A log may repeat a table thousands of times, so each pair that is compared has one of the fastest in it.
+            for (int j : fastest.contains(i) ? all : fastest) {
+                double[] ratios =
+                        i == j || slow.get(i) || slow.get(j) ? new double[0] : ratios(sweeps.get(i), sweeps.get(j));
                 if (ratios.length == 0) {
                     continue;
                 }
@@ -45,10 +52,24 @@ final class Repeats {
                 }
             }
         }
-        return IntStream.range(0, sweeps.size())
-                .filter(i -> !slow.get(i))
-                .mapToObj(sweeps::get)
-                .toList();
+        return all.stream().filter(i -> !slow.get(i)).map(sweeps::get).toList();
+    }
+
+    /** For each job and list of sizes, the place of the table with the least geometric mean of its times. */
+    private static List<Integer> fastestOfEachKind(List<Sweep> sweeps) {
+        Comparator<Integer> byTime = Comparator.comparingDouble(i -> sweeps.get(i).rows().stream()
+                .mapToDouble(row -> Math.log(row.seconds()))
+                .sum());
+        Map<List<Object>, Integer> fastest = new LinkedHashMap<>();
+        for (int i = 0; i < sweeps.size(); i++) {
+            Sweep sweep = sweeps.get(i);
+            List<Long> sizes = sweep.rows().stream().map(Sweep.Row::bytes).toList();
+            fastest.merge(
+                    List.of(String.valueOf(sweep.kind()), sweep.nodes(), sweep.ranksPerNode(), sizes),
+                    i,
+                    BinaryOperator.minBy(byTime));
+        }
+        return List.copyOf(fastest.values());
     }
 
     /** One sweep's times over another's, in order, at the sizes that the other has or lies on both sides of. */

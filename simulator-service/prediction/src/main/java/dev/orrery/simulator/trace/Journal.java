@@ -23,7 +23,7 @@ final class Journal implements Observer {
     /** What both ends know of a message. */
     private record Message(int channel, long sent, long bytes) {}
 
-    private static final long STINT_BYTES = 80;
+    private static final long INTERVAL_BYTES = 80;
     private static final int CLAIMED_AT_ONCE = 4096;
 
     final Passes passes;
@@ -87,7 +87,7 @@ final class Journal implements Observer {
     }
 
     /** In the order of their beginning. */
-    List<Interval> stintsOf(int rankClass) {
+    List<Interval> intervalsOf(int rankClass) {
         List<Interval> intervals = Objects.requireNonNull(byClass.get(rankClass));
         intervals.sort(Comparator.comparingLong(Interval::begin).thenComparingInt(Interval::instruction));
         return intervals;
@@ -96,7 +96,7 @@ final class Journal implements Observer {
     /** Those of a real rank, with its own peers. */
     Iterator<Activity> activitiesOf(int rank) {
         return Iterators.transform(
-                stintsOf(plan.ranks.of(rank)).iterator(),
+                intervalsOf(plan.ranks.of(rank)).iterator(),
                 interval -> new Activity(
                         plan.code.instructions[interval.instruction()],
                         interval.precedence(),
@@ -140,7 +140,7 @@ final class Journal implements Observer {
             throw Limit.TRACED_OPERATIONS.exceededBy("The trace, which fewer ranks or iterations would shorten,");
         }
         if (count % CLAIMED_AT_ONCE == 0) {
-            Reservation.reserve(CLAIMED_AT_ONCE * STINT_BYTES);
+            Reservation.reserve(CLAIMED_AT_ONCE * INTERVAL_BYTES);
         }
         intervals.add(interval);
     }

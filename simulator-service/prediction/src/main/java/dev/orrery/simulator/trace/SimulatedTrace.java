@@ -56,7 +56,7 @@ public final class SimulatedTrace {
 
     public void send(Consumer<RecordTraceRequest> out) {
         long operations = ranksByClass.entrySet().stream()
-                .mapToLong(each -> (1L + journal.stintsOf(each.getKey()).size())
+                .mapToLong(each -> (1L + journal.intervalsOf(each.getKey()).size())
                         * each.getValue().size())
                 .sum();
         boolean folded = operations > MOST_UNFOLDED;
@@ -90,7 +90,7 @@ public final class SimulatedTrace {
         if (folded
                 && ranksByClass.entrySet().stream()
                         .anyMatch(each -> each.getValue().size() > 1
-                                && journal.stintsOf(each.getKey()).stream()
+                                && journal.intervalsOf(each.getKey()).stream()
                                         .anyMatch(interval -> interval.role() == Tables.Role.RECEIVER))) {
             request.addWarnings(
                     "Equal ranks share one timeline, so arrows and message counts by source cover only the first of each kind.");
