@@ -11,3 +11,4 @@ attention_efficiency: 60%  # assumed, like the next
 memory_efficiency: 70%
 launch: 0.5 us  # assumed: a TPU runs one compiled program, with no launches from the host
 overlap_passes: 3  # assumed: as on a GPU
+training_software: maxtext

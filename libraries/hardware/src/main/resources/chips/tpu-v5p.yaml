@@ -13,3 +13,4 @@ launch: 0.5 us  # assumed: a TPU runs one compiled program, with no launches fro
 overlap_passes: 3  # assumed: as on a GPU
 runtime: {context: 0.25 GiB, communicator: 0, reserve: 0}  # assumed: XLA lays out all buffers as it compiles
 host: {link_rate: 16 GB/s}  # PCIe 4, in "How to Scale Your Model"
+training_software: maxtext

@@ -123,7 +123,8 @@ record ServingText(PrintWriter out, boolean priced) {
                 .sum();
         out.println("\nThe limit is " + result.getLimit() + ": " + result.getAdvice() + ".");
         if (busy > 0) {
-            out.println("A step has " + Units.number(result.getMeanBatchSize()) + " requests: "
+            out.println("A step has " + Units.number(result.getMeanBatchSize())
+                    + (Units.number(result.getMeanBatchSize()).equals("1") ? " request: " : " requests: ")
                     + result.getBreakdownList().stream()
                             .map(part -> part.getName() + " " + Units.percent(part.getSeconds() / busy))
                             .collect(Collectors.joining(", "))

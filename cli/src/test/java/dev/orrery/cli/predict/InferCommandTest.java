@@ -128,4 +128,13 @@ class InferCommandTest {
                         .get("tpot_mean_seconds")
                         .asDouble());
     }
+
+    @Test
+    void aRequestBeyondTheModelsContextIsNamed() {
+        String load = "load.concurrency=1 load.requests=1 load.output=96 load.input=";
+        assertThat(Orrery.run(infer("llama2-7b", "dgx-h100", load + 4000)).err())
+                .doesNotContain("context");
+        assertThat(Orrery.run(infer("llama2-7b", "dgx-h100", load + 4001)).err())
+                .contains("4,097 tokens", "context is 4,096");
+    }
 }

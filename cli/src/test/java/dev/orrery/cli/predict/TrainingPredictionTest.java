@@ -127,6 +127,32 @@ class TrainingPredictionTest {
     }
 
     @Test
+    void theWaitForASlowHostIsNoPipelineBubble() {
+        String run =
+                "parallel.data=1 parallel.pipeline=2 parallel.virtual_stages=1 model.layers=4 model.vocab=0 training.global_batch=8"
+                        + " training.micro_batch=1 training.optimizer=none device.host.launch=5ms";
+        JsonNode slow = predict("llama3-8b", "dgx-h100", run);
+        assertThat(slow.at("/training/host_bound").asDouble()).isGreaterThan(0.9);
+        // Two stages idle for one micro-batch in eight, at the devices' own speed.
+        assertThat(slow.at("/training/pipeline_bubble").asDouble()
+                        * slow.get("seconds").asDouble())
+                .isCloseTo(slow.at("/breakdown/compute_seconds").asDouble() / 8, withinPercentage(5));
+    }
+
+    @Test
+    void aTpuRunsMaxTextUnlessAnotherProfileIsNamed() {
+        String run = "parallel.data=4 model.layers=4 training.global_batch=4";
+        assertThat(predict("llama3-8b", "tpu-v6e", run)
+                        .at("/training/plan/software")
+                        .asText())
+                .isEqualTo("maxtext");
+        assertThat(predict("llama3-8b", "tpu-v6e", run + " software=fsdp2")
+                        .at("/training/plan/software")
+                        .asText())
+                .isEqualTo("fsdp2");
+    }
+
+    @Test
     void theRangeWidensAwayFromMeasuredRuns() {
         String run =
                 "parallel.pipeline=2 parallel.data=4 parallel.virtual_stages=1 training.global_batch=32 training.recompute=full";

@@ -78,6 +78,7 @@ public record Chip(
                 "host",
                 "runtime",
                 "overlap_passes",
+                "training_software",
                 "speed");
         String name = config.find("name").map(Config::text).orElse("device");
         Config filled = config.over(DEFAULTS.config("common"));

@@ -291,7 +291,9 @@ final class Causes {
     }
 
     private String slowestHosts() {
+        // A predicted step does not record whose host it was.
         return part.pes.length == 1
+                        || accounts.stream().allMatch(each -> each.totals().getHostSeconds() == 0)
                 ? ""
                 : accounts.stream()
                         .filter(each -> each.totals().getHostSeconds() > 0)

@@ -17,6 +17,11 @@ public interface Block {
     /** Its other parameters: inner norms and biases. */
     double vectors();
 
+    /** Those that one token meets. */
+    default double activeVectors() {
+        return vectors();
+    }
+
     /** A token's forward flops beyond its weights, as PaLM's and Megatron's reports count them: with no credit for the causal mask. */
     default double mixingFlops(long sequence) {
         return 0;

@@ -40,6 +40,11 @@ public record Experts(int count, int active, Mlp expert, Mlp shared, int groups,
     }
 
     @Override
+    public double activeVectors() {
+        return active * expert.vectors();
+    }
+
+    @Override
     public String describe() {
         return "MoE (" + active + " of " + count + " experts of " + expert.width()
                 + (shared.width() > 0 ? ", and a shared " + shared.width() : "") + ")";

@@ -57,11 +57,11 @@ public record Model(
     }
 
     public double parameters() {
-        return sum(Block::weights) + outerWeights() + unmultiplied();
+        return sum(Block::weights) + sum(Block::vectors) + outerWeights() + unmultiplied();
     }
 
     public double activeParameters() {
-        return sum(Block::activeWeights) + outerWeights() + unmultiplied();
+        return sum(Block::activeWeights) + sum(Block::activeVectors) + outerWeights() + unmultiplied();
     }
 
     public double weightFlopsPerToken() {
@@ -82,11 +82,11 @@ public record Model(
         return (2.0 * extraHeads * hidden + vocab) * hidden;
     }
 
-    /** Tables that are looked up, norms and biases. */
+    /** Tables that are looked up, and the norms and mixes between the blocks. */
     private double unmultiplied() {
         double norm = (layerNorm ? 2.0 : 1.0) * hidden;
         return ((tied ? 0.0 : vocab) + positions) * hidden
-                + sum(block -> norm + block.vectors() + (double) streams * hidden * mixes())
+                + sum(block -> norm + (double) streams * hidden * mixes())
                 + (finalNorm ? norm : 0);
     }
 

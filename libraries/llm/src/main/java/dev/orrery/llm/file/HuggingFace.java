@@ -118,6 +118,10 @@ final class HuggingFace {
                             .orElseGet(() -> config.get("max_position_embeddings"))
                             .count());
         }
+        // A family's default for this says nothing of one checkpoint.
+        given.find("max_position_embeddings")
+                .or(() -> given.find("n_positions"))
+                .ifPresent(longest -> settings.add("context=" + longest.count()));
         Quantisation.of(config.over(file), warnings).ifPresent(type -> settings.add("weights=" + type));
         Config model = FAMILIES.section(family)
                 .section("model")
@@ -208,9 +212,8 @@ final class HuggingFace {
                 .flatMap(key -> config.find(key).stream())
                 .filter(HuggingFace::isOn)
                 .findFirst()
-                .ifPresent(count -> warnings.add(
-                        "Multi-token prediction is trained only if model.extra_heads says so. The config.json has "
-                                + count.text() + "."));
+                .ifPresent(count -> warnings.add("The config.json's multi-token prediction (" + count.text()
+                        + ") is left out. model.extra_heads adds it to training, and speculation.drafts to serving."));
     }
 
     private void copy(Config table) {

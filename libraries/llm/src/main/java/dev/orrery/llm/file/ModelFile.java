@@ -23,7 +23,7 @@ public final class ModelFile {
 
     static final int MOST_LAYERS = 4096;
     private static final String KEYS =
-            "name weights layers hidden vocab tied_embeddings final_norm positions rotary biases norm extra_heads streams mixers mlps"
+            "name weights layers hidden vocab tied_embeddings final_norm positions context rotary biases norm extra_heads streams mixers mlps"
                     + " heads kv_heads head_size window window_layers chunk attention_gate full_kv_heads full_head_size full_keys_as_values"
                     + " q_rank kv_rank rope_size value_size index_heads index_size index_topk compression sparse_compression output_groups output_rank"
                     + " scan_heads scan_head_size scan_groups state_size convolution"
@@ -102,6 +102,7 @@ public final class ModelFile {
                     .problem("a layer has none here and none in model.mlps. Give it one or the other.");
         }
         weightsOf(config);
+        contextOf(config);
         return new Model(
                 config.find("name").map(Config::text).orElse("transformer"),
                 hidden,
@@ -110,10 +111,17 @@ public final class ModelFile {
                 keys.flag("tied_embeddings").orElse(!gated),
                 keys.orZero("positions"),
                 biases,
-                keys.or("norm", key -> keys.choice(key, Norm.values()), biases ? Norm.LAYER : Norm.RMS) == Norm.LAYER,
+                keys.choice("norm", Norm.values())
+                        .map(norm -> norm == Norm.LAYER)
+                        .orElse(biases),
                 extraHeads,
                 config.find("streams").map(value -> (int) value.whole(1, 64)).orElse(1),
                 keys.flag("final_norm").orElse(true));
+    }
+
+    /** The most tokens that the model takes in one sequence, if the file says. */
+    public static Optional<Integer> contextOf(Config model) {
+        return model.find("context").map(Config::count);
     }
 
     /** The type of the checkpoint's weights, if the file says. */

@@ -7,6 +7,7 @@ import dev.orrery.model.file.TrainingInput;
 import dev.orrery.model.problem.Names;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.proto.graph.v1.TrainingTarget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,15 +23,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record TrainingFile(Config keys, Software software, List<String> defaults) {
 
-    /** A model's name, unless it is empty, overrides the file's. The machine's ranks are 0 if it has no size. */
+    /** A model's name, unless it is empty, overrides the file's.  */
     public static TrainingFile read(
             String modelName,
             @Nullable InputFile file,
             @Nullable InputFile modelFile,
             List<String> settings,
-            int machineRanks,
+            TrainingTarget machine,
             Warnings warnings) {
-        return read(modelName, file, modelFile, settings, machineRanks, warnings, layer -> {
+        return read(modelName, file, modelFile, settings, machine, warnings, layer -> {
             if (layer.find("serving").or(() -> layer.find("load")).isPresent()) {
                 throw layer.problem("these are the keys of serving, and not of training. Use \"orrery infer\".");
             }
@@ -46,7 +47,7 @@ public record TrainingFile(Config keys, Software software, List<String> defaults
             List<String> settings,
             Warnings warnings,
             Consumer<Config> check) {
-        return read(modelName, file, modelFile, settings, 0, warnings, check);
+        return read(modelName, file, modelFile, settings, TrainingTarget.getDefaultInstance(), warnings, check);
     }
 
     private static TrainingFile read(
@@ -54,7 +55,7 @@ public record TrainingFile(Config keys, Software software, List<String> defaults
             @Nullable InputFile file,
             @Nullable InputFile modelFile,
             List<String> settings,
-            int machineRanks,
+            TrainingTarget machine,
             Warnings warnings,
             Consumer<Config> check) {
         boolean bare = file != null && TrainingInput.isModel(file);
@@ -67,7 +68,7 @@ public record TrainingFile(Config keys, Software software, List<String> defaults
             layers.add(
                     0,
                     TrainingInput.isLaunchFile(file)
-                            ? launch(file, layers, modelFile, machineRanks, warnings)
+                            ? launch(file, layers, modelFile, machine.getRankCount(), warnings)
                             : TrainingInput.isCalculonExecution(file)
                                     ? Calculon.execution(file, warnings)
                                     : Config.read(file));
@@ -93,7 +94,8 @@ public record TrainingFile(Config keys, Software software, List<String> defaults
                     + " of " + String.join(", ", Models.names()) + ".");
         }
         Optional<Config> profile = own.section("software").find("like").or(() -> lastName(layers, "software"));
-        Config standard = none.withText("software", Software.STANDARD).get("software");
+        String usual = machine.getSoftware().isEmpty() ? Software.STANDARD : machine.getSoftware();
+        Config standard = none.withText("software", usual).get("software");
         Optional<String> sequence = base.section("training")
                 .find("sequence")
                 .filter(unused -> own.section("training").find("sequence").isEmpty())
@@ -101,9 +103,7 @@ public record TrainingFile(Config keys, Software software, List<String> defaults
         return new TrainingFile(
                 own.over(base),
                 Software.read(profile.orElse(standard), own.section("software")),
-                Stream.concat(
-                                sequence.stream(),
-                                Stream.of("software=" + Software.STANDARD).filter(unused -> profile.isEmpty()))
+                Stream.concat(sequence.stream(), Stream.of("software=" + usual).filter(unused -> profile.isEmpty()))
                         .toList());
     }
 

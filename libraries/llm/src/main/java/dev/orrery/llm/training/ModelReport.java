@@ -11,6 +11,7 @@ import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.proto.graph.v1.ModelSummary;
 import dev.orrery.proto.graph.v1.TrainingSpec;
+import dev.orrery.proto.graph.v1.TrainingTarget;
 import dev.orrery.proto.type.v1.FileChunk;
 import java.util.function.Function;
 
@@ -28,7 +29,7 @@ public final class ModelReport {
                         spec.hasFile() ? files.apply(spec.getFile()) : null,
                         spec.hasModelFile() ? files.apply(spec.getModelFile()) : null,
                         spec.getSettingsList(),
-                        0,
+                        TrainingTarget.getDefaultInstance(),
                         warnings)
                 .keys();
         Model model = ModelFile.read(Keys.of(keys, "model"));

@@ -77,7 +77,7 @@ public final class Training {
             TrainingTarget machine,
             Device device,
             Progress progress) {
-        TrainingFile read = TrainingFile.read(model, file, modelFile, settings, machine.getRankCount(), warnings);
+        TrainingFile read = TrainingFile.read(model, file, modelFile, settings, machine, warnings);
         this.progress = progress;
         keys = read.keys();
         defaults.addAll(read.defaults());

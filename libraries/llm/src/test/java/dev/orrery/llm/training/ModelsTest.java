@@ -243,4 +243,14 @@ class ModelsTest {
                 TrainingSpec.newBuilder().setModel("gpt-oss-120b").build(), ModelsTest::file);
         assertThat(model.getBlocksList()).extracting(BlockSummary::getCount).containsExactly(18, 36, 18);
     }
+
+    /** Its model card counts 116.83 billion, and 5.13 billion active without the embedding. */
+    @Test
+    void aTokenMeetsOnlyItsOwnExpertsBiases() {
+        ModelSummary model = ModelReport.of(
+                TrainingSpec.newBuilder().setModel("gpt-oss-120b").build(), ModelsTest::file);
+        assertThat(Math.round((double) model.getParameterCount() / 1e7)).isEqualTo(11_683);
+        assertThat(Math.round((double) (model.getActiveParameterCount() - 201_088L * 2880) / 1e7))
+                .isEqualTo(513);
+    }
 }

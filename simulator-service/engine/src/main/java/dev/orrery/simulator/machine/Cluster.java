@@ -154,6 +154,12 @@ public final class Cluster {
                         machine.with(List.of("overrides=null")), nodeCount, reachedNodes(), deviceOfRank, idleDevices));
     }
 
+    /** The same, but with hosts that take no time. */
+    public Cluster withFreeHosts() {
+        List<String> free = List.of("device.host={launch: 0 s, step: 0 s, link_rate: 1e18 B/s, memory_rate: 1e18 B/s}");
+        return new Cluster(machine.with(free), nodeCount, reachedNodes(), deviceOfRank, idleDevices);
+    }
+
     /** The nodes that the network joins: the job's, and any between them that it skips. */
     public int reachedNodes() {
         return epochs.get(0).devices.kindOfDevice.length / machine.devicesPerNode();

@@ -24,7 +24,6 @@ import dev.orrery.simulator.plan.Plan;
 import dev.orrery.simulator.plan.ScheduleSource;
 import java.util.List;
 import java.util.Map;
-import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -139,11 +138,9 @@ public final class Simulation {
         Cluster cluster = plan.options.cluster();
         if (cluster != null) {
             prediction.setIdleDevices(cluster.idleDevices());
-            DoubleSupplier evenWaiting = () -> cluster.asBuilt()
-                    .map(this::waitingOn)
-                    .orElse(prediction.getBreakdown().getWaitingSeconds());
+
             TrainingAttribute.read(plan.workload)
-                    .ifPresent(training -> TrainingReport.add(training, cluster, evenWaiting, prediction));
+                    .ifPresent(training -> TrainingReport.add(training, cluster, this::predictOn, prediction));
         }
         return prediction.build();
     }
@@ -153,7 +150,7 @@ public final class Simulation {
         plan.rankBytes(buffers, flows);
     }
 
-    private double waitingOn(Cluster other) {
+    private Prediction predictOn(Cluster other) {
         SimulationOptions plain = options.toBuilder()
                 .clearRanks()
                 .clearNoFold()
@@ -161,7 +158,7 @@ public final class Simulation {
                 .build();
         Simulation simulation = new Simulation(plan.workload, other, plain, translator, new Warnings(), progress);
 
-        return simulation.run(null).getBreakdown().getWaitingSeconds();
+        return simulation.run(null);
     }
 
     Outcome outcome(@Nullable Observer observer) {

@@ -13,7 +13,8 @@ import dev.orrery.proto.simulator.v1.Prediction;
 import dev.orrery.proto.simulator.v1.TrainingResult;
 import dev.orrery.simulator.machine.Cluster;
 import java.util.List;
-import java.util.function.DoubleSupplier;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** What a prediction means for a training run. */
@@ -24,10 +25,14 @@ final class TrainingReport {
     /** Below this share of the step, the host runs ahead of its device, and costs nothing however long it works. */
     private static final double HOST_SHOWS = 0.01;
 
+    /** From this share on, telling the bubble from the wait for the host is worth another simulation. */
+    private static final double HOST_HIDES_BUBBLE = 0.05;
+
     private TrainingReport() {}
 
-    /** The bubble is what the ranks wait when no device or link is slower than the rest, which a supplier works out. */
-    static void add(TrainingPlan plan, Cluster cluster, DoubleSupplier evenWaiting, Prediction.Builder prediction) {
+    /** The function predicts the same step on another machine, which tells the causes of waiting apart. */
+    static void add(
+            TrainingPlan plan, Cluster cluster, Function<Cluster, Prediction> predict, Prediction.Builder prediction) {
         if (prediction.getSeconds() == 0 || plan.getStagesCount() == 0) {
             return;
         }
@@ -54,9 +59,19 @@ final class TrainingReport {
             prediction.addWarnings(crowding(plan, stageOf(fullest, plan, cluster), kinds.get(cluster.kindOf(fullest))));
         }
         double waiting = prediction.getBreakdown().getWaitingSeconds();
-        double even = Math.min(waiting, evenWaiting.getAsDouble());
-        double bubble = plan.getStagesCount() > 1 ? even : 0;
         double hostBound = prediction.getCriticalPath().getHostSeconds() / prediction.getSeconds();
+        Optional<Prediction> asBuilt = cluster.asBuilt().map(predict);
+        double even = Math.min(waiting, asBuilt.map(TrainingReport::waiting).orElse(waiting));
+        // The bubble is the waiting that remains with no straggler and no slow host.
+        double bubble = plan.getStagesCount() > 1 ? even : 0;
+        if (asBuilt.isPresent()) {
+            bubble = Math.min(
+                    bubble,
+                    asBuilt.get().getTraining().getPipelineBubble()
+                            * asBuilt.get().getSeconds());
+        } else if (bubble > 0 && hostBound >= HOST_HIDES_BUBBLE) {
+            bubble = Math.min(bubble, waiting(predict.apply(cluster.withFreeHosts())));
+        }
         prediction.setTraining(TrainingResult.newBuilder()
                 .setPlan(plan)
                 .setTokensPerSecond(tokens)
@@ -76,6 +91,10 @@ final class TrainingReport {
                     .toList();
             prediction.clearOperations().addAllOperations(onDevice);
         }
+    }
+
+    private static double waiting(Prediction prediction) {
+        return prediction.getBreakdown().getWaitingSeconds();
     }
 
     private static String hostBound(CriticalPath path, double share) {

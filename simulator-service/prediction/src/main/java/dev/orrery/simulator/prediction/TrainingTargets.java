@@ -2,6 +2,7 @@ package dev.orrery.simulator.prediction;
 
 import dev.orrery.hardware.Chip;
 import dev.orrery.llm.layout.Device;
+import dev.orrery.model.config.Config;
 import dev.orrery.model.kernel.Kernel;
 import dev.orrery.proto.graph.v1.TrainingTarget;
 import dev.orrery.simulator.machine.Cluster;
@@ -25,6 +26,10 @@ public final class TrainingTargets {
         int nodeRanks = Cluster.ranksOn(machine, 1);
         TrainingTarget.Builder target = TrainingTarget.newBuilder()
                 .setRankCount(size == 0 ? 0 : Cluster.ranksOn(machine, size))
+                .setSoftware(machine.deviceConfig()
+                        .find("training_software")
+                        .map(Config::text)
+                        .orElse(""))
                 .setNodeRankCount(nodeRanks)
                 .setScaleUpRankCount(
                         levels.size() == 1 ? levels.get(0).size().orElse(UNBOUNDED) : ranksIn(levels.get(1), machine))

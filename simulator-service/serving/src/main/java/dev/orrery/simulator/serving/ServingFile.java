@@ -1,11 +1,13 @@
 package dev.orrery.simulator.serving;
 
 import dev.orrery.llm.block.Block;
+import dev.orrery.llm.file.ModelFile;
 import dev.orrery.llm.file.TrainingFile;
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.simulator.v1.ServingPrediction;
 import dev.orrery.proto.simulator.v1.ServingSpec;
 import dev.orrery.proto.type.v1.FileChunk;
@@ -99,6 +101,15 @@ public final class ServingFile {
     }
 
     Deployment deployment(Config with, Machine machine, Machine prefillMachine) {
+        int longest = loads.stream()
+                .mapToInt(load -> load.longest(each -> each.input() + each.output()))
+                .max()
+                .orElseThrow();
+        ModelFile.contextOf(with.get("model"))
+                .filter(context -> context < longest)
+                .ifPresent(context -> warnings.add("A request has " + Units.count(longest, "token")
+                        + ", and the model's context is " + Units.count(context)
+                        + ". An engine refuses it unless the context is extended, as this result assumes."));
         return Deployment.read(
                 with,
                 machine,
