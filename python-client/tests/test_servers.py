@@ -54,6 +54,8 @@ def test_an_interrupt_cancels_the_work_and_a_study_goes_on(tmp_path: Path) -> No
         time.sleep(0.1)
         return float(point["x"])
 
+    # A shell's background job starts with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with orrery.start(data=tmp_path) as client:
         with pytest.raises(KeyboardInterrupt):
             client.study({"parameters": {"x": range(100)}}, evaluator=interrupting, name="slow", workers=1)
