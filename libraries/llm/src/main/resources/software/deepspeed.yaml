@@ -4,6 +4,7 @@ dtype: bf16
 fp32_gradients: true
 flash_attention: true
 dropout: false
+splits_model: false
 sequence_parallel: false
 sharding: optimizer
 selective: [scores]

@@ -4,6 +4,7 @@ dtype: bf16
 fp32_gradients: false
 flash_attention: true
 dropout: false
+splits_model: false
 sequence_parallel: true
 sharding: full
 selective: [scores]

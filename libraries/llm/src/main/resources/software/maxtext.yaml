@@ -6,6 +6,7 @@ dtype: bf16
 fp32_gradients: false
 flash_attention: true
 dropout: false
+splits_model: true
 sequence_parallel: true
 sharding: full
 selective: [norm, attention, activation]

@@ -4,6 +4,7 @@ dtype: fp16
 fp32_gradients: true
 flash_attention: false
 dropout: true
+splits_model: true
 sequence_parallel: true
 sharding: none
 selective: [scores]

@@ -5,6 +5,7 @@ dtype: bf16
 fp32_gradients: true
 flash_attention: true
 dropout: false
+splits_model: true
 sequence_parallel: true
 sharding: full
 selective: [norm, attention_output, gate, activation]

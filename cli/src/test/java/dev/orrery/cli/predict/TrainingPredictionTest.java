@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TrainingPredictionTest {
     @TempDir
@@ -150,6 +152,20 @@ class TrainingPredictionTest {
                         .at("/training/plan/software")
                         .asText())
                 .isEqualTo("fsdp2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"deepspeed", "fsdp2", "pytorch-fsdp"})
+    void softwareThatOnlyShardsIsGivenNoOtherSplitUnasked(String software) {
+        String run = "--nodes=8 training.global_batch=64 software=" + software;
+        assertThat(predict("llama3-70b", "dgx-h100", run)
+                        .at("/training/plan/layout/data")
+                        .asInt())
+                .isEqualTo(64);
+        assertThat(predict("llama3-70b", "dgx-h100", run + " parallel.tensor=2")
+                        .at("/training/plan/layout/data")
+                        .asInt())
+                .isEqualTo(32);
     }
 
     @Test

@@ -33,8 +33,11 @@ public final class Parts {
     public Part layer(Model.Layer layer, boolean recomputes, boolean offloads) {
         Execution own = recomputes ? how : how.with(Recompute.NONE);
         Part part = new Part(layer.hasExperts() ? "expert layer" : "layer", own);
-        if (model.streams() > 1 && own.recompute().has(Operator.NORM)) {
-            part.keep((model.streams() - 1) * stream() * element);
+        // The streams are the input of the mixing GEMM, which keeps them itself unless its weights are frozen.
+        if (model.streams() > 1
+                && own.recompute().has(Operator.NORM)
+                && how.lora().isPresent()) {
+            part.keep(model.streams() * stream() * element);
         }
         for (Block block : layer.blocks()) {
             part.begin(Operator.NORM);
@@ -150,8 +153,9 @@ public final class Parts {
             part.pointwise("norm", stream(), 2 * element, 5 * element, element);
         } else {
             // An RMSNorm that is written out: widen, square, mean, scale, narrow and weigh, and autograd's dozen in
-            // return.
-            part.pointwise("norm", stream(), 4 * element + 28, 8 * element + 72, element + 4);
+            // return. It keeps its own wide and narrow copies, and needs its input only to run again.
+            part.pointwise("norm", stream(), 4 * element + 28, 8 * element + 72, part.isRecomputing() ? element : 0);
+            part.keep(stream() * (element + 4));
             part.launches(2, 3);
         }
         part.parameters += model.hidden();

@@ -165,9 +165,10 @@ record LayoutSpace(Recipe recipe, LayoutConstraints given, LayoutRules rules, in
         return Stream.concat(depths.stream(), Stream.of(1)).toList();
     }
 
-    private static int[] divisors(Optional<Integer> wish, int whole, int most) {
+    private int[] divisors(Optional<Integer> wish, int whole, int most) {
+        int largest = recipe.software().splitsModel() ? Math.max(1, Math.min(whole, most)) : 1;
         return wish.map(IntStream::of)
-                .orElseGet(() -> IntStream.rangeClosed(1, Math.max(1, Math.min(whole, most))))
+                .orElseGet(() -> IntStream.rangeClosed(1, largest))
                 .filter(value -> whole % value == 0)
                 .toArray();
     }

@@ -39,6 +39,7 @@ public final class ServedModel {
             false,
             true,
             false,
+            true,
             false,
             Sharding.NONE,
             Recompute.NONE);

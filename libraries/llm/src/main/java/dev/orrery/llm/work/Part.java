@@ -84,6 +84,10 @@ public final class Part {
         }
     }
 
+    public boolean isRecomputing() {
+        return isRecomputed(operator);
+    }
+
     /** Runs a piece of the forward work again, in place of keeping so many bytes. */
     public void recompute(Work work, double bytes) {
         recomputed.add(new Step(List.of(work), launchShare(), false));

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  * A software profile: what a training framework fuses and overlaps, and its defaults. Each is a data file.
  *
  * @param wideGradients whether it sums bf16 gradients in fp32
+ * @param splitsModel whether it has tensor, pipeline, context and expert parallelism with no change to the model's code
  */
 public record Software(
         String name,
@@ -22,6 +23,7 @@ public record Software(
         boolean wideGradients,
         boolean flash,
         boolean dropout,
+        boolean splitsModel,
         boolean sequenceParallel,
         Sharding sharding,
         Recompute selective) {
@@ -82,6 +84,7 @@ public record Software(
                 profile.get("fp32_gradients").flag(),
                 profile.get("flash_attention").flag(),
                 profile.get("dropout").flag(),
+                profile.get("splits_model").flag(),
                 profile.get("sequence_parallel").flag(),
                 profile.get("sharding").choice("sharding", List.of(Sharding.values()), Sharding::name),
                 new Recompute(

@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The ways to save memory, time or traffic, each against its closed form. */
 class TechniquesTest {
@@ -91,6 +93,25 @@ class TechniquesTest {
         assertThat(flops(up + " training.recompute_layers=3") - flops(ONE)).isEqualTo(3 * 2 * 4 * H * H * TOKENS);
         String gated = ONE + "model.mlp=swiglu model.ffn=2048 ";
         assertThat(flops(gated + "training.recompute=[gate]") - flops(gated)).isEqualTo(8 * 2 * 2 * H * H * TOKENS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"megatron-2021", "megatron-core", "fsdp2", "deepspeed", "torchtitan", "maxtext"})
+    void underFullRecomputationALayerKeepsOnlyItsInput(String software) {
+        for (String model : List.of(ONE, MOE, ONE + "training.lora.rank=8 ")) {
+            for (String norm : List.of("rms", "layer")) {
+                for (String dtype : List.of("bf16", "fp8")) {
+                    for (int streams : List.of(1, 4)) {
+                        String run = model + "training.recompute=full software=" + software + " model.norm=" + norm
+                                + " training.dtype=" + dtype + " model.streams=" + streams + " model.layers=";
+                        assertThat(memory(run + 9).getActivationBytes()
+                                        - memory(run + 8).getActivationBytes())
+                                .as(run)
+                                .isEqualTo(streams * TOKENS * H * 2);
+                    }
+                }
+            }
+        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import dev.orrery.llm.work.Work;
 import dev.orrery.model.kernel.NumberType;
 import dev.orrery.model.quantity.Units;
 import dev.orrery.proto.graph.v1.StageMemory;
+import dev.orrery.proto.graph.v1.TrainingLayout;
 import dev.orrery.proto.graph.v1.TrainingPlan;
 import dev.orrery.proto.simulator.v1.CriticalPath;
 import dev.orrery.proto.simulator.v1.NamedTime;
@@ -124,8 +125,20 @@ final class TrainingReport {
         boolean activations = memory.getTotalBytes() - memory.getActivationBytes()
                 < TIGHT * device.peaks().memoryBytes();
         return "This run does not fit in memory: " + needs + ". The time is what it would take if it did. "
-                + (activations
-                        ? "Lower training.micro_batch, set training.recompute, or raise parallel.tensor or parallel.context."
-                        : "Use more nodes, and raise parallel.tensor, parallel.pipeline or parallel.sharding.");
+                + (activations ? fewerActivations(plan.getLayout()) : lessState(plan.getLayout()));
+    }
+
+    private static String fewerActivations(TrainingLayout layout) {
+        return "Raise parallel.tensor or parallel.context"
+                + (layout.getMicroBatch() > 1 ? ", lower training.micro_batch" : "")
+                + (layout.getRecompute().equals("full")
+                        ? ", or set training.offload."
+                        : ", or set training.recompute.");
+    }
+
+    private static String lessState(TrainingLayout layout) {
+        return layout.getSharding().equals("full")
+                ? "Use more nodes, or raise parallel.tensor or parallel.pipeline."
+                : "Use more nodes, and raise parallel.tensor, parallel.pipeline or parallel.sharding.";
     }
 }
