@@ -8,4 +8,4 @@ host:
 runtime:
   context: 1.5 GiB  # assumed: CUDA, cuBLAS and cuDNN
   communicator: 0.5 GiB  # assumed: NCCL with 32 channels
-  reserve: 39%  # fitted to training runs
+  reserve: 33%  # fitted to training runs
