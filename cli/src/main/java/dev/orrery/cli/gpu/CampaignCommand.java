@@ -255,7 +255,7 @@ class CampaignCommand extends SetupCommand {
                             Stream.of(config), config.find("layers").stream().flatMap(list -> list.items().stream()))
                     .flatMap(part -> Stream.of("inputs", "labels", "linear", "conv", "bias")
                             .flatMap(key -> part.find(key).stream()))
-                    .filter(value -> value.text().endsWith(".npy"));
+                    .filter(value -> value.text().matches("(?i).*\\.npy"));
             for (Config path :
                     Stream.concat(config.find("weights").stream(), tensors).toList()) {
                 upload(network.resolveSibling(path.text()), path.text());

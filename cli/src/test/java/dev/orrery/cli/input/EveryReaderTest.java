@@ -85,6 +85,15 @@ class EveryReaderTest {
         if (sample.name().endsWith(".yaml")) {
             forms.put("no-break spaces before units", text.replaceAll("(?<=\\d) (?=[a-zA-Z])", "\u00a0"));
         }
+        if (sample.name().endsWith(".jsonl")) {
+            forms.put("an array", "[" + String.join(",\n", text.lines().toList()) + "]");
+        }
+        if (sample.name().equals("faults.csv")) {
+            forms.put("exponents", text.replaceAll("(?m)^\\d", "$0E+00"));
+        }
+        if (sample.name().endsWith("network.yaml")) {
+            forms.put("a tensor in capitals", text.replace("images", "IMAGES"));
+        }
         if (sample.name().endsWith(".csv")) {
             forms.put("tabs", text.replace(',', '\t'));
             forms.put("bars", text.replace(',', '|'));
@@ -111,6 +120,7 @@ class EveryReaderTest {
             shapes.csv    | 128,             | 1.000,                 | thousands or decimals
             shapes.csv    | 128,             | '#REF!,'               | #REF!
             shapes.csv    | trans_b          | M                      | appears twice
+            requests.csv  | 2023-11-16       | 01/02/2023             | its day or its month first
             matrix.csv    | 0.25             | '"1,250"'              | thousands or decimals
             nccl.log      | all_gather_perf  | a test                 | does not name its collective
             """)

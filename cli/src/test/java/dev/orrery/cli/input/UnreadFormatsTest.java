@@ -1,5 +1,6 @@
 package dev.orrery.cli.input;
 
+import static dev.orrery.cli.Orrery.project;
 import static dev.orrery.cli.Orrery.refusal;
 import static dev.orrery.cli.Orrery.run;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,10 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Orrery does not know, it says so of, with what to do instead. A tilde stands for a line break. */
 class UnreadFormatsTest {
@@ -48,5 +51,41 @@ class UnreadFormatsTest {
         assertThat(refusal("perdict", "--help")).contains("orrery predict");
         assertThat(refusal("gpu", "gem", "-h")).contains("gemm");
         assertThat(run("gpu", "gemm", "-h").status()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "graph stats FILE",
+                "trace profile FILE",
+                "machine calibrate FILE",
+                "infer llama3-8b --machine dgx-h100 --set load.trace=FILE",
+                "gpu schedule --shape 32x32x16 --schedule FILE"
+            })
+    void aFileThatIsEmptyOrHasTextAboveItsJsonIsSaidToBeSo(String command) throws IOException {
+        Path file = folder.resolve("run.json");
+        Object[] words = Stream.of(command.split(" ", -1))
+                .map(word -> word.replace("FILE", file.toString()))
+                .toArray();
+        Files.writeString(file, "\n");
+        assertThat(refusal(words)).contains("run.json: the file is empty");
+        Files.writeString(file, "// Second run\n{\"a\": 1}");
+        assertThat(refusal(words)).contains("run.json: JSON starts with {");
+    }
+
+    @Test
+    void defaultsDoNotStandInForAnEmptyFileOfAFolder() throws IOException {
+        Files.copy(project("cli/src/test/resources/samples/calculon/model.json"), folder.resolve("model.json"));
+        Files.writeString(folder.resolve("errors.log"), "");
+        assertThat(run("graph", "stats", folder).status()).isZero();
+        Files.writeString(folder.resolve("execution.json"), "");
+        assertThat(refusal("graph", "stats", folder)).contains("execution.json: the file is empty");
+    }
+
+    @Test
+    void anEmptyTraceAmongOthersIsNamed() throws IOException {
+        Files.copy(project("cli/src/test/resources/samples/kineto.json"), folder.resolve("rank0.json"));
+        Files.writeString(folder.resolve("rank1.json"), "");
+        assertThat(run("graph", "stats", folder).err()).contains("rank1.json: the file is empty");
     }
 }

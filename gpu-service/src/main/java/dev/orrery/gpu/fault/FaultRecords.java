@@ -31,7 +31,7 @@ public final class FaultRecords {
     private static final Pattern PART_OF_RECORD = Pattern.compile("(?i)^\\d+,|\\b(bf|sa[01]|0x\\p{XDigit}+)\\b");
 
     /** A whole number as pandas or a spreadsheet saves it. Three zeros may mark thousands. */
-    private static final Pattern WHOLE_AS_FLOAT = Pattern.compile("^(\\d+)[.,]00?$");
+    private static final Pattern WHOLE_AS_FLOAT = Pattern.compile("(?i)^(\\d+)(?:[.,]00?|(?:[.,]0+)?e\\+0+)$");
 
     private static final List<String> FIELDS = List.of("site", "group", "position", "mask", "kind");
 

@@ -45,16 +45,15 @@ public final class Safetensors {
     }
 
     public Tensor read(String name) {
-        JsonNode entry = header.path(name);
-        if (!entry.has("dtype")) {
-            throw Names.unknown(
-                    "tensor",
-                    name,
-                    header.properties().stream()
-                            .map(Map.Entry::getKey)
-                            .filter(key -> !key.equals("__metadata__"))
-                            .toList());
+        List<String> names = header.properties().stream()
+                .filter(each -> each.getValue().has("dtype"))
+                .map(Map.Entry::getKey)
+                .toList();
+        List<String> alike = names.stream().filter(name::equalsIgnoreCase).toList();
+        if (!alike.contains(name) && alike.size() != 1) {
+            throw Names.unknown("tensor", name, names);
         }
+        JsonNode entry = header.get(alike.contains(name) ? name : alike.get(0));
         String type = TYPES.get(entry.get("dtype").asText());
         if (type == null) {
             throw bad(name + " has the type " + entry.get("dtype").asText() + ", which is not read. Save it as F32.");

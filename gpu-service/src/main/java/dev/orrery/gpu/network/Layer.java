@@ -70,7 +70,9 @@ final class Layer {
         }
         Config named = config.get(linear ? "linear" : "conv");
         Tensor kernel = tensors.apply(named);
-        name = config.find("name").map(Config::text).orElse(named.text().replaceFirst("([._]weight)?(\\.npy)?$", ""));
+        name = config.find("name")
+                .map(Config::text)
+                .orElse(named.text().replaceFirst("(?i)([._]weight)?(\\.npy)?$", ""));
         if (earlier.stream().anyMatch(layer -> layer.name.equals(name))) {
             throw config.problem("an earlier layer is named " + name + " too. Give this a name.");
         }

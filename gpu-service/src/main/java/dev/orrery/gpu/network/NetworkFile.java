@@ -26,7 +26,7 @@ public final class NetworkFile {
 
         Function<Config, InputFile> beside = path -> path.as(files);
         Optional<Safetensors> weights = config.find("weights").map(beside).map(Safetensors::new);
-        Function<Config, Tensor> tensors = name -> name.text().endsWith(".npy")
+        Function<Config, Tensor> tensors = name -> name.text().matches("(?i).*\\.npy")
                 ? Npy.read(beside.apply(name), warnings, progress)
                 : name.as(
                         weights.orElseThrow(

@@ -18,6 +18,7 @@ import dev.orrery.graph.script.ScriptImporter;
 import dev.orrery.graph.simai.AicbImporter;
 import dev.orrery.graph.simai.SimAiImporter;
 import dev.orrery.graph.training.TrainingImporter;
+import dev.orrery.model.file.BadStart;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.UnreadFormats;
 import dev.orrery.model.problem.Names;
@@ -65,11 +66,9 @@ public final class Formats {
             }
         }
         InputFile first = files.get(0);
-        if (files.stream().allMatch(file -> file.headText(4096).isBlank())) {
-            throw Problem.badInput("EMPTY_FILE", first.name() + ": the file is empty. Export it again.");
-        }
         files.forEach(UnreadFormats::checkWorkload);
         files.forEach(UnreadFormats::checkTrace);
+        BadStart.check(files);
         throw Problem.badInput(
                 "UNKNOWN_FORMAT",
                 first.name() + (files.size() == 1 ? ": this is not" : ": neither this nor any file beside it is")
@@ -77,13 +76,15 @@ public final class Formats {
                         + IMPORTERS.stream().map(Importer::name).collect(Collectors.joining(", ")) + ".");
     }
 
-    /** Reads the files, and warns of any among them that are another format's. */
+    /** Reads the files, and warns of any among them that are another format's or unreadable. */
     public static Workload read(Importer importer, List<InputFile> files, List<String> settings, Progress progress) {
         Workload workload = importer.read(files, importer.settings(settings), progress);
         List<String> warnings = new ArrayList<>(workload.warnings());
         List<InputFile> others = files.stream()
                 .filter(file -> files.size() > 1 && !importer.recognises(file))
                 .toList();
+        others.forEach(file -> BadStart.ofCompanion(file)
+                .ifPresent(problem -> warnings.add(problem.message() + " As it is, it plays no part.")));
         for (Importer other : IMPORTERS) {
             others.stream()
                     .filter(other::recognises)

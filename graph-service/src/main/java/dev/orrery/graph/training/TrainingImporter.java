@@ -3,6 +3,7 @@ package dev.orrery.graph.training;
 import dev.orrery.graph.format.Importer;
 import dev.orrery.llm.training.Training;
 import dev.orrery.model.config.Config;
+import dev.orrery.model.file.BadStart;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.TrainingInput;
 import dev.orrery.model.problem.Progress;
@@ -35,6 +36,13 @@ public final class TrainingImporter implements Importer {
         List<InputFile> runs = files.stream()
                 .filter(file -> recognises(file) && !models.contains(file))
                 .toList();
+        if (runs.isEmpty() || models.isEmpty()) {
+            // Defaults would otherwise stand in for a file that was meant to be read.
+            BadStart.check(files.stream()
+                    .filter(file ->
+                            !recognises(file) && BadStart.ofCompanion(file).isPresent())
+                    .toList());
+        }
         return new Training(
                         only(runs.isEmpty() ? models : runs),
                         models.isEmpty() ? null : only(models),

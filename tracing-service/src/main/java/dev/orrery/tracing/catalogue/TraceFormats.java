@@ -1,5 +1,6 @@
 package dev.orrery.tracing.catalogue;
 
+import dev.orrery.model.file.BadStart;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.file.UnreadFormats;
 import dev.orrery.model.problem.Names;
@@ -59,6 +60,7 @@ public final class TraceFormats {
                 .findFirst();
         if (known.isEmpty()) {
             files.forEach(UnreadFormats::checkTrace);
+            BadStart.check(files);
         }
         return known.orElseThrow(
                 () -> Problem.badInput(

@@ -20,7 +20,7 @@ final class Calculon {
                 .expecting(warnings, "hidden", "feedforward", "seq_size", "attn_heads", "attn_size", "num_blocks");
         Config ours = Config.of(
                         List.of("model={mlp: gelu, final_norm: false, vocab: " + VOCABULARY + "}", "training={}"))
-                .withText("model.name", file.baseName().replaceFirst("\\.json$", ""));
+                .withText("model.name", file.baseName().replaceFirst("(?i)\\.json$", ""));
         return copy(
                 model,
                 ours,

@@ -2,8 +2,8 @@ package dev.orrery.llm.file;
 
 import dev.orrery.model.config.Config;
 import dev.orrery.model.file.InputFile;
+import dev.orrery.model.problem.Names;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /** Turns DeepSpeed's JSON into a training file's keys. It holds no model, and {@code "auto"} leaves a value to the trainer. */
@@ -89,7 +89,7 @@ final class DeepSpeed {
         table.find("communication_data_type", "data_types.grad_accum_dtype")
                 .ifPresent(type -> keys.put("training.gradient_dtype", type.text(), type.place()));
         table.find("optimizer.type").ifPresent(type -> {
-            String name = type.text().toLowerCase(Locale.ROOT);
+            String name = Names.normalise(type.text());
             if (List.of("adam", "adamw", "lion", "sgd").contains(name)) {
                 keys.put("training.optimizer", name);
             } else {

@@ -1,5 +1,6 @@
 package dev.orrery.model.table;
 
+import dev.orrery.model.file.BadStart;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import java.io.BufferedReader;
@@ -95,6 +96,7 @@ public final class TableReader {
                 }
             }
         }
+        BadStart.check(List.of(file));
         throw Problem.badInput(
                 "BAD_TABLE",
                 file.name() + ": no line names the columns " + String.join(", ", required) + ". Add that header.");

@@ -33,6 +33,19 @@ class TableTest {
     }
 
     @Test
+    void thousandsAreReadWhereTheirMarksCanMeanNothingElse() {
+        assertThat(read("size_bytes;time\n1,034,567;4,500.5\n1.034.567;4.500,5\n200 000;-4 500,5\n1'024;1.024"))
+                .containsExactly("1034567/4500.5", "1034567/4500.5", "200000/-4500.5", "1024/1.024");
+        assertThatThrownBy(() -> read("size_bytes;time\n4.096;1")).hasMessageContaining("thousands or decimals");
+        for (String cell : List.of("1,234,56", "1,234.567,8", "12 34", "0,234,567")) {
+            assertThatThrownBy(() -> read("size_bytes;time\n8;" + cell)).hasMessageContaining("is not a number");
+        }
+        assertThatThrownBy(() -> TableReader.readBare(
+                        InputFile.of("t", "1,5 200"), row -> row.cells().forEach(row::numberIn)))
+                .hasMessageContaining("is not a number");
+    }
+
+    @Test
     void errorsNameTheLine() {
         assertThatThrownBy(() -> read("title\nsize_bytes,time\n\n8,fast\n")).hasMessageContaining("t.csv:4: \"fast\"");
         assertThatThrownBy(() -> read("size_bytes,time\n1,024,2")).hasMessageContaining("t.csv:2: the row has 3 cells");

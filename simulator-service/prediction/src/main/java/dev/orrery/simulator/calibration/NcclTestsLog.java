@@ -47,7 +47,7 @@ public final class NcclTestsLog {
         } else {
             text.lines().forEach(new NcclTestsLog(file.name(), collector)::accept);
         }
-        return collector.sweeps(file.name());
+        return collector.sweeps(file);
     }
 
     private void accept(String raw) {

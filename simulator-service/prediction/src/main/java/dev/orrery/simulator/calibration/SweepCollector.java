@@ -1,5 +1,7 @@
 package dev.orrery.simulator.calibration;
 
+import dev.orrery.model.file.BadStart;
+import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
 import dev.orrery.model.workload.Opcode;
@@ -110,13 +112,14 @@ final class SweepCollector {
     }
 
     /** Ends the file, which must have had a table. */
-    List<Sweep> sweeps(String file) {
+    List<Sweep> sweeps(InputFile file) {
         endTable();
         if (sweeps.isEmpty()) {
+            BadStart.check(List.of(file));
             throw Problem.badInput(
                     "NO_MEASUREMENTS",
                     leftOut.isEmpty()
-                            ? file
+                            ? file.name()
                                     + ": there is no table of nccl-tests here. Give what all_reduce_perf and its like print."
                             : leftOut + " Nothing else remains. Give a collective's table as it was printed.");
         }

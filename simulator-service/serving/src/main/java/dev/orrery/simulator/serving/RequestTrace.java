@@ -3,9 +3,11 @@ package dev.orrery.simulator.serving;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Streams;
+import dev.orrery.model.file.BadStart;
 import dev.orrery.model.file.InputFile;
 import dev.orrery.model.problem.Limit;
 import dev.orrery.model.problem.Problem;
@@ -63,9 +65,10 @@ final class RequestTrace {
     static List<Prompt> read(InputFile file, int most, Warnings warnings) {
         RequestTrace trace = new RequestTrace(most);
         String head = file.headText(1 << 14);
-        if (head.stripLeading().startsWith("{")) {
-            trace.readLines(file);
+        if (head.matches("(?s)[\\s\\[]*+\\{.*")) {
+            trace.readObjects(file);
         } else {
+            BadStart.check(List.of(file));
             String headings = canonical(head);
             List<String> columns = TABLES.stream()
                     .filter(table -> headings.contains(canonical(table.get(1))))
@@ -97,10 +100,14 @@ final class RequestTrace {
                 .toList();
     }
 
-    private void readLines(InputFile file) {
+    /** One for each line, or all in an array. */
+    private void readObjects(InputFile file) {
         try (BufferedReader text = file.reader();
                 JsonParser in = new ObjectMapper().createParser(text)) {
             while (in.nextToken() != null) {
+                if (in.hasToken(JsonToken.START_ARRAY) || in.hasToken(JsonToken.END_ARRAY)) {
+                    continue;
+                }
                 String place = file.name() + ":" + in.currentTokenLocation().getLineNr();
                 JsonNode line = in.readValueAsTree();
                 long input = (long) number(line, "input_length", LONGEST, place);
@@ -155,8 +162,9 @@ final class RequestTrace {
             Instant time = INSTANT.parse(cell.replace(',', '.'), Instant::from);
             return (double) time.getEpochSecond() + time.getNano() / 1e9;
         } catch (DateTimeParseException e) {
-            throw row.problem("\"" + cell
-                            + "\" is no time that can be read only one way. Write it like 2023-11-16 18:17:03.98.")
+            String cause =
+                    cell.matches("\\d\\d?[/-]\\d\\d?[/-].*") ? "may have its day or its month first" : "is not a time";
+            throw row.problem("\"" + cell + "\" " + cause + ". Write it like 2023-11-16 18:17:03.98.")
                     .causedBy(e);
         }
     }
