@@ -9,6 +9,7 @@ import dev.orrery.kit.storage.Storage;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.quantity.Units;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -44,6 +45,8 @@ abstract class CopyCommand implements Callable<Integer> {
                 Services.all().stream()
                         .filter(Service::keepsData)
                         .map(Service::name)
+                        // A study refers to a stored workload, which must not be copied before the study is.
+                        .sorted(Comparator.comparing("graph"::equals))
                         .toList(),
                 (service, count) -> commandLine().getOut().println(service + ": " + Units.count(count, "resource")));
     }

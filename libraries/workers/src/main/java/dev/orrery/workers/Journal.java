@@ -43,7 +43,7 @@ public final class Journal {
 
     /** The ID is unique to the job, and has 56 characters at most. */
     public Journal(Store store, String id) {
-        this(store, "journal-" + id, null);
+        this(store, ResourceName.JOURNAL + id, null);
     }
 
     private Journal(@Nullable Store store, String collection, @Nullable Earlier earlier) {

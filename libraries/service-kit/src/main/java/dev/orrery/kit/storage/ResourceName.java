@@ -5,6 +5,9 @@ import java.util.UUID;
 
 /** A checked name of the form {@code COLLECTION/ID}. */
 public record ResourceName(String collection, String id) {
+    /** Starts the name of a collection that holds the results of another resource, such as a study. */
+    public static final String JOURNAL = "journal-";
+
     public ResourceName {
         if (!id.matches("[A-Za-z0-9][\\w.-]{0,127}")) {
             throw Problem.badInput(

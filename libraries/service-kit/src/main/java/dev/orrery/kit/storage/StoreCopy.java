@@ -45,17 +45,26 @@ final class StoreCopy {
         if (from.storeStamp().isAnothers()) {
             note(from.storeStamp().doubt(), true);
         }
-        for (String collection : from.collections()) {
-            String token = "";
-            do {
-                Page<Store.Entry> page = from.list(collection, 0, token);
-                for (Store.Entry listed : page.items()) {
-                    resource(listed.name(), from, to, replace);
+        // A record may say that its journal is complete, so journals are listed only once the records are copied.
+        for (boolean journals : List.of(false, true)) {
+            for (String collection : from.collections()) {
+                if (collection.startsWith(ResourceName.JOURNAL) == journals) {
+                    collection(collection, from, to, replace);
                 }
-                token = page.nextToken();
-            } while (!token.isEmpty());
+            }
         }
         from.ledger().copyFinishedTo(to.ledger());
+    }
+
+    private void collection(String collection, SqlStore from, SqlStore to, boolean replace) throws IOException {
+        String token = "";
+        do {
+            Page<Store.Entry> page = from.list(collection, 0, token);
+            for (Store.Entry listed : page.items()) {
+                resource(listed.name(), from, to, replace);
+            }
+            token = page.nextToken();
+        } while (!token.isEmpty());
     }
 
     /** A resource that is replaced meanwhile is read again, and one that is deleted is passed over. */

@@ -12,6 +12,7 @@ import dev.orrery.testkit.Daemon;
 import dev.orrery.testkit.Programs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOSupplier;
@@ -236,7 +238,7 @@ abstract class SqlStoreContract extends StoreContract {
         CountDownLatch arrived = new CountDownLatch(uploads);
         CountDownLatch released = new CountDownLatch(1);
         Blobs real = blobs();
-        Blobs slow = (Blobs) java.lang.reflect.Proxy.newProxyInstance(
+        Blobs slow = (Blobs) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {Blobs.class}, (proxy, method, args) -> {
                     Object result = method.invoke(real, args);
                     if (method.getName().equals("put")) {
@@ -283,6 +285,29 @@ abstract class SqlStoreContract extends StoreContract {
         assertThat(store.get(A)).isEqualTo(entry);
         assertThat(read(A)).isEqualTo("kept");
         assertThat(live.ledger().find(finished.getName())).contains(kept);
+    }
+
+    @Test
+    void aStudyThatEndsDuringABackupHasItsWholeJournalThere() throws IOException {
+        ResourceName study = new ResourceName("studies", "s");
+        ResourceName last = new ResourceName(ResourceName.JOURNAL + "s", "1");
+        put(new ResourceName(last.collection(), "0"), false, "first results");
+        put(new ResourceName("studies", "earlier"), false, "another study");
+        put(study, false, "running");
+        Blobs real = blobs();
+        AtomicBoolean ended = new AtomicBoolean();
+        Blobs watched = (Blobs) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Blobs.class}, (proxy, method, args) -> {
+                    if (method.getName().equals("open") && !args[0].equals(Blobs.STAMP) && !ended.getAndSet(true)) {
+                        put(last, false, "last results");
+                        put(study, true, "finished");
+                    }
+                    return method.invoke(real, args);
+                });
+        try (SqlStore backup = SqlStore.inFolder(folder.resolve("backup"))) {
+            StoreCopy.of(() -> new SqlStore(database(), watched), backup, true);
+            assertThat(List.of(backup.get(study), backup.get(last))).containsExactly(store.get(study), store.get(last));
+        }
     }
 
     @Test
