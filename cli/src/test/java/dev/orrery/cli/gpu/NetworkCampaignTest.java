@@ -106,6 +106,38 @@ class NetworkCampaignTest {
                 .isEqualTo("tolerable");
     }
 
+    /**
+     * Unscaled, these weights would round to 0 and the input would overflow. Scaled, the first layer gives (2, 1), which the
+     * second swaps. The fault makes the 2 vast, and it saturates at 2 again.
+     */
+    @ParameterizedTest
+    @ValueSource(strings = {"e4m3", "e5m2"})
+    void anFp8NetworkIsScaledAndSaturates(String format) throws IOException {
+        npy("x.npy", "1, 2", 2e6, 1e6);
+        npy("w1.npy", "2, 2", 1e-6, 0, 0, 1e-6);
+        npy("w2.npy", "2, 2", 0, 1, 1, 0);
+        npy("y.npy", "1,", 1);
+        Path network = Files.writeString(
+                folder.resolve("net.yaml"),
+                "{inputs: x.npy, labels: y.npy, layers: [{linear: w1.npy}, {linear: w2.npy}]}");
+        Path faults = Files.writeString(folder.resolve("faults.csv"), "1,0,0-0,0x20000000,sa1\n");
+        JsonNode result = json(
+                "gpu",
+                "campaign",
+                "--network",
+                network,
+                "--faults",
+                faults,
+                "--layers=w1",
+                "--gpu=1x1x1",
+                "--dpu=h100",
+                "--format",
+                format,
+                "--policy=Greedy");
+        assertThat(result.get("accuracy").asDouble()).isEqualTo(1);
+        assertThat(result.at("/policies/0/outcomes/tolerable/value").asDouble()).isEqualTo(1);
+    }
+
     /** The script that trained it gets 254 of the 256 right, with its own convolution and pooling. */
     @ParameterizedTest
     @ValueSource(strings = {"tf32", "int8"})

@@ -114,6 +114,17 @@ public final class Matrix {
         return fits ? 1 : largest / Byte.MAX_VALUE;
     }
 
+    /** The largest magnitude. */
+    public double largest() {
+        double largest = 0;
+        for (int row = 0; row < rows; row++) {
+            for (int column = 0; column < columns; column++) {
+                largest = Math.max(largest, Math.abs(get(row, column)));
+            }
+        }
+        return largest;
+    }
+
     @Override
     public String toString() {
         return name + " (" + rows + " x " + columns + ")";

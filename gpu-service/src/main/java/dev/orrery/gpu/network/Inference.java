@@ -7,7 +7,9 @@ import dev.orrery.gpu.gemm.Operands;
 import dev.orrery.gpu.gemm.Product;
 import dev.orrery.gpu.gemm.Tiling;
 import dev.orrery.gpu.matrix.Matrix;
+import dev.orrery.gpu.number.FloatFormat;
 import dev.orrery.gpu.number.IntFormat;
+import dev.orrery.gpu.number.NumberFormat;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Reservation;
@@ -26,6 +28,9 @@ import java.util.stream.Stream;
 public final class Inference {
     /** A sample's prediction when its outputs hold a NaN. */
     private static final int NO_CLASS = -1;
+
+    private static final Map<NumberFormat, Double> LARGEST_FP8 =
+            Map.of(FloatFormat.E4M3, 448.0, FloatFormat.E5M2, 57344.0);
 
     /** Makes the tiling of a GEMM. */
     @FunctionalInterface
@@ -74,9 +79,8 @@ public final class Inference {
         for (Layer layer : network.layers) {
             int number = stages.size();
             Matrix a = patches(layer, arriving);
-            boolean quantised = arithmetic.input() == IntFormat.INT8;
-            double inputScale = quantised ? a.int8Scale() : 1;
-            double weightScale = quantised ? layer.weights.int8Scale() : 1;
+            double inputScale = scaleOf(a, arithmetic);
+            double weightScale = scaleOf(layer.weights, arithmetic);
             Operands operands = new Operands(
                     arithmetic,
                     tiler.of(a.rows(), layer.weights.columns(), a.columns()),
@@ -176,12 +180,12 @@ public final class Inference {
         Operands operands = stage.operands();
         int columns = layer.weights.columns();
         int[] patterns = new int[operands.depth()];
+        double most = fp8Range(operands.arithmetic()).orElse(Double.POSITIVE_INFINITY);
         for (int position = 0; position < layer.positions(); position++) {
             int row = sample * layer.positions() + position;
             for (int term = 0; term < layer.weights.rows(); term++) {
-                patterns[term] = operands.arithmetic()
-                        .input()
-                        .encode(layer.patch(arriving, position, term) / stage.inputScale());
+                double value = layer.patch(arriving, position, term) / stage.inputScale();
+                patterns[term] = operands.arithmetic().input().encode(Math.max(-most, Math.min(most, value)));
             }
             if (!operands.hasRow(row, patterns)) {
                 for (int column = 0; column < columns; column++) {
@@ -189,6 +193,23 @@ public final class Inference {
                 }
             }
         }
+    }
+
+    /** What fills the range of int8 or fp8 with one tensor. */
+    private static double scaleOf(Matrix tensor, Arithmetic arithmetic) {
+        if (arithmetic.input() == IntFormat.INT8) {
+            return tensor.int8Scale();
+        }
+        return fp8Range(arithmetic)
+                .map(most -> tensor.largest() / most)
+                .filter(scale -> scale > 0 && Double.isFinite(scale))
+                .orElse(1.0);
+    }
+
+    /** A float16 accumulator has no room for the products of scaled operands. */
+    private static Optional<Double> fp8Range(Arithmetic arithmetic) {
+        return Optional.ofNullable(
+                arithmetic.output() == FloatFormat.FP16 ? null : LARGEST_FP8.get(arithmetic.input()));
     }
 
     private Matrix patches(Layer layer, IntFunction<double[]> arriving) {
