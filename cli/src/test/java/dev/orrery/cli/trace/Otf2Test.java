@@ -23,6 +23,8 @@ import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code write_otf2.c} describes the program of these archives. The sample has 4 ranks and 3 steps. */
 class Otf2Test {
@@ -162,11 +164,7 @@ class Otf2Test {
     @Tag("outside")
     void anArchiveWithNoRequestsAndWithThreadsIsReadAndPredicted() throws Exception {
         Path archive = folder.resolve("archive");
-        // Debian's own Python has its bindings.
-        Programs.run(
-                Path.of(Programs.find("otf2-print")).resolveSibling("python3"),
-                project("cli/src/test/resources/write_bare_otf2.py"),
-                archive);
+        writeWithPython("write_bare_otf2.py", archive);
         JsonNode profile = json("trace", "profile", archive);
         assertThat(profile.at("/balance/busiest_pe").asInt()).isEqualTo(3);
         assertThat(profile.at("/pes/0/wait_seconds").asDouble()).isEqualTo(290e-6);
@@ -180,5 +178,35 @@ class Otf2Test {
         assertThat(predicted.get("warnings").toString())
                 .contains("MPI_Allgather()", "first thread")
                 .doesNotContain("in no MPI call");
+    }
+
+    private Path hybrid(String collective) throws Exception {
+        Path archive = folder.resolve("archive");
+        writeWithPython("write_hybrid_otf2.py", archive, collective);
+        return archive;
+    }
+
+    /** Debian's own Python has the bindings. */
+    private static void writeWithPython(String script, Object... arguments) throws Exception {
+        Path python = Path.of(Programs.find("otf2-print")).resolveSibling("python3");
+        Programs.run(python, project("cli/src/test/resources/" + script), List.of(arguments));
+    }
+
+    @ParameterizedTest
+    @Tag("outside")
+    @CsvSource({"ALLREDUCE, 4096", "SCAN, 4096", "ALLGATHER, 16384", "ALLTOALL, 16384", "REDUCE_SCATTER_BLOCK, 16384"})
+    void aCollectiveInPlaceHasItsWholeSize(String collective, double bytes) throws Exception {
+        JsonNode stats = json("graph", "stats", hybrid(collective));
+        assertThat(stats.findValue("collective_bytes").asDouble()).isEqualTo(2 * bytes);
+        assertThat(stats.toString().contains("MPI_IN_PLACE")).isEqualTo(!collective.equals("SCAN"));
+    }
+
+    @Test
+    @Tag("outside")
+    void aWorkerGoesThroughItsRanksPhases() throws Exception {
+        assertThat(json("trace", "profile", hybrid("ALLREDUCE")).get("phases"))
+                .extracting(phase ->
+                        Math.round(1e6 * phase.at("/balance/most_seconds").asDouble()))
+                .containsExactly(80L, 30L);
     }
 }

@@ -217,15 +217,25 @@ final class Lowering {
 
     /** A send and a recv over the same pairs, so that a rank may do either, both or neither. */
     private List<Instruction.Builder> permute(Op op) {
-        // The in-place form also lists its output and the slices' positions as operands.
-        double bytes =
-                op.attributes.containsKey("slice_sizes") ? op.operand(0).shape.bytes() : op.operandBytes();
+        double bytes = op.attributes.containsKey("slice_sizes") ? sliceBytes(op) : op.operandBytes();
         long tag = ++lastTag;
         return Stream.of(
                         Instruction.of(Opcode.SEND, op.name).bytesIn(bytes).rendezvous(true),
                         Instruction.of(Opcode.RECV, op.name).bytesOut(bytes))
                 .map(end -> end.groups(devices.groups(op)).tag(tag).category(Workload.PERMUTE))
                 .toList();
+    }
+
+    /** A permute in place moves only some slices of its first operand. */
+    private static double sliceBytes(Op op) {
+        Shape input = op.operand(0).shape;
+        double elements = Stream.of(op.attribute("slice_sizes").split("}", -1))
+                .filter(slice -> slice.contains("{"))
+                .mapToDouble(slice -> Cursor.numbersIn(slice).stream()
+                        .mapToDouble(size -> (double) size)
+                        .reduce(1, (a, b) -> a * b))
+                .sum();
+        return Math.ceil(elements * input.bytes() / Math.max(1, input.elements()));
     }
 
     private List<Instruction.Builder> message(Op op) {

@@ -3,6 +3,7 @@ package dev.orrery.graph.mpi;
 import dev.orrery.formats.otf2.Collective;
 import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Units;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -102,7 +103,7 @@ final class Otf2Collective {
                     after);
         }
         if (bytes < 0) {
-            bytes = wholeBuffer(perPeer);
+            bytes = wholeBuffer(perPeer, warnings);
             if (kind == Collective.Kind.ALLTOALLV
                     || kind == Collective.Kind.ALLTOALLW
                     || kind == Collective.Kind.ALLGATHERV) {
@@ -116,19 +117,38 @@ final class Otf2Collective {
                 after);
     }
 
-    private double wholeBuffer(boolean perPeer) {
+    private double wholeBuffer(boolean perPeer, Warnings warnings) {
         int n = among.size();
         return switch (kind) {
             case BARRIER -> 0;
             case BCAST -> most(received);
-            case REDUCE, REDUCE_SCATTER, REDUCE_SCATTER_BLOCK -> most(sent);
+            case REDUCE, REDUCE_SCATTER -> most(sent);
+            case REDUCE_SCATTER_BLOCK -> perPeer ? n * eachOf(most(sent), warnings) : most(sent);
             case GATHER, GATHERV -> n * most(sent);
             case SCATTER, SCATTERV -> n * most(received);
-            case ALLGATHER, ALLGATHERV, ALLTOALL, ALLTOALLV, ALLTOALLW -> most(received);
-            // In place, a member does not count itself.
-            case ALLREDUCE, SCAN -> most(received) / (!perPeer ? 1 : most(received) % n == 0 ? n : n - 1);
+            case ALLGATHER, ALLTOALL -> perPeer ? n * eachOf(most(received), warnings) : most(received);
+            case ALLGATHERV, ALLTOALLV, ALLTOALLW -> most(received);
+            case ALLREDUCE -> perPeer ? eachOf(most(received), warnings) : most(received);
+            // The first member of a scan in place receives nothing.
+            case SCAN -> most(received) / (!perPeer ? 1 : received[0] == 0 ? n - 1 : n);
             case EXSCAN -> most(received) / (perPeer ? n - 1 : 1);
         };
+    }
+
+    /**
+     * One member's part of a total. With MPI_IN_PLACE a member does not count itself, and nothing records which it was.
+     * Where both divide the total, sizes are more often multiples of the even one; but any size is a multiple of 1.
+     */
+    private double eachOf(double total, Warnings warnings) {
+        int n = among.size();
+        if (total == 0 || total % n != 0 || total % (n - 1) != 0) {
+            return total / (total % n == 0 ? n : n - 1);
+        }
+        boolean inPlace = n > 2 && n % 2 == 0;
+        warnings.add("The size of each " + nameOf(kind) + " among " + n + " ranks is taken to be that of a call "
+                + (inPlace ? "with" : "without") + " MPI_IN_PLACE, which Score-P does not record. Otherwise it is "
+                + Units.percent(1.0 / (inPlace ? n : n - 1)) + (inPlace ? " smaller." : " larger."));
+        return total / (inPlace ? n - 1 : n);
     }
 
     /** A root counts the others' data too, so it is left out. */

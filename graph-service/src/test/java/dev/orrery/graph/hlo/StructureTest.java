@@ -144,6 +144,19 @@ class StructureTest {
     }
 
     @Test
+    void aPermuteInPlaceMovesOnlyItsSlices() {
+        Workload workload = read(module("", "", """
+                i = s32[] constant(0)
+                at = (s32[], s32[]) tuple(i, i)
+                both = ((s32[], s32[]), (s32[], s32[])) tuple(at, at)
+                y = f32[8,16] collective-permute(x, x, both, both), source_target_pairs={{0,1}}, slice_sizes={{1,16},{2,4}}"""));
+        assertThat(entry(workload))
+                .filteredOn(each -> each.opcode() == Opcode.SEND)
+                .extracting(Instruction::bytesIn)
+                .containsExactly(4.0 * (16 + 8));
+    }
+
+    @Test
     void aSendMeetsTheRecvOfItsChannel() {
         String text = module("", "", """
                 t = token[] after-all()

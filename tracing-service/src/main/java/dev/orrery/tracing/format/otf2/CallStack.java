@@ -13,7 +13,9 @@ import dev.orrery.tracing.event.Kind;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -23,6 +25,9 @@ final class CallStack implements Listener {
     /** Phase 1 and the one after any region's are what lies between the marked ones. */
     static final int BETWEEN_PHASES = 1;
 
+    record PhaseEnd(long picos, int phase) {}
+
+    final List<PhaseEnd> phaseEnds = new ArrayList<>();
     final Warnings warnings = new Warnings();
     final Set<String> unread = new TreeSet<>();
 
@@ -32,6 +37,8 @@ final class CallStack implements Listener {
     long unmatched;
     private final int rank;
     private final boolean worker;
+    private final Deque<PhaseEnd> inherited;
+    private final boolean marksPhases;
     private final Accounting clock;
     private final Departures departures;
     private final int[] columns;
@@ -48,9 +55,18 @@ final class CallStack implements Listener {
 
     /**
      * @param worker whether it idles outside its regions, as an OpenMP thread or a stream does
+     * @param inherited the phases of its process's first thread, which a worker goes through too
      * @param columns each metric's place among those of timers, or -1 for one that is only sampled
      */
-    CallStack(int rank, boolean worker, Accounting clock, Departures departures, int[] columns) {
+    CallStack(
+            int rank,
+            boolean worker,
+            List<PhaseEnd> inherited,
+            Accounting clock,
+            Departures departures,
+            int[] columns) {
+        this.inherited = new ArrayDeque<>(inherited);
+        marksPhases = inherited.isEmpty();
         this.rank = rank;
         this.worker = worker;
         this.clock = clock;
@@ -65,12 +81,18 @@ final class CallStack implements Listener {
 
     @Override
     public void time(long picos) {
-        now = Math.max(now, picos);
         if (!started) {
             started = true;
+            now = Math.max(now, picos);
             emit(Kind.BEGIN_COMPUTATION, 0);
             resume(false);
         }
+        while (!inherited.isEmpty() && inherited.element().picos <= picos) {
+            PhaseEnd end = inherited.remove();
+            now = Math.max(now, end.picos);
+            endPhase(end.phase);
+        }
+        now = Math.max(now, picos);
     }
 
     @Override
@@ -79,9 +101,9 @@ final class CallStack implements Listener {
             throw Limit.NESTING.exceededBy("The call of " + region.name());
         }
         suspend();
-        if (region.phase() && phaseDepth < 0) {
+        if (marksPhases && region.phase() && phaseDepth < 0) {
             phaseDepth = stack.size();
-            emit(Kind.END_PHASE, BETWEEN_PHASES);
+            endPhase(BETWEEN_PHASES);
         }
         stack.add(region);
         emit(Kind.BEGIN_REGION, region.number());
@@ -99,7 +121,7 @@ final class CallStack implements Listener {
         emit(Kind.END_REGION, stack.remove(depth).number());
         if (depth == phaseDepth) {
             phaseDepth = -1;
-            emit(Kind.END_PHASE, phaseOf(region));
+            endPhase(phaseOf(region));
         }
         resume(true);
     }
@@ -168,9 +190,15 @@ final class CallStack implements Listener {
     void finish() {
         if (started) {
             suspend();
+            inherited.forEach(end -> endPhase(end.phase));
             emit(Kind.END_COMPUTATION, 0);
         }
         clock.finish();
+    }
+
+    private void endPhase(int phase) {
+        phaseEnds.add(new PhaseEnd(now, phase));
+        emit(Kind.END_PHASE, phase);
     }
 
     /** The call idles from its last event until its partner's. */

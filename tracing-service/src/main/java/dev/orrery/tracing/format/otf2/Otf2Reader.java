@@ -27,7 +27,10 @@ import dev.orrery.tracing.log.Run;
 import dev.orrery.tracing.log.Timeline;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -74,21 +77,42 @@ public final class Otf2Reader implements TraceReader {
         Handovers handovers = new Handovers();
         Repairs repairs = new Repairs(warnings);
         Set<String> unread = new TreeSet<>();
-        Batches.run(
-                "reading events",
-                pes,
-                progress,
-                pe -> readPe(archive, pe, roles.get(pe), departures, columns, metricCount, spool, progress),
-                (pe, read) -> {
-                    repairs.add(read.stack.warnings.toList());
-                    unread.addAll(read.stack.unread);
-                    for (int i = 0; i < read.stack.handovers.size(); i += 2) {
-                        handovers.add(pe, read.stack.handovers.getLong(i), (int) read.stack.handovers.getLong(i + 1));
-                    }
-                    if (read.timeline.hasEvents()) {
-                        timelines.add(read.timeline);
-                    }
-                });
+        Map<Integer, List<CallStack.PhaseEnd>> phasesOfProcess = new HashMap<>();
+        // Workers come last, as they need their process's phases.
+        for (boolean workers : List.of(false, true)) {
+            Batches.run(
+                    "reading events",
+                    pes.stream().filter(pe -> roles.get(pe).worker == workers).toList(),
+                    progress,
+                    pe -> readPe(
+                            archive,
+                            pe,
+                            roles.get(pe),
+                            workers
+                                    ? phasesOfProcess.getOrDefault(
+                                            locations.get(pe).process(), List.of())
+                                    : List.of(),
+                            departures,
+                            columns,
+                            metricCount,
+                            spool,
+                            progress),
+                    (pe, read) -> {
+                        if (!workers) {
+                            phasesOfProcess.putIfAbsent(locations.get(pe).process(), read.stack.phaseEnds);
+                        }
+                        repairs.add(read.stack.warnings.toList());
+                        unread.addAll(read.stack.unread);
+                        for (int i = 0; i < read.stack.handovers.size(); i += 2) {
+                            handovers.add(
+                                    pe, read.stack.handovers.getLong(i), (int) read.stack.handovers.getLong(i + 1));
+                        }
+                        if (read.timeline.hasEvents()) {
+                            timelines.add(read.timeline);
+                        }
+                    });
+        }
+        timelines.sort(Comparator.comparingInt(Timeline::pe));
         repairs.finish();
         if (timelines.isEmpty()) {
             throw Problem.badInput(
@@ -114,6 +138,7 @@ public final class Otf2Reader implements TraceReader {
             Archive archive,
             int pe,
             Role role,
+            List<CallStack.PhaseEnd> inherited,
             Departures departures,
             int[] columns,
             int metricCount,
@@ -125,8 +150,8 @@ public final class Otf2Reader implements TraceReader {
         Accounting clock = new Accounting(metricCount, faults);
         FullLog log = clock.register(new FullLog(pe, clock, spool));
 
-        CallStack stack =
-                new CallStack(archive.definitions().rankOf(location), role.worker, clock, departures, columns);
+        CallStack stack = new CallStack(
+                archive.definitions().rankOf(location), role.worker, inherited, clock, departures, columns);
         readToDamage(archive, pe, stack, progress);
         stack.finish();
         stack.warnings.addAll(faults.toList());
