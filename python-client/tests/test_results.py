@@ -139,3 +139,25 @@ def test_refusals_and_doubts_reach_the_caller() -> None:
             {"model": {**SMALL, "experts": 8, "active_experts": 2}, "training": {"sequence": 128}}, "dgx-h100"
         )
     assert doubts[0].filename == __file__
+
+
+def test_a_model_is_found_in_hugging_faces_cache(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    model = tmp_path / "models--Lab--Tiny"
+    for commit, layers in (("first", 2), ("second", 4)):
+        sizes = {"hidden_size": 256, "intermediate_size": 512, "num_attention_heads": 4, "vocab_size": 1000}
+        (model / "snapshots" / commit).mkdir(parents=True)
+        config = {"model_type": "llama", "num_hidden_layers": layers, **sizes}
+        (model / "snapshots" / commit / "config.json").write_text(json.dumps(config))
+    (model / "refs").mkdir()
+    (model / "refs/main").write_text("first")
+    for workload in ("lab/tiny", {"model": "Lab/Tiny"}):
+        run = orrery.predict(workload, "dgx-h100", nodes=1)
+        assert run.frame("training.plan.stages")["layer_count"].sum() == 2
+
+
+def test_chakra_traces_are_named_by_their_prefix(command: Command, tmp_path: Path) -> None:
+    for name, pattern in (("other", "all-to-all"), ("ring", "all-reduce")):
+        command("graph", "create", pattern, "--ranks=2", tmp_path / f"{name}.et")
+    expected = command("predict", tmp_path / "ring", "--machine=dgx-h100")
+    assert orrery.predict(tmp_path / "ring", "dgx-h100").seconds == expected["seconds"]

@@ -11,6 +11,7 @@ from typing import Any
 
 import yaml
 
+from orrery._hugging_face import config_of
 from orrery.graph.v1.training_pb2 import TrainingSpec
 from orrery.simulator.v1.simulator_pb2 import MachineChoice
 from orrery.type.v1.type_pb2 import FileChunk
@@ -63,7 +64,18 @@ def find(value: object, *folders: Path) -> Path | None:
     if not isinstance(value, str | os.PathLike) or not os.fspath(value):
         return None
     paths = (folder / os.path.expanduser(value) for folder in (*folders, Path()))
-    return next(filter(os.path.exists, paths), None)
+    return next((path for path in paths if os.path.exists(path) or _of_prefix(path)), None) or config_of(str(value))
+
+
+def _of_prefix(prefix: Path) -> list[Path]:
+    """The Chakra traces that ASTRA-sim names by their prefix, with their group file."""
+
+    def beside(pattern: str) -> list[Path]:
+        return [each for each in _listed(prefix.parent) if re.fullmatch(pattern, each.name)]
+
+    name = re.escape(prefix.name)
+    traces = beside(rf"{name}\.\d+\.e[tg](\.gz)?") or beside(rf"{name}\.\d+\.json(\.gz)?")
+    return traces and traces + (beside(rf"{name}(\.comm_groups?)?\.json") or beside(r"comm_groups?\.json"))
 
 
 def path_or_name(value: AnyPath) -> Path | str:
@@ -156,6 +168,9 @@ def files_of(paths: Iterable[AnyPath]) -> list[Path]:
     """Files, and those of folders, each with the files that its format keeps beside it."""
     found: dict[Path, None] = {}
     for path in (Path(each).expanduser() for each in paths):
+        if not path.is_file() and (traces := _of_prefix(path)):
+            found |= dict.fromkeys(traces)
+            continue
         path.stat()
         for file in _in_run(path):
             found |= dict.fromkeys([file, *_companions(file)])
