@@ -19,22 +19,27 @@ const explainer =
   (study: Study, ...series: Evaluation[][]) =>
   (mark: Mark) =>
     explain(study, series[mark.seriesIndex][mark.dataIndex]);
+const isPerToken = (study: Study, metric: string) => study.perTokenMetrics.includes(metric);
+/** Steps of unequal sizes are plotted as they are ranked. */
+const plotted = (study: Study, {metrics, seconds}: Evaluation, metric: string) =>
+  metrics[metric] * (isPerToken(study, metric) ? 1e6 / (seconds * metrics.tokens_per_second) : 1);
 const metricAxis = ({study, points}: Props, metric: string) =>
   fittedAxis(
-    points.map((point) => point.metrics[metric]),
+    points.map((point) => plotted(study, point, metric)),
     formatOf(metric),
-    titleOf(metric, study),
+    titleOf(metric, study) + (isPerToken(study, metric) ? " for 1M tokens" : ""),
   );
 
 function ConvergenceCard({study, points}: Props) {
   const {metric, maximise} = study.objectives[0];
-  const records: Evaluation[] = [];
+  const value = (point: Evaluation) => plotted(study, point, metric);
+  const records = [points[0]];
   for (const point of points) {
-    const gain = point.metrics[metric] - (records.at(-1)?.metrics[metric] ?? Number.NaN);
-    if (!records.length || (maximise ? gain > 0 : gain < 0)) records.push(point);
+    const gain = value(point) - value(records[records.length - 1]);
+    if (maximise ? gain > 0 : gain < 0) records.push(point);
   }
-  const placed = (list: Evaluation[]) => list.map((point) => [Number(point.index), point.metrics[metric]]);
-  const end = [Number(points[points.length - 1].index), records[records.length - 1].metrics[metric]];
+  const placed = (list: Evaluation[]) => list.map((point) => [Number(point.index), value(point)]);
+  const end = [Number(points[points.length - 1].index), value(records[records.length - 1])];
   const option = {
     legend: LEGEND,
     xAxis: valueAxis(count, {min: "dataMin", max: "dataMax", minInterval: 1, name: "Evaluation"}),
@@ -60,7 +65,7 @@ function ConvergenceCard({study, points}: Props) {
 export function FrontCard(props: Props) {
   const {study, points} = props;
   const [x, y] = study.objectives.map((each) => each.metric);
-  const placed = (list: Evaluation[]) => list.map((point) => [point.metrics[x], point.metrics[y]]);
+  const placed = (list: Evaluation[]) => list.map((point) => [plotted(study, point, x), plotted(study, point, y)]);
   const option = {
     legend: LEGEND,
     xAxis: metricAxis(props, x),
@@ -84,9 +89,9 @@ function ParameterCard({name, place, ...props}: Props & {name: string; place: nu
   const continuous = numeric && texts.length > 16;
   if (numeric) texts.sort((a, b) => Number.parseFloat(a) - Number.parseFloat(b));
   const placed = (list: Evaluation[]) =>
-    list.map(({parameters, metrics}) => [
-      continuous ? Number.parseFloat(parameters[name]) : texts.indexOf(parameters[name]),
-      metrics[metric],
+    list.map((point) => [
+      continuous ? Number.parseFloat(point.parameters[name]) : texts.indexOf(point.parameters[name]),
+      plotted(study, point, metric),
     ]);
   const winner = study.best ? [study.best] : [];
   const option = {

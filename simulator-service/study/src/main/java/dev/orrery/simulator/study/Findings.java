@@ -104,6 +104,7 @@ public final class Findings {
                         .thenComparingLong(each -> -each.getCount()))
                 .limit(REJECTIONS_SHOWN)
                 .forEach(study::addRejections);
+        study.clearPerTokenMetrics().addAllPerTokenMetrics(stepSizes.perTokenMetrics());
         stepSizes.warning().ifPresent(study::addWarnings);
         if (study.getFailedCount() > 0) {
             study.addWarnings(Units.count(study.getFailedCount(), "evaluation")

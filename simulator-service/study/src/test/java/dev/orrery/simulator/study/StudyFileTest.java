@@ -133,7 +133,9 @@ class StudyFileTest {
         StepSizes sizes = new StepSizes(goals);
         sizes.add(small);
         assertThat(sizes.warning()).isEmpty();
+        assertThat(sizes.perTokenMetrics()).isEmpty();
         sizes.add(large);
+        assertThat(sizes.perTokenMetrics()).containsExactly("seconds");
         assertThat(sizes.warning()).get().asString().contains("from 1,000 to 4,000 tokens");
     }
 
