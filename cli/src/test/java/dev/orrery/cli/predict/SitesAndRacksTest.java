@@ -110,4 +110,14 @@ class SitesAndRacksTest {
                         .asInt())
                 .isEqualTo(5120);
     }
+
+    @Test
+    void aSendBetweenNodesSaysWhatItAssumesOfNccl() {
+        for (int nodes : List.of(1, 2)) {
+            JsonNode timed =
+                    Orrery.json("collective", "sendrecv", "--bytes=1GiB", "--machine=dgx-h100", "--nodes", nodes);
+            assertThat(timed.get("warnings").toString().contains("NCCL_NCHANNELS_PER_NET_PEER"))
+                    .isEqualTo(nodes > 1);
+        }
+    }
 }

@@ -5,6 +5,7 @@ import dev.orrery.model.problem.Problem;
 import dev.orrery.model.problem.Progress;
 import dev.orrery.model.problem.Reservation;
 import dev.orrery.model.problem.Warnings;
+import dev.orrery.model.quantity.Units;
 import dev.orrery.model.workload.Groups;
 import dev.orrery.model.workload.Instruction;
 import dev.orrery.model.workload.IntList;
@@ -25,6 +26,9 @@ public record CollectiveTimer(
         Cluster cluster, SimulationOptions options, Translator translator, Backends backends, Warnings warnings) {
     private static final List<Opcode> KINDS = Stream.concat(Opcode.collectives().stream(), Stream.of(Opcode.SENDRECV))
             .toList();
+
+    /** What a send got on 10 nodes of H100s with 400 Gb/s ports (xxrjun/nccl-tests-cluster). */
+    private static final double TWO_CHANNELS = 25e9;
 
     public CollectiveTimer(Cluster cluster, SimulationOptions options, Translator translator, Warnings warnings) {
         this(cluster, options, translator, Backends.NONE, warnings);
@@ -72,6 +76,12 @@ public record CollectiveTimer(
         String algorithm = prediction.getOperationsCount() == 0
                 ? "none"
                 : prediction.getOperations(0).getAlgorithm();
+        if (kind == Opcode.SENDRECV && algorithm.startsWith("nccl") && rate > TWO_CHANNELS && leavesDomain()) {
+            warnings.add(
+                    "A send between nodes is taken to have enough of NCCL's channels to fill its port. With only two it"
+                            + " gets about " + Units.bytesPerSecond(TWO_CHANNELS)
+                            + ", so set NCCL_NCHANNELS_PER_NET_PEER to match.");
+        }
         return CollectiveTime.newBuilder()
                 .setSizeBytes(bytes)
                 .setSeconds(prediction.getSeconds())
@@ -82,5 +92,13 @@ public record CollectiveTimer(
                 .setMessageCount(prediction.getMessageCount())
                 .putAllBackendMetrics(prediction.getBackendMetricsMap())
                 .build();
+    }
+
+    private boolean leavesDomain() {
+        return IntStream.range(0, cluster.rankCount())
+                        .map(rank -> cluster.deviceOf(rank) / cluster.fabric().domainSize())
+                        .distinct()
+                        .count()
+                > 1;
     }
 }
