@@ -14,11 +14,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** A command in a sentence or a {@code shell} block is one that CI runs elsewhere, perhaps with more arguments. */
 class CommandsRunTest {
-    /** KubernetesTest and ClusterTest follow the lines of this page that {@code .ci/run} lacks. */
-    private static final String RUN_ELSEWHERE = "docs/operations/kubernetes.md";
+    /** KubernetesTest, ClusterTest and NsysTest follow the lines of these pages that {@code .ci/run} lacks. */
+    private static final List<String> RUN_ELSEWHERE =
+            List.of("docs/operations/kubernetes.md", "docs/traces/formats.md");
 
     private static final Pattern INLINE = Pattern.compile(
-            "`((?:(?:\\./)?orrery|mvn|npm|pip|python|buf|kubectl|grpcurl|benchmarks/\\w+|deploy/[\\w-]+) [^`]+)`");
+            "`((?:(?:\\./)?orrery|mvn|npm|pip|python|buf|kubectl|grpcurl|nsys|benchmarks/\\w+|deploy/[\\w-]+) [^`]+)`");
     private static final Pattern PUBLISHED = Pattern.compile("<!-- (benchmarks/run .*) -->");
 
     private static final List<List<String>> RUN = new ArrayList<>();
@@ -32,7 +33,7 @@ class CommandsRunTest {
         for (Page page : Page.all()) {
             Stream.of(
                             blocks(page, "sh"),
-                            page.name().equals(RUN_ELSEWHERE) ? blocks(page, "shell") : Stream.<String>empty(),
+                            RUN_ELSEWHERE.contains(page.name()) ? blocks(page, "shell") : Stream.<String>empty(),
                             PUBLISHED.matcher(page.text()).results().map(marker -> marker.group(1)))
                     .flatMap(lines -> lines)
                     .forEach(line -> RUN.add(words(line)));

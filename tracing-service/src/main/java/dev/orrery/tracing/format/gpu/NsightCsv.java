@@ -88,7 +88,7 @@ public record NsightCsv(List<String> communication) implements TraceReader {
         NsightGpus gpus = new NsightGpus(communication);
         traces.forEach(file -> readTrace(file, gpus, progress));
         warnings.add(
-                "A CSV report has no launch times, so all of a GPU's idling is put down to its host. The SQLite export has them.");
+                "A CSV report has no launch times, so all of a GPU's idling is put down to its host, and it lacks CUDA graphs that were traced whole. The SQLite export has both.");
         return gpus.run(traces, spool, warnings, progress);
     }
 
@@ -112,7 +112,8 @@ public record NsightCsv(List<String> communication) implements TraceReader {
                     new NsightGpus.Gpu(file.name(), row.find("Device").orElse(""), 0),
                     NsightGpus.range(name, start.of(row), start.of(row) + nanos),
                     !name.startsWith("[CUDA"),
-                    row.whole("Strm", 0, Integer.MAX_VALUE),
+                    // Stream 0 is written as an empty cell.
+                    row.find("Strm").isPresent() ? row.whole("Strm", 0, Integer.MAX_VALUE) : 0,
                     null,
                     bytes.filter(column -> copies && row.find(column.heading).isPresent())
                             .map(column -> column.of(row))
