@@ -88,6 +88,10 @@ class EveryReaderTest {
         if (sample.name().endsWith(".jsonl")) {
             forms.put("an array", "[" + String.join(",\n", text.lines().toList()) + "]");
         }
+        if (sample.name().equals("requests.csv")) {
+            forms.put("days first", text.replace("2023-11-16", "16/11/2023"));
+            forms.put("months first", text.replace("2023-11-16", "11/16/2023"));
+        }
         if (sample.name().equals("faults.csv")) {
             forms.put("exponents", text.replaceAll("(?m)^\\d", "$0E+00"));
         }

@@ -5,33 +5,25 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One row of a user's table. Every error names the file and the line. */
 public final class Row {
     private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,4})?");
-    private static final Pattern GROUPED_OR_DECIMAL = Pattern.compile("[+-]?[1-9]\\d{0,2},\\d{3}");
-    private static final Pattern GROUPED_OR_WHOLE = Pattern.compile("[1-9]\\d{0,2}\\.\\d{3}");
-    private static final Pattern GROUPED_OR_FRACTION = Pattern.compile("[+-]?\\d+\\.\\d+");
-    /** Thousands with one mark between them, and any fraction after another. */
-    private static final Pattern GROUPED =
-            Pattern.compile("[+-]?[1-9]\\d{0,2}([,. '\u202f])\\d{3}(?:\\1\\d{3}){0,5}(?:(?!\\1)[.,]\\d+)?");
-
     private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
 
     private final String file;
     private final long line;
     private final Map<String, Integer> columns;
     private final List<String> cells;
-    private final boolean decimalComma;
+    private final NumberMarks marks;
 
-    Row(String file, long line, Map<String, Integer> columns, List<String> cells, boolean decimalComma) {
+    Row(String file, long line, Map<String, Integer> columns, List<String> cells, NumberMarks marks) {
         this.file = file;
         this.line = line;
         this.columns = columns;
         this.cells = cells;
-        this.decimalComma = decimalComma;
+        this.marks = marks;
     }
 
     /** The line in the file, from 1. */
@@ -66,10 +58,7 @@ public final class Row {
     /** Reads a cell's text as a finite number. A decimal comma is taken where commas do not separate the cells,
      * and marks between thousands where they can mean nothing else. */
     public double numberIn(String cell) {
-        if (GROUPED_OR_DECIMAL.matcher(cell).matches()) {
-            throw problem("the comma in \"" + cell + "\" may mark thousands or decimals. Remove it, or write a point.");
-        }
-        String plain = withoutMarks(cell.replace('\u2212', '-'));
+        String plain = marks.plain(cell.replace('\u2212', '-'), this);
         double value = NUMBER.matcher(plain).matches() ? Double.parseDouble(plain) : Double.NaN;
         if (!Double.isFinite(value)) {
             throw problem("\"" + cell + "\" is not a number.");
@@ -79,8 +68,8 @@ public final class Row {
 
     public long whole(String column, long least, long most) {
         String cell = text(column);
-        if (GROUPED_OR_WHOLE.matcher(cell).matches()) {
-            throw problem("the point in \"" + cell + "\" may mark thousands or decimals. Write digits alone.");
+        if (NumberMarks.UNCLEAR_POINT.matcher(cell).matches()) {
+            throw NumberMarks.unclearPoint(cell, this);
         }
         double value = numberIn(cell);
         if (value != Math.rint(value) || value < (double) least || value > (double) most) {
@@ -95,17 +84,6 @@ public final class Row {
 
     public Problem problem(String message) {
         return Problem.badInput("BAD_ROW", place() + ": " + message).with("line", line);
-    }
-
-    private String withoutMarks(String cell) {
-        Matcher grouped = GROUPED.matcher(cell);
-        // With no header to count cells by, a space may as well part two of them.
-        if (grouped.matches()
-                && !GROUPED_OR_FRACTION.matcher(cell).matches()
-                && !(columns.isEmpty() && cell.contains(" "))) {
-            return cell.replace(grouped.group(1), "").replace(',', '.');
-        }
-        return decimalComma ? cell.replace(',', '.') : cell;
     }
 
     static String canonical(String column) {

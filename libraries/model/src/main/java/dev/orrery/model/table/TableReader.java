@@ -115,6 +115,7 @@ public final class TableReader {
 
     private static void parse(InputFile file, Layout layout, Map<String, Integer> columns, Consumer<Row> rows) {
         long line = layout.skippedLines();
+        NumberMarks marks = new NumberMarks(layout.separator(), !columns.isEmpty());
         try (BufferedReader in = file.reader()) {
             for (int i = 0; i < layout.skippedLines(); i++) {
                 in.readLine();
@@ -132,10 +133,11 @@ public final class TableReader {
                     cells.remove(cells.size() - 1);
                 }
                 if (!cells.isEmpty()) {
-                    rows.accept(new Row(file.name(), line, columns, cells, layout.separator() != ','));
+                    rows.accept(new Row(file.name(), line, columns, cells, marks));
                 }
             }
             checkComment(file, line + 1, parser.getTrailerComment());
+            marks.check();
         } catch (IOException e) {
             throw file.unreadable(e);
         } catch (UncheckedIOException e) {

@@ -34,8 +34,8 @@ class TableTest {
 
     @Test
     void thousandsAreReadWhereTheirMarksCanMeanNothingElse() {
-        assertThat(read("size_bytes;time\n1,034,567;4,500.5\n1.034.567;4.500,5\n200 000;-4 500,5\n1'024;1.024"))
-                .containsExactly("1034567/4500.5", "1034567/4500.5", "200000/-4500.5", "1024/1.024");
+        assertThat(read("size_bytes;time\n1,034,567;4,500.5\n1.034.567;4.500,5\n200 000;-4 500,5\n1'024;1"))
+                .containsExactly("1034567/4500.5", "1034567/4500.5", "200000/-4500.5", "1024/1.0");
         assertThatThrownBy(() -> read("size_bytes;time\n4.096;1")).hasMessageContaining("thousands or decimals");
         for (String cell : List.of("1,234,56", "1,234.567,8", "12 34", "0,234,567")) {
             assertThatThrownBy(() -> read("size_bytes;time\n8;" + cell)).hasMessageContaining("is not a number");
@@ -43,6 +43,15 @@ class TableTest {
         assertThatThrownBy(() -> TableReader.readBare(
                         InputFile.of("t", "1,5 200"), row -> row.cells().forEach(row::numberIn)))
                 .hasMessageContaining("is not a number");
+    }
+
+    @Test
+    void aPointBeforeThreeDigitsMeansWhatTheOtherCellsShow() {
+        assertThat(read("size_bytes,time\n8,1.500")).containsExactly("8/1.5");
+        assertThat(read("size_bytes;time\n8;1.500\n8;0.25")).containsExactly("8/1.5", "8/0.25");
+        for (String text : List.of("size_bytes;time\n8;1.500", "size_bytes\ttime\n8\t1.500\n8\t0,25")) {
+            assertThatThrownBy(() -> read(text)).hasMessageContaining("t.csv:2: the point in \"1.500\"");
+        }
     }
 
     @Test

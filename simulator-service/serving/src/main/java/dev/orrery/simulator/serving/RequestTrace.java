@@ -26,6 +26,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads a trace of requests: Azure's or BurstGPT's table, a table of our own columns, or Mooncake's JSON lines. */
 final class RequestTrace {
@@ -42,6 +44,8 @@ final class RequestTrace {
             List.of("Timestamp", "Request tokens", "Response tokens"),
             OWN_COLUMNS);
 
+    private static final String HOW_TO_WRITE = "Write it like 2023-11-16 18:17:03.98.";
+    private static final Pattern SLASHED = Pattern.compile("(\\d\\d?)/(\\d\\d?)/(\\d{4})");
     private static final DateTimeFormatter DATE = DateTimeFormatter.ofPattern(
             "[uuuu-M-d][uuuu/M/d][d.M.uuuu][d MMM uuuu][d-MMM-uuuu][ ]['T']H:mm:ss", Locale.ENGLISH);
     private static final DateTimeFormatter INSTANT = new DateTimeFormatterBuilder()
@@ -159,14 +163,25 @@ final class RequestTrace {
             return row.number(column);
         }
         try {
-            Instant time = INSTANT.parse(cell.replace(',', '.'), Instant::from);
+            Instant time = INSTANT.parse(yearFirst(cell, row).replace(',', '.'), Instant::from);
             return (double) time.getEpochSecond() + time.getNano() / 1e9;
         } catch (DateTimeParseException e) {
-            String cause =
-                    cell.matches("\\d\\d?[/-]\\d\\d?[/-].*") ? "may have its day or its month first" : "is not a time";
-            throw row.problem("\"" + cell + "\" " + cause + ". Write it like 2023-11-16 18:17:03.98.")
-                    .causedBy(e);
+            throw row.problem("\"" + cell + "\" is not a time. " + HOW_TO_WRITE).causedBy(e);
         }
+    }
+
+    /** A date with slashes has its day first in some countries, and its month in others. */
+    private static String yearFirst(String cell, Row row) {
+        Matcher date = SLASHED.matcher(cell);
+        if (!date.lookingAt()) {
+            return cell;
+        }
+        int month = Math.min(Integer.parseInt(date.group(1)), Integer.parseInt(date.group(2)));
+        int day = Math.max(Integer.parseInt(date.group(1)), Integer.parseInt(date.group(2)));
+        if (day <= 12 && day != month) {
+            throw row.problem("\"" + cell + "\" may have its day or its month first. " + HOW_TO_WRITE);
+        }
+        return date.group(3) + "-" + month + "-" + day + cell.substring(date.end());
     }
 
     private static String canonical(String text) {
