@@ -157,7 +157,7 @@ def test_a_model_is_found_in_hugging_faces_cache(tmp_path: Path, monkeypatch: py
 
 
 def test_chakra_traces_are_named_by_their_prefix(command: Command, tmp_path: Path) -> None:
-    for name, pattern in (("other", "all-to-all"), ("ring", "all-reduce")):
-        command("graph", "create", pattern, "--ranks=2", tmp_path / f"{name}.et")
+    for name, ranks in (("other", 4), ("ring", 2)):
+        command("graph", "create", "all-reduce", f"--ranks={ranks}", tmp_path / f"{name}.et")
     expected = command("predict", tmp_path / "ring", "--machine=dgx-h100")
     assert orrery.predict(tmp_path / "ring", "dgx-h100").seconds == expected["seconds"]

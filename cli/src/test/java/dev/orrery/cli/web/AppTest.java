@@ -1,9 +1,19 @@
 package dev.orrery.cli.web;
 
 import static dev.orrery.cli.Orrery.project;
+import static dev.orrery.cli.web.Screen.assertNear;
+import static dev.orrery.cli.web.Screen.assertShows;
+import static dev.orrery.cli.web.Screen.choose;
+import static dev.orrery.cli.web.Screen.click;
+import static dev.orrery.cli.web.Screen.delete;
+import static dev.orrery.cli.web.Screen.figure;
+import static dev.orrery.cli.web.Screen.numberIn;
+import static dev.orrery.cli.web.Screen.press;
+import static dev.orrery.cli.web.Screen.reload;
+import static dev.orrery.cli.web.Screen.script;
+import static dev.orrery.cli.web.Screen.type;
+import static dev.orrery.cli.web.Screen.valueOf;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.orrery.cli.Orrery;
@@ -39,11 +49,9 @@ class AppTest {
     private static final String SMALL = "training?model=llama3-8b&nodes=2&model.layers=4&training.global_batch=16";
     private static final List<String> SMALL_FLAGS =
             List.of("--machine=dgx-h100", "--nodes=2", "--set=model.layers=4", "--set=training.global_batch=16");
-    private static final Map<String, Double> UNITS =
-            Map.of("", 1.0, "s", 1.0, "ms", 1e-3, "µs", 1e-6, "GiB", (double) (1 << 30));
 
     @RegisterExtension
-    static final Browser BROWSER = new Browser();
+    static final Browser BROWSER = Screen.BROWSER;
 
     @TempDir
     static Path folder;
@@ -172,7 +180,7 @@ class AppTest {
         assertThat(shorter).isLessThan(best.asDouble());
         press("#tab-pinned");
         BROWSER.find("#pinned [aria-busy=false]");
-        assertThat(BROWSER.texts("[data-measure=Time] td").stream().map(AppTest::numberIn))
+        assertThat(BROWSER.texts("[data-measure=Time] td").stream().map(Screen::numberIn))
                 .containsExactly(first, shorter);
         assertThat(BROWSER.texts("tr.setting th")).contains("training.sequence");
     }
@@ -423,66 +431,6 @@ class AppTest {
         BROWSER.driver().get("about:blank");
         BROWSER.open(door.url + "#/" + place);
         BROWSER.find("main");
-    }
-
-    /** Once the address has caught up with the last change. */
-    private static void reload(String sign) {
-        BROWSER.await(sign, () -> BROWSER.driver().getCurrentUrl().contains(sign));
-        BROWSER.driver().navigate().refresh();
-    }
-
-    private static void type(String field, String text) {
-        BROWSER.find("[id='field-" + field + "']").sendKeys(Keys.chord(Keys.CONTROL, "a"), text);
-    }
-
-    private static String valueOf(String field) {
-        return BROWSER.find("[id='field-" + field + "']").getDomProperty("value");
-    }
-
-    private static void choose(String field, Path file) {
-        BROWSER.find("#file-" + field)
-                .sendKeys(file.toAbsolutePath().normalize().toString());
-        BROWSER.find("#chosen-" + field);
-    }
-
-    private static void click(String selector) {
-        BROWSER.find(selector + ":not(:disabled)").click();
-    }
-
-    private static void press(String selector) {
-        BROWSER.find(selector + ":not(:disabled)").sendKeys(Keys.ENTER);
-    }
-
-    private static void delete() {
-        click("#delete");
-        click("#confirm");
-    }
-
-    private static Object script(String text, Object... args) {
-        return BROWSER.driver().executeScript(text, args);
-    }
-
-    private static String figure(String name) {
-        return BROWSER.text("#result:not(:has([data-state=waiting])) [data-figure='" + name + "'] dd");
-    }
-
-    private static void assertShows(String figure, JsonNode expected) {
-        assertNear(figure(figure), expected);
-    }
-
-    /** A page has four digits of a quantity, and a tenth of a per cent. */
-    private static void assertNear(String shown, JsonNode expected) {
-        assertThat(expected.isNumber()).as("the command gives it").isTrue();
-        if (shown.endsWith("%")) {
-            assertThat(Double.parseDouble(shown.replace("%", ""))).isCloseTo(100 * expected.asDouble(), within(0.0501));
-        } else {
-            assertThat(numberIn(shown)).isCloseTo(expected.asDouble(), withinPercentage(0.0501));
-        }
-    }
-
-    private static double numberIn(String shown) {
-        String[] words = (shown.replace(",", "") + " ").split(" ", -1);
-        return Double.parseDouble(words[0]) * UNITS.get(words[1]);
     }
 
     private static JsonNode json(Object... args) {
