@@ -6,13 +6,13 @@ import static dev.orrery.cli.web.Screen.assertShows;
 import static dev.orrery.cli.web.Screen.choose;
 import static dev.orrery.cli.web.Screen.click;
 import static dev.orrery.cli.web.Screen.delete;
+import static dev.orrery.cli.web.Screen.fieldValue;
 import static dev.orrery.cli.web.Screen.figure;
 import static dev.orrery.cli.web.Screen.numberIn;
 import static dev.orrery.cli.web.Screen.press;
 import static dev.orrery.cli.web.Screen.reload;
 import static dev.orrery.cli.web.Screen.script;
 import static dev.orrery.cli.web.Screen.type;
-import static dev.orrery.cli.web.Screen.valueOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -97,7 +97,7 @@ class AppTest {
             assertShows("Days", expected.at("/run/days"));
             reload("overrides.links");
         }
-        assertThat(valueOf("overrides.links.scale_out.device3")).isEqualTo("{speed: 5%}");
+        assertThat(fieldValue("overrides.links.scale_out.device3")).isEqualTo("{speed: 5%}");
 
         click("#tab-machine");
         assertThat(BROWSER.text("[data-state=current] .verdict"))
@@ -126,7 +126,7 @@ class AppTest {
         BROWSER.await(
                 "the error", () -> BROWSER.texts("#error-tokens").toString().contains(MARKUP));
         assertThat(BROWSER.all("main img")).isEmpty();
-        assertThat(List.of(valueOf("tokens"), valueOf("parallel.tensor"))).containsExactly(MARKUP, "1");
+        assertThat(List.of(fieldValue("tokens"), fieldValue("parallel.tensor"))).containsExactly(MARKUP, "1");
 
         open("training?model=llama3-70b&nodes=1&parallel.tensor=1&parallel.sharding=none&training.global_batch=8");
         assertThat(BROWSER.text("[data-state=current] .verdict")).contains("does not fit in memory");
@@ -228,7 +228,7 @@ class AppTest {
                 .at("/cheapest/0");
         assertShows("TPOT", cheapest.at("/result/tpot_mean_seconds"));
         click("#result tbody button");
-        assertThat("parallel.tensor=" + valueOf("parallel.tensor"))
+        assertThat("parallel.tensor=" + fieldValue("parallel.tensor"))
                 .isIn(cheapest.get("settings")
                         .valueStream()
                         .map(JsonNode::asText)
@@ -359,7 +359,7 @@ class AppTest {
         choose("files", project("examples/transformer.hlo"));
         click("#submit");
         assertThat(BROWSER.text("#error-text")).contains("Line 5", "\"strategy\"");
-        assertThat(valueOf("text")).isEqualTo(study);
+        assertThat(fieldValue("text")).isEqualTo(study);
 
         type("text", study.replace("stratgy", "strategy"));
         click("#submit");

@@ -29,7 +29,7 @@ final class Screen {
         BROWSER.find("[id='field-" + field + "']").sendKeys(Keys.chord(Keys.CONTROL, "a"), text);
     }
 
-    static String valueOf(String field) {
+    static String fieldValue(String field) {
         return BROWSER.find("[id='field-" + field + "']").getDomProperty("value");
     }
 
